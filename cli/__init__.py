@@ -1,0 +1,1 @@
+"""The `c3` command: one module a command. All printing and prompting is here."""

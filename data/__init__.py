@@ -1,0 +1,1 @@
+"""The shipped opening book of the walls game, which `c3 build-book` makes."""

@@ -1,0 +1,1 @@
+"""Built-in players, and outside programs as players."""

@@ -1,0 +1,1 @@
+"""Games between agents: matches, tournaments, grades, records and review."""

@@ -1,0 +1,1 @@
+"""Rules, notation and symmetry of the three games. No I/O and no search."""

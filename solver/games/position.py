@@ -1,0 +1,121 @@
+"""A position, and its value."""
+
+from typing import NamedTuple
+
+from c3.solver.errors import IllegalMoveError, quoted
+from c3.solver.games import bits, rules
+from c3.solver.games.bits import Bitboard
+from c3.solver.games.game import Game, Move, move_targets
+from c3.solver.games.layouts import standard_form
+from c3.solver.games.rules import Merit
+from c3.solver.games.symmetry import representative
+
+
+class Value(NamedTuple):
+    """The end of the game under best play."""
+
+    score: int  # The first player's: +1, 0 or -1, or the final margin in walls.
+    plies: int  # The moves left.
+
+
+class Position(NamedTuple):
+    """Immutable and hashable. `Position(game)` is the empty board; `str` gives the grid."""
+
+    game: Game
+    first: Bitboard = 0
+    second: Bitboard = 0
+
+    @property
+    def filled(self) -> Bitboard:
+        return self.first | self.second
+
+    @property
+    def ply(self) -> int:
+        return self.filled.bit_count()
+
+    @property
+    def empties(self) -> int:
+        return self.game.cells.bit_count() - self.ply
+
+    @property
+    def sides(self) -> tuple[Bitboard, Bitboard]:
+        """The stones of the side to move, then the other side's."""
+        return (self.second, self.first) if self.ply & 1 else (self.first, self.second)
+
+    @property
+    def is_over(self) -> bool:
+        return rules.is_over(self.game, *self.sides)
+
+    @property
+    def to_move(self) -> str | None:
+        """The token to move; None once the game is over."""
+        return None if self.is_over else self.game.tokens[self.ply & 1]
+
+    @property
+    def score(self) -> int:
+        """The first player's score on the board as it stands."""
+        return rules.score(self.game, self.first, self.second)
+
+    def moves(self) -> list[Move]:
+        """The legal moves, in reading order."""
+        return [] if self.is_over else self.moves_into(rules.playable(self.game, self.filled))
+
+    def moves_into(self, cells: Bitboard) -> list[Move]:
+        return [move for move, target in move_targets(self.game).items() if target & cells]
+
+    def play(self, move: Move) -> "Position":
+        """The position after a move, or IllegalMoveError with the reason."""
+        if self.is_over:
+            raise IllegalMoveError("the game is over")
+        return self.with_token(landing_cell(self.game, self.filled, move))
+
+    def with_token(self, cell: Bitboard) -> "Position":
+        if self.ply & 1:
+            return Position(self.game, self.first, self.second | cell)
+        return Position(self.game, self.first | cell, self.second)
+
+    def standard(self) -> "Position":
+        """The position that stands for this one and all its reflections and rotations."""
+        game, ways = standard_form(self.game)
+        filled, first, _ = representative(self.game, self.filled, self.first, ways)
+        return Position(game, first, filled ^ first)
+
+    def value_of(self, merit: Merit) -> Value:
+        """What a merit means in this position."""
+        lead = -merit if self.ply & 1 else merit
+        if self.game.counts_lines or not merit:
+            return Value(lead, self.empties)
+        return Value(1 if lead > 0 else -1, self.empties + 1 - abs(merit))
+
+    def token_at(self, row: int, col: int) -> str:
+        cell = self.game.bit(row, col)
+        if cell & self.filled:
+            return self.game.tokens[not cell & self.first]
+        return "W" if cell & self.game.walls else "."
+
+    def __str__(self) -> str:
+        rows, cols = range(self.game.rows), range(self.game.cols)
+        return "/".join("".join(self.token_at(row, col) for col in cols) for row in rows)
+
+    def __repr__(self) -> str:
+        connect = ", connect=4" if self.game.connect == 4 else ""
+        return f"parse({str(self)!r}, game={self.game.name!r}{connect})"
+
+
+def landing_cell(game: Game, filled: Bitboard, move: Move) -> Bitboard:
+    """The cell that a move fills, or IllegalMoveError with the reason."""
+    target = move_targets(game).get(move)
+    if target is None:
+        raise IllegalMoveError(f"there is no {'column' if game.gravity else 'cell'} {quoted(move)}")
+    if cell := target & rules.playable(game, filled):
+        return cell
+    if isinstance(move, int):
+        raise IllegalMoveError(f"column {move} is full")
+    state = "a wall" if target & game.walls else "taken"
+    raise IllegalMoveError(f"cell {move[0]},{move[1]} is {state}")
+
+
+def coordinates(game: Game, cells: Bitboard) -> tuple[int, int]:
+    """The row and column of the lowest of some cells."""
+    col, height = divmod(bits.lowest_index(cells), bits.STRIDE)
+    return game.rows - 1 - height, col

@@ -1,0 +1,115 @@
+"""The rules of every game, as integer functions that run interpreted or compiled.
+
+A *merit* is a position's value to the side about to move, so a position's merit is the largest
+of its children's, negated. Where lines are counted it is the final margin. Elsewhere it is 0 for
+a draw, and for a win 1 more than the cells left empty at the end: quicker wins are worth more.
+"""
+
+from c3.solver.games.bits import BOTTOM_ROW, DIRECTIONS, Bitboard, count, lowest
+from c3.solver.games.game import Game
+
+Merit = int
+
+MAX_MERIT = 50
+UNSETTLED = 127  # Not a merit: the rules alone cannot tell.
+
+
+def playable(game: Game, filled: Bitboard) -> Bitboard:
+    """The cells that the next token can take."""
+    return game.cells & (filled + BOTTOM_ROW if game.gravity else ~filled)
+
+
+def removable(game: Game, filled: Bitboard) -> Bitboard:
+    """The cells that the last token can have taken."""
+    return filled & ~(filled >> 1) if game.gravity else filled
+
+
+def line_starts(game: Game, stones: Bitboard, step: int) -> Bitboard:
+    """The first cell of each line within `stones` that runs in one direction."""
+    starts = stones & stones >> step & stones >> 2 * step
+    return starts if game.connect == 3 else starts & stones >> 3 * step
+
+
+def has_line(game: Game, stones: Bitboard) -> bool:
+    starts = 0
+    for step in DIRECTIONS:
+        starts |= line_starts(game, stones, step)
+    return starts != 0
+
+
+def count_lines(game: Game, stones: Bitboard) -> int:
+    lines = 0
+    for step in DIRECTIONS:
+        lines += count(line_starts(game, stones, step))
+    return lines
+
+
+def threats(game: Game, stones: Bitboard) -> Bitboard:
+    """The cells, taken or not, where one more stone would complete a line."""
+    cells = 0
+    for step in DIRECTIONS:
+        behind, ahead = stones << step, stones >> step
+        two_behind, two_ahead = behind & behind << step, ahead & ahead >> step
+        if game.connect == 3:
+            cells |= two_behind | two_ahead | behind & ahead
+        else:
+            cells |= two_behind & (ahead | stones << 3 * step)
+            cells |= two_ahead & (behind | stones >> 3 * step)
+    return cells & game.cells
+
+
+def winning_cells(game: Game, mover: Bitboard, other: Bitboard) -> Bitboard:
+    """Where the mover makes a line at once."""
+    return threats(game, mover) & playable(game, mover | other)
+
+
+def is_over(game: Game, mover: Bitboard, other: Bitboard) -> bool:
+    return mover | other == game.cells or (not game.counts_lines and has_line(game, other))
+
+
+def score(game: Game, first: Bitboard, second: Bitboard) -> int:
+    """The score on the board as it stands, for the owner of `first`."""
+    if game.counts_lines:
+        return count_lines(game, first) - count_lines(game, second)
+    return int(has_line(game, first)) - int(has_line(game, second))
+
+
+def settled_merit(game: Game, mover: Bitboard, other: Bitboard) -> Merit:
+    """The merit of a finished game or of a win in one; otherwise UNSETTLED."""
+    empties = count(game.cells ^ (mover | other))
+    if game.counts_lines:
+        return UNSETTLED if empties else score(game, mover, other)
+    # Overwriting, rather than returning early, lets the compiler vectorise the callers' loops.
+    merit = UNSETTLED if empties else 0
+    if winning_cells(game, mover, other):
+        merit = empties
+    if has_line(game, other):
+        merit = -1 - empties
+    return merit
+
+
+def can_unplay(game: Game, first: Bitboard, second: Bitboard, dead_ends: set[Bitboard]) -> bool:
+    """Whether taking tokens back in turn can empty the board, with no game over on the way.
+
+    The token counts must fit, and the mover must have no line. `dead_ends` is working memory.
+    """
+    filled = start = first | second
+    taken = [0]
+    tried = 0  # The cell just put back: lower ones at this depth have failed too.
+    while filled:
+        last_player = first if count(filled) & 1 else second
+        choices = removable(game, filled) & last_player & (-2 * tried if tried else -1)
+        if choices:
+            tried = lowest(choices)
+            earlier = filled ^ tried
+            ended_before = filled == start and has_line(game, last_player & earlier)
+            if not ended_before and earlier not in dead_ends:
+                taken.append(tried)
+                filled, tried = earlier, 0
+        elif filled == start:
+            return False
+        else:
+            dead_ends.add(filled)
+            tried = taken.pop()
+            filled |= tried
+    return True

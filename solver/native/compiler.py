@@ -1,0 +1,85 @@
+"""Compile plain functions with Numba, and keep the machine code between runs."""
+
+import hashlib
+import inspect
+import os
+import sys
+import threading
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, cast
+
+import numba
+import platformdirs
+from numba.extending import register_jitable
+
+from c3.solver.games import bits, rules, symmetry
+from c3.solver.games.game import new_game
+from c3.solver.native import Function, intrinsics
+
+GAME = numba.typeof(new_game())
+
+_lock = threading.RLock()
+_helpers: set[Any] = set(intrinsics.REPLACED)
+_kernels: dict[Any, Any] = {}
+
+
+def helper(function: Function) -> Function:
+    """Let kernels call a function, at no cost. Python can still call it as before."""
+    if function not in _helpers:
+        _helpers.add(function)
+        register_jitable(forceinline=True)(function)
+    return function
+
+
+def share(module: ModuleType) -> None:
+    """Make helpers of the c3 functions that a module defines or imports by name."""
+    for _, function in inspect.getmembers(module, inspect.isfunction):
+        if function.__module__.startswith("c3."):
+            helper(function)
+
+
+def shared_kernel(function: Function) -> Function:
+    """The one kernel made of a plain function, with the rest of its module as helpers."""
+    with _lock:
+        if function not in _kernels:
+            share(sys.modules[function.__module__])
+            _kernels[function] = kernel(function)
+        return cast(Function, _kernels[function])
+
+
+def kernel(function: Function) -> Function:
+    """A function that compiles on its first call, and runs without Python's global lock."""
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with _lock, suppress(OSError):  # With nowhere to keep the code, every run compiles it.
+        folder = _cache_folder()
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            # Numba reads this setting once, here; the host program's own is put back.
+            usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+            compiled.enable_caching()
+            numba.config.CACHE_DIR = usual
+    return cast(Function, compiled)
+
+
+def fix_types(compiled: Any, *parameters: Any) -> None:
+    """Compile a kernel that returns an integer now. One that calls itself needs this to cache."""
+    compiled.compile(numba.int64(*parameters))
+    compiled.disable_compile()
+
+
+@cache
+def _cache_folder() -> Path:
+    """Named after the source, since Numba overlooks a change to a helper in another file."""
+    solver = Path(__file__).parent.parent
+    sources = [*solver.glob("games/*.py"), *solver.glob("native/*.py")]
+    sources += [*solver.glob("*/*kernel*.py"), solver / "tables/keys.py", solver / "tables/groups.py"]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources)))
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("c3")
+    return Path(root, digest.hexdigest()[:16])
+
+
+for _module in (bits, rules, symmetry):
+    share(_module)

@@ -1,0 +1,94 @@
+"""Machine operations that Numba does not offer. They can be called only from compiled code."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+from c3.solver.games import bits
+
+WORD = types.int64
+WORDS = types.CPointer(WORD)
+STACK_WORDS = 32
+
+
+def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make an intrinsic of a function that emits LLVM instructions for its arguments."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            values = cgutils.unpack_tuple(builder, arguments[0], len(parameters))
+            value = emit(builder, *values)
+            return context.get_dummy_value() if result is types.void else value
+
+        def resolve(context: Any, *given: Any) -> Any:
+            return result(types.StarArgTuple(parameters)), generate
+
+        return intrinsic(resolve)
+
+    return define
+
+
+@_operation(WORD, WORD)
+def _count(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
+
+
+@_operation(WORD, WORD)
+def _lowest_index(builder: Any, word: Any) -> Any:
+    return builder.cttz(word, cgutils.true_bit)
+
+
+@_operation(WORD, WORD)
+def _reverse_bytes(builder: Any, word: Any) -> Any:
+    return builder.bswap(word)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _address(context: Any, array: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return types.CPointer(array.dtype)(array), generate
+
+
+overload(bits.count)(lambda word: lambda word: _count(word))
+overload(bits.lowest_index)(lambda word: lambda word: _lowest_index(word))
+overload(bits.reverse_bytes)(lambda word: lambda word: _reverse_bytes(word))
+overload(bits.raw)(lambda array: lambda array: _address(array))
+REPLACED = (bits.count, bits.lowest_index, bits.reverse_bytes, bits.raw)
+
+
+@_operation(WORDS)
+def stack_words(builder: Any) -> Any:
+    """STACK_WORDS words that last until the calling function returns."""
+    return cgutils.alloca_once(builder, ir.IntType(64), size=STACK_WORDS)
+
+
+@_operation(WORD, WORDS, WORD)
+def atomic_load(builder: Any, words: Any, index: Any) -> Any:
+    return builder.load_atomic(builder.gep(words, [index]), "acquire", 8)
+
+
+@_operation(types.void, WORDS, WORD, WORD)
+def atomic_store(builder: Any, words: Any, index: Any, value: Any) -> None:
+    builder.store_atomic(value, builder.gep(words, [index]), "release", 8)
+
+
+@_operation(types.boolean, WORDS, WORD, WORD, WORD)
+def compare_and_swap(builder: Any, words: Any, index: Any, old: Any, new: Any) -> Any:
+    outcome = builder.cmpxchg(builder.gep(words, [index]), old, new, "acq_rel", "acquire")
+    return builder.extract_value(outcome, 1)
+
+
+@_operation(types.void, WORDS, WORD)
+def prefetch(builder: Any, words: Any, index: Any) -> None:
+    """Start fetching a word that will soon be read."""
+    address = builder.bitcast(builder.gep(words, [index]), cgutils.voidptr_t)
+    for_reading, keep_close, is_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
+    signature = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    builder.call(function, [address, for_reading, keep_close, is_data])

@@ -1,0 +1,1 @@
+"""Alpha-beta kernels, and the clock that stops them."""

@@ -1,0 +1,1 @@
+"""Enumerate, score, count and pack a game; look a position up."""

@@ -1,0 +1,84 @@
+"""From one ply's merits to those of the ply before: minimax, a group at a time."""
+
+from c3.solver.games.bits import Memory, count, raw, several
+from c3.solver.games.game import Game
+from c3.solver.games.rules import MAX_MERIT, UNSETTLED, settled_merit
+from c3.solver.games.symmetry import IDENTITY_ONLY, Symmetries, smallest_image
+from c3.solver.tables.forward_kernels import DRAWN, LOST, WON
+from c3.solver.tables.groups import Groups, Links
+from c3.solver.tables.keys import member_of
+from c3.store.arrays import Array
+
+
+def score(
+    game: Game,
+    symmetries: Symmetries,
+    listed: Groups,
+    links: Links,
+    sources: Array,
+    children: Groups,
+    members: Array,
+    tally: Array,
+) -> None:
+    """Fill in the merit, best move and key of each listed position, and tally the outcomes."""
+    firsts, merits, best_ranks = raw(listed.stones), raw(listed.data[0]), raw(listed.data[1])
+    child_firsts, child_merits = raw(children.stones), raw(children.data[0])
+    for group in range(len(listed.footprints)):
+        filled, start = int(listed.footprints[group]), int(listed.starts[group])
+        end = start + int(listed.sizes[group])
+        for index in range(start, end):
+            merits[index] = -MAX_MERIT
+
+        for rank in range(sources.shape[1]):
+            cell, ways = int(links.cells[group, rank]), int(links.ways[group, rank])
+            if not cell:
+                break
+            source = int(sources[group, rank])
+            low = high = 0
+            if source >= 0:
+                low = int(children.starts[source])
+                high = low + int(children.sizes[source])
+            token, to_mover = (0, 0) if count(filled) & 1 else (cell, filled | cell)
+            at = low
+            for index in range(start, end):
+                first = firsts[index] | token
+                mover = first ^ to_mover
+                merit = settled_merit(game, mover, mover ^ (filled | cell))
+                if merit == UNSETTLED:
+                    if ways == IDENTITY_ONLY:  # In order, so it lies just past the last one.
+                        at = gallop(child_firsts, at, high, first)
+                    else:
+                        at = bisect(child_firsts, low, high, smallest_image(game, first, ways)[0])
+                    merit = child_merits[at]
+                better = -merit > merits[index]
+                best_ranks[index] = rank if better else best_ranks[index]
+                merits[index] = max(merits[index], -merit)
+
+        own = smallest_image(game, filled, symmetries)[1]
+        outcomes, keys = raw(tally[group]), raw(members)
+        for index in range(start, end):
+            keys[index] = member_of(filled, firsts[index])
+            images = 1
+            if several(own):
+                images = count(own) // count(smallest_image(game, firsts[index], own)[1])
+            merit = merits[index]
+            outcomes[WON if merit > 0 else LOST if merit < 0 else DRAWN] += images
+
+
+def gallop(items: Memory, low: int, high: int, item: int) -> int:
+    """The index of an item that is present, quickly if it is near `low`."""
+    reach = 4
+    while low + reach < high and items[low + reach] <= item:
+        low += reach
+        reach *= 2
+    return bisect(items, low, min(low + reach, high), item)
+
+
+def bisect(items: Memory, low: int, high: int, item: int) -> int:
+    """The index of an item that is present."""
+    size = high - low
+    while size > 1:
+        half = size >> 1
+        low += half * (items[low + half] <= item)
+        size -= half
+    return low

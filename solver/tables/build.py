@@ -1,0 +1,100 @@
+"""Solve a game and store its table, going on from any earlier try."""
+
+import errno
+import shutil
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from c3.solver.errors import C3Error
+from c3.solver.games.game import Game
+from c3.solver.games.layouts import standard_form
+from c3.solver.tables import estimate, passes, steps
+from c3.solver.tables.crew import Crew, hire
+from c3.solver.tables.progress import Progress, Report, ignore
+from c3.solver.tables.shards import DamagedWorkError
+from c3.solver.tables.stats import PlyCounts, Stats, read_stats, store_counts
+from c3.solver.tables.steps import Job
+from c3.solver.tables.table import Folder, Table, describe_rules, table_name, table_path
+from c3.store import writer
+
+WORK_FOLDER = ".work-1"  # Numbered, so that a build never resumes from files of another layout.
+
+
+def build_table(
+    game: Game,
+    db: Folder = None,
+    *,
+    force: bool = False,
+    jobs: int | None = None,
+    memory: int | None = None,
+    scheduler: str | None = None,
+    report: Report = ignore,
+) -> Stats:
+    """Store the table of a game, unless it is there already and `force` is off."""
+    path = table_path(game, db)
+    if force or not path.exists():
+        folder = path.parent / WORK_FOLDER / table_name(game)
+        memory = estimate.require_room(game, folder, memory)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with _lock(folder, lambda: report("waiting for another build of this board", 0)):
+            if force or not path.exists():
+                folder.mkdir(exist_ok=True)
+                with hire(jobs, memory, scheduler, folder) as crew:
+                    _build(job_for(game, folder), crew, path, report)
+            shutil.rmtree(folder, ignore_errors=True)
+    return read_stats(Table(path, game), game)
+
+
+def job_for(game: Game, folder: Path) -> Job:
+    standard = standard_form(game)[0]
+    return Job(standard, standard_form(standard)[1], folder, estimate.worth_compiling(game))
+
+
+def solve(job: Job, crew: Crew, report: Report) -> tuple[list[PlyCounts], int, list[str]]:
+    """Run both passes. Returns the counts, the number of entries, and the files of blocks."""
+    progress = Progress(job.game, report)
+    found = list(passes.forward(job, crew, progress))
+    scored = passes.backward(job, crew, progress, found)
+    by_ply = []
+    for ply, (forward, backward) in enumerate(zip(found, scored, strict=True)):
+        counts = Counter(forward.counts) + Counter(backward.counts) + Counter(ply=ply)
+        by_ply.append(PlyCounts(*(counts[name] for name in PlyCounts._fields)))
+    entries = sum(receipt.counts["entries"] for receipt in found)
+    return by_ply, entries, [file for receipt in scored for file in receipt.block_files]
+
+
+def _build(job: Job, crew: Crew, path: Path, report: Report) -> None:
+    try:
+        by_ply, entries, block_files = solve(job, crew, report)
+        about = {
+            "rules": describe_rules(job.game),
+            "complete": True,
+            "entries": entries,
+            "by_ply": store_counts(by_ply),
+        }
+        blocks = (block for file in block_files for block in steps.read_blocks(job.folder, file))
+        writer.write(path, job.folder / "table", table_name(job.game), about, blocks)
+        report("stored", 1)
+    except DamagedWorkError as error:
+        shutil.rmtree(job.folder, ignore_errors=True)
+        raise C3Error(f"{error}, so the unfinished work was dropped; build again") from error
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise C3Error(
+            f"the disk of {path.parent} is full; free some space, and the same command goes on"
+        ) from error
+
+
+def _lock(folder: Path, on_wait: Callable[[], None]) -> FileLock:
+    """The lock on a work folder, which the system releases if its holder is killed."""
+    lock = FileLock(folder.with_name(folder.name + ".lock"))
+    try:
+        with lock.acquire(blocking=False):
+            pass
+    except Timeout:
+        on_wait()
+    return lock

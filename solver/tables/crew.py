@@ -1,0 +1,112 @@
+"""Who runs a build's steps: this machine's threads or a Dask cluster, within a memory cap."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from c3.solver.errors import C3Error, InputError, MissingExtraError
+from c3.solver.machine import usable_cores
+from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES, memory_for
+from c3.solver.units import format_bytes
+
+# Below the least, the overhead of a step shows; above the most, nothing more is gained.
+LEAST_STEP = 1 << 17
+MOST_STEP = 1 << 22
+CONNECT_SECONDS = 10
+
+
+class Task(NamedTuple):
+    weight: int  # Positions read, counted once for each use. Time and memory go with it.
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+class Crew(NamedTuple):
+    executor: Executor
+    hands: int  # How many steps can run at once.
+    memory: int  # The cap on one process.
+    processes: int = 1
+    backlog: int = 0  # Steps sent ahead, to hide the trip to a remote worker.
+
+    @property
+    def capacity(self) -> int:
+        """The weight that fits in one process."""
+        return (self.memory - RUNTIME_BYTES) // BYTES_PER_WEIGHT
+
+    def step_size(self, total: int) -> int:
+        """The weight to aim for in one step, when a ply weighs `total`."""
+        even_share = max(LEAST_STEP, total // (4 * self.hands) + 1)
+        return max(1, min(even_share, MOST_STEP, self.capacity * self.processes // self.hands))
+
+    def run(self, tasks: list[Task], report: Callable[[float], None]) -> list[Any]:
+        """The results in order. A step waits while the running ones leave it too little memory."""
+        heaviest = max((task.weight for task in tasks), default=0)
+        if heaviest > self.capacity:
+            raise C3Error(
+                f"this board needs --memory {format_bytes(memory_for(heaviest))} or more; "
+                "the work so far is kept for the next try"
+            )
+        total, done = sum(task.weight for task in tasks), 0
+        futures: list[Future[Any]] = []
+        running: dict[Future[Any], int] = {}
+        try:
+            while running or len(futures) < len(tasks):
+                if len(futures) < len(tasks) and self._has_room(running, tasks[len(futures)]):
+                    task = tasks[len(futures)]
+                    futures.append(self.executor.submit(task.function, *task.arguments))
+                    running[futures[-1]] = task.weight
+                    continue
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    future.result()
+                    done += running.pop(future)
+                    report(done / total)
+        finally:
+            for future in running:
+                future.cancel()
+        return [future.result() for future in futures]
+
+    def _has_room(self, running: dict[Future[Any], int], task: Task) -> bool:
+        if len(running) >= self.hands + self.backlog:
+            return False
+        return sum(running.values()) + task.weight <= self.capacity * self.processes
+
+
+@contextmanager
+def hire(jobs: int | None, memory: int, scheduler: str | None, folder: Path) -> Iterator[Crew]:
+    if scheduler is None:
+        hands = jobs or usable_cores()
+        with ThreadPoolExecutor(hands) as executor:
+            yield Crew(executor, hands, memory)
+    else:
+        with _cluster(scheduler, memory, folder) as crew:
+            yield crew
+
+
+@contextmanager
+def _cluster(address: str, memory: int, folder: Path) -> Iterator[Crew]:
+    try:
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
+    except ImportError:
+        raise MissingExtraError("--scheduler", "dask") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except ValueError as error:
+        raise InputError(f"--scheduler takes an address such as tcp://HOST:8786: {error}") from None
+    except OSError:
+        raise C3Error(f"no Dask scheduler answers at {address}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            raise C3Error(f"the Dask scheduler at {address} has no workers") from None
+        if not all(client.run(folder.is_dir).values()):
+            raise C3Error(f"not every worker can see {folder}; give --db a folder that all share")
+        threads = client.nthreads()
+        hands = sum(threads.values())
+        try:
+            yield Crew(client.get_executor(pure=False), hands, memory, len(threads), hands)
+        except (KilledWorker, CommClosedError, CancelledError) as error:
+            raise C3Error(f"the cluster failed ({error}); the same command goes on") from error

@@ -1,0 +1,108 @@
+"""A stored table: where it lives, and looking one position up. Needs neither NumPy nor Numba."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import c3.data
+from c3.solver.errors import TableError
+from c3.solver.games import bits
+from c3.solver.games.bits import Bitboard
+from c3.solver.games.game import Game, new_game
+from c3.solver.games.layouts import standard_form
+from c3.solver.games.notation import board_flags
+from c3.solver.games.position import Position
+from c3.solver.games.rules import Merit
+from c3.solver.games.symmetry import representative
+from c3.solver.tables import keys
+from c3.store.format import StoreError
+from c3.store.reader import Reader
+
+Folder = str | os.PathLike[str] | None
+
+SUFFIX = ".lmdb"
+BOOK_NAME = "walls-book"
+BOOK_PATH = Path(c3.data.__file__).with_name(BOOK_NAME + SUFFIX)
+
+
+def table_folder(db: Folder = None) -> Path:
+    if chosen := db or os.environ.get("C3_DB"):
+        return Path(chosen).expanduser().absolute()
+    import platformdirs  # Slow to load, for a query that has no need of it.
+
+    return platformdirs.user_data_path("c3")
+
+
+def table_name(game: Game) -> str:
+    """The same for all of a layout's reflections and rotations."""
+    game = standard_form(game)[0]
+    walls = f"-{bits.squeeze(game.walls, game.walls | game.cells):07x}" if game.walls else ""
+    return f"{game.name}{game.connect if game.gravity else ''}-{game.rows}x{game.cols}{walls}"
+
+
+def table_path(game: Game, db: Folder = None) -> Path:
+    return table_folder(db) / (table_name(game) + SUFFIX)
+
+
+def describe_rules(game: Game) -> dict[str, Any]:
+    """A game as a table's metadata holds it."""
+    rows, cols, connect = game[:3]
+    return {"name": game.name, "rows": rows, "cols": cols, "connect": connect, "walls": game.walls}
+
+
+def stored_game(path: Path) -> Game:
+    """The game that a table file says it holds."""
+    try:
+        return new_game(**Reader(path).about["rules"])
+    except StoreError as error:
+        raise TableError(f"{path} {error}; delete it, or rebuild it with c3 build-db --force") from None
+
+
+class Table:
+    """The table of a game, checked on opening; with no game, the opening book."""
+
+    def __init__(self, path: Path, game: Game | None) -> None:
+        self.path = path
+        self._remedy = f"c3 build-db {board_flags(game)} --force" if game else "c3 build-book"
+        try:
+            self._reader = Reader(path)
+        except StoreError as error:
+            raise self.error(str(error)) from None
+        if self._reader.name != (table_name(game) if game else BOOK_NAME):
+            raise self.error(f"holds another game ({self._reader.name!r})")
+        self.about = self._reader.about
+        self.game = new_game(**self.about["rules"])
+
+    @classmethod
+    def require(cls, game: Game, db: Folder = None) -> "Table":
+        path = table_path(game, db)
+        if not path.exists():
+            raise TableError(
+                f"{path.parent} has no table of {game}; make it with: c3 build-db {board_flags(game)}"
+            )
+        return cls(path, game)
+
+    def lookup(self, position: Position) -> tuple[Merit, Bitboard] | None:
+        """The merit and best cell of a position that the rules do not settle; None past the book."""
+        game, ways = standard_form(position.game)
+        filled, first, symmetry = representative(position.game, position.filled, position.first, ways)
+        with self.reading() as reader:
+            value = reader.get((keys.group_of(game, filled), keys.member_of(filled, first)))
+        if value is not None:
+            return int.from_bytes(value[:1], signed=True), keys.cell_of(game, filled, value[1], symmetry)
+        if self.about["complete"]:
+            raise self.error(f"lacks {position}")
+        return None
+
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        """The file, with its faults reported as this table's."""
+        try:
+            yield self._reader
+        except StoreError as error:
+            raise self.error(str(error)) from None
+
+    def error(self, predicate: str) -> TableError:
+        return TableError(f"the table {self.path} {predicate}; rebuild it with: {self._remedy}")

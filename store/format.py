@@ -1,0 +1,58 @@
+"""What the reader and the writer of a table file agree on."""
+
+import struct
+import zlib
+from typing import Any, NamedTuple
+
+import msgpack
+
+FORMAT_VERSION = 1
+LMDB_ENGINE = 0  # The 0.9 file layout, which every LMDB binding reads.
+METADATA_KEY = b"meta"
+BLOCKS_PREFIX = b"b"
+BLOCK_ENTRIES = 4096
+MEMBER_BITS = 50
+
+Key = tuple[int, int]
+
+
+class StoreError(Exception):
+    """A file that cannot be trusted or understood. The message is a predicate: "is damaged"."""
+
+
+class Block(NamedTuple):
+    """A compressed run of entries, and the key of its last."""
+
+    group: int
+    member: int
+    data: bytes
+
+
+class Columns(NamedTuple):
+    """A block, decompressed. A plane holds one byte of every entry."""
+
+    groups: list[int]
+    sizes: list[int]
+    gap_planes: list[bytes]  # Each member less the one before it in its group, low byte first.
+    value_planes: list[bytes]
+
+
+def record_key(key: Key) -> bytes:
+    return BLOCKS_PREFIX + struct.pack(">QQ", *key)
+
+
+def seal(content: Any, context: bytes) -> bytes:
+    """Serialise under a checksum. `context` ties the record to its table and its place there."""
+    payload = msgpack.packb(content)
+    return _checksum(payload, context) + bytes(payload)
+
+
+def unseal(record: bytes, context: bytes) -> Any:
+    payload = record[4:]
+    if record[:4] != _checksum(payload, context):
+        raise StoreError("is damaged (a checksum does not match)")
+    return msgpack.unpackb(payload)
+
+
+def _checksum(payload: bytes, context: bytes) -> bytes:
+    return struct.pack(">I", zlib.crc32(payload, zlib.crc32(context)))

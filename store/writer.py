@@ -1,0 +1,69 @@
+"""Write a table file once, so that it appears whole or not at all."""
+
+import errno
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import lmdb
+
+from c3.store.format import FORMAT_VERSION, LMDB_ENGINE, METADATA_KEY, Block, record_key, seal
+
+# LMDB rounds a large value up to whole pages, and keeps a transaction's pages in memory.
+RECORD_BYTES = 64 << 10
+RECORDS_PER_COMMIT = 128
+MAP_BYTES = 1 << 40  # Address space only: the file grows as it is written.
+
+
+def write(path: Path, draft: Path, name: str, about: dict[str, Any], blocks: Iterable[Block]) -> None:
+    """Store blocks, given in key order, by way of `draft`: a free name on the same file system."""
+    draft.unlink(missing_ok=True)
+    try:
+        with lmdb.open(
+            str(draft),
+            subdir=False,
+            lock=False,
+            sync=False,
+            mode=0o666,
+            map_size=MAP_BYTES,
+            lib_version=LMDB_ENGINE,
+        ) as db:
+            _fill(db, name, about, blocks)
+            db.sync(True)
+        draft.replace(path)
+    except lmdb.Error as error:
+        # A short write is how a full disk first shows, and LMDB reports it as EIO.
+        code = errno.ENOSPC if isinstance(error, lmdb.DiskError) else errno.EIO
+        raise OSError(code, f"{os.strerror(code)} ({error})", str(draft)) from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _fill(db: lmdb.Environment, name: str, about: dict[str, Any], blocks: Iterable[Block]) -> None:
+    keys = []
+    transaction = db.begin(write=True)
+    for record in _records(blocks):
+        key = record_key(record[-1][:2])
+        if not transaction.put(key, seal(record, name.encode() + key), append=True):
+            raise ValueError("the blocks are out of order")
+        keys.append(key)
+        if len(keys) % RECORDS_PER_COMMIT == 0:
+            transaction.commit()
+            transaction = db.begin(write=True)
+    metadata = {"format": FORMAT_VERSION, "name": name, "about": about, "records": keys}
+    transaction.put(METADATA_KEY, seal(metadata, METADATA_KEY))
+    transaction.commit()
+
+
+def _records(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    record: list[Block] = []
+    size = 0
+    for block in blocks:
+        record.append(block)
+        size += len(block.data)
+        if size >= RECORD_BYTES:
+            yield record
+            record, size = [], 0
+    if record:
+        yield record

@@ -16,6 +16,7 @@ never a cell, so no line wraps from one column into the next.
 These functions run as they are, and also inside compiled kernels.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 Bitboard = int
@@ -51,6 +52,13 @@ def lowest(bits: Bitboard) -> Bitboard:
 
 def several(bits: Bitboard) -> bool:
     return bits & (bits - 1) != 0
+
+
+def each(bits: Bitboard) -> Iterator[Bitboard]:
+    """The single bits, from the lowest."""
+    while bits:
+        yield lowest(bits)
+        bits &= bits - 1
 
 
 def nth_lowest(bits: Bitboard, rank: int) -> Bitboard:

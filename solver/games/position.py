@@ -63,6 +63,10 @@ class Position(NamedTuple):
     def moves_into(self, cells: Bitboard) -> list[Move]:
         return [move for move, target in move_targets(self.game).items() if target & cells]
 
+    def move_into(self, cell: Bitboard) -> Move:
+        row, col = coordinates(self.game, cell)
+        return col if self.game.gravity else (row, col)
+
     def play(self, move: Move) -> "Position":
         """The position after a move, or IllegalMoveError with the reason."""
         if self.is_over:

@@ -1,0 +1,48 @@
+"""The clock that stops a search."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+POLL_SECONDS = 0.05
+
+
+class OutOfTime(Exception):
+    """The deadline came before the proof."""
+
+
+class Deadline:
+    """A time to stop, and optionally another reason to: `abandoned`, asked now and then."""
+
+    def __init__(self, ms: float | None = None, abandoned: Callable[[], bool] = bool) -> None:
+        self._end = math.inf if ms is None else time.monotonic() + ms / 1000
+        self._abandoned = abandoned
+
+    def seconds_left(self) -> float:
+        return self._end - time.monotonic()
+
+    def share(self, fraction: float) -> "Deadline":
+        """An earlier deadline, with that part of the time left."""
+        return Deadline(1000 * fraction * self.seconds_left(), self._abandoned)
+
+    def check(self) -> None:
+        if self.seconds_left() <= 0 or self._abandoned():
+            raise OutOfTime
+
+    def await_result(self, future: "Future[Result]") -> Result:
+        """Wait for another thread. Unlike compiled code, this hears Ctrl-C."""
+        while not future.done():
+            self.check()
+            wait([future], min(POLL_SECONDS, self.seconds_left()))
+        return future.result()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        start = time.monotonic()
+        yield
+        self._end += time.monotonic() - start

@@ -1,0 +1,48 @@
+"""Iterative deepening: ever better guesses at the best move."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from c3.solver.games.bits import Bitboard, each
+from c3.solver.games.position import Position
+from c3.solver.games.prospects import prospects
+from c3.solver.games.rules import playable, winning_cells
+from c3.solver.search.clock import Deadline, OutOfTime
+from c3.solver.search.kernel_tools import background, new_meter
+from c3.solver.search.lookahead_kernel import INFINITY, PER_WIN, outlook
+
+
+def best_guess(position: Position, deadline: Deadline) -> Bitboard:
+    """The best cell that can be found in time. There is always one, however short the time."""
+    with suppress(OutOfTime):
+        for guess in _guesses(position, deadline):
+            best = guess
+    return best
+
+
+def load(position: Position) -> None:
+    """Have the kernel ready, so that no clock pays for it."""
+    outlook(position.game, *position.sides, 0, INFINITY, new_meter())
+
+
+def _guesses(position: Position, deadline: Deadline) -> Iterator[Bitboard]:
+    game, (mover, other) = position.game, position.sides
+    if not game.counts_lines and (wins := winning_cells(game, mover, other)):
+        yield next(each(wins))
+        return
+    cells = list(each(playable(game, position.filled)))
+    cells.sort(key=lambda cell: -prospects(game, mover | cell, other))
+    yield cells[0]
+    meter = new_meter()
+    with background(1, [meter]) as pool:
+        for depth in range(position.empties):
+            best = -INFINITY
+            for cell in list(cells):
+                reply = pool.submit(outlook, game, other, mover | cell, depth, -best, meter)
+                value = -deadline.await_result(reply)
+                if value > best:  # The last round's choice goes first, so this is an improvement.
+                    best = value
+                    cells.insert(0, cells.pop(cells.index(cell)))
+                    yield cell
+            if abs(best) >= PER_WIN or len(cells) == 1:
+                return

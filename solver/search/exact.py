@@ -17,7 +17,7 @@ from c3.solver.search.kernel_tools import NODES, STOPPED, background, new_meter,
 from c3.store.arrays import Array
 
 INLINE_NODES = 30_000  # About a millisecond: a smaller search is not worth handing to a thread.
-LARGE_TABLE_BITS = 23
+LARGE_TABLE_BITS = 22
 LARGE_BOARD_CELLS = 30
 
 
@@ -121,15 +121,14 @@ def _line_engine(game: Game) -> Engine:
     from c3.solver.search import line_kernel
 
     def weigh(position: Position, cell: Bitboard) -> int:
-        empty = game.cells ^ position.filled ^ cell
         mover, other = position.sides
-        own, danger = rules.threats(game, mover | cell), rules.threats(game, other)
-        return line_kernel.move_weight(game, position.filled, cell, own & empty, danger & empty)
+        danger = rules.threats(game, other) & ~position.filled
+        return line_kernel.move_weight(game, mover, position.filled, cell, danger)
 
     def questions(position: Position) -> list[Merit]:
         """A quick end is cheap to prove or rule out, so ask about those before who wins at all."""
         empties = position.empties
-        horizons = range(3, empties, 2) if game.connect == 3 else range(9, empties - 16, 6)
+        horizons = range(3, empties, 2) if game.connect == 3 else range(7, empties - 16, 4)
         quick_ends = ((empties + 1 - plies, plies + 1 - empties) for plies in horizons)
         return [*(merit for pair in quick_ends for merit in pair), 1]
 

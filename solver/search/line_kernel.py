@@ -71,16 +71,17 @@ def beneath(game: Game, cells: Bitboard) -> Bitboard:
 
 @helper
 def move_weight(
-    game: Game, filled: Bitboard, cell: Bitboard, own_threats: Bitboard, danger: Bitboard
+    game: Game, mover: Bitboard, filled: Bitboard, cell: Bitboard, danger: Bitboard
 ) -> int:
-    """How promising a move is, given both sides' threats after it."""
+    """How promising a move is, given the opponent's threats."""
+    own_threats = threats(game, mover | cell) & ~(filled | cell)
     usable = own_threats & ~(danger << 1) if game.gravity else own_threats
     off_centre = abs(2 * (lowest_index(cell) // STRIDE) + 1 - game.cols)
     return (
         PER_THREAT * count(usable)
         - PER_COLUMN_OFF_CENTRE * off_centre
         - FORCING * (own_threats & playable(game, filled | cell) != 0)
-        - UNDERMINING * (beneath(game, own_threats) & cell != 0)
+        - UNDERMINING * (beneath(game, threats(game, mover)) & cell != 0)
     )
 
 
@@ -154,7 +155,7 @@ def search(
         urgent = own & playable(game, filled | cell)
         if several(urgent) or urgent & beneath(game, own):
             return empties - 2
-        weight = move_weight(game, filled, cell, own, danger) + TRY_FIRST * (cell == best_cell)
+        weight = move_weight(game, mover, filled, cell, danger) + TRY_FIRST * (cell == best_cell)
         candidates[index] = weight << INDEX_BITS | index
         cells[index], threats_after[index] = cell, own
 

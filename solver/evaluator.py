@@ -14,7 +14,7 @@ from c3.solver.games.position import Position, Value
 from c3.solver.games.rules import UNSETTLED, Merit
 from c3.solver.machine import usable_cores
 from c3.solver.search.clock import Deadline, OutOfTime
-from c3.solver.tables.table import BOOK_PATH, Folder, Table, table_path
+from c3.solver.tables.table import BOOK_PATH, Folder, Table, table_folder, table_path
 
 if TYPE_CHECKING:
     from c3.solver.search.exact import Search
@@ -86,7 +86,9 @@ class Evaluator:
                 if move == best:
                     values[move] = value
                 else:
-                    values[move] = position.value_of(-self.solve(position.play(move), deadline).merit)
+                    values[move] = position.value_of(
+                        -self.solve(position.play(move), deadline).merit
+                    )
         return Evaluation(position, value, best, source, values)
 
     def solve(self, position: Position, deadline: Deadline) -> Solution:
@@ -140,7 +142,9 @@ class Evaluator:
         try:
             with deadline.paused():
                 table = self._table_of(game)
-            return table.lookup(position) if table else None
+            if table is None:
+                return None
+            return table.entry(position) if table.about["complete"] else table.lookup(position)
         except TableError as error:
             if self._on_bad_table is None:
                 raise
@@ -149,12 +153,10 @@ class Evaluator:
             return None
 
     def _open_table(self, game: Game | None) -> Table | None:
-        path = table_path(game, self._db) if game else BOOK_PATH
-        if game in BUILT_ON_NEED and not path.exists():
-            from c3.solver.tables.build import build_table
-
+        if game:
             with suppress(OSError, C3Error):  # With nowhere to keep it, search does as well.
-                build_table(game, self._db, jobs=1)
+                build_if_tiny(game, self._db)
+        path = table_path(game, self._db) if game else BOOK_PATH
         return Table(path, game) if path.exists() else None
 
     def _search(self, game: Game, deadline: Deadline) -> "Search":
@@ -165,3 +167,21 @@ class Evaluator:
         from c3.solver.search.exact import Search  # Loads Numba.
 
         return Search(game, self._jobs)
+
+
+def build_if_tiny(game: Game, db: Folder) -> None:
+    """The two 3x3 tables take a moment, so nobody has to ask for them."""
+    if game in BUILT_ON_NEED and not table_path(game, db).exists():
+        from c3.solver.tables.build import build_table  # Loads NumPy.
+
+        build_table(game, db, jobs=1)
+
+
+def evaluate(
+    position: Position, time_ms: float | None = DEFAULT_TIME_MS, *, moves: bool = True
+) -> Evaluation:
+    """`Evaluator.evaluate`, on one evaluator that the whole program shares."""
+    return _shared_evaluator(table_folder()).evaluate(position, time_ms, moves=moves)
+
+
+_shared_evaluator = lru_cache(1)(Evaluator)

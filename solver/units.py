@@ -9,7 +9,9 @@ _PREFIXES = "KMGTPE"
 
 def parse_bytes(text: str) -> int:
     """Read 2GiB, 512M or 1.5 GB. Only a prefix followed by a bare B is a power of 1,000."""
-    match = re.fullmatch(rf"([0-9]{{1,9}}(?:\.[0-9]+)?) ?([{_PREFIXES}])(IB|B|I|)", text.strip().upper())
+    match = re.fullmatch(
+        rf"([0-9]{{1,9}}(?:\.[0-9]+)?) ?([{_PREFIXES}])(IB|B|I|)", text.strip().upper()
+    )
     if not match:
         raise InputError(f"{quoted(text)} is not a size; write it as 2GiB or 512MiB")
     base = 1000 if match[3] == "B" else 1024

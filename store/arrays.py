@@ -69,7 +69,9 @@ def get_sorted(reader: Reader, groups: Array, members: Array, values: Array) -> 
         held_groups, held_members, held_values = decode(block)
         # A group's first index in the block is small enough to share a word with a member.
         held = held_groups.searchsorted(held_groups) << MEMBER_BITS | held_members
-        at = held.searchsorted(held_groups.searchsorted(groups[wanted]) << MEMBER_BITS | members[wanted])
+        at = held.searchsorted(
+            held_groups.searchsorted(groups[wanted]) << MEMBER_BITS | members[wanted]
+        )
         at = at.clip(max=len(held) - 1)
         found[wanted] = (held_groups[at] == groups[wanted]) & (held_members[at] == members[wanted])
         values[:, wanted] = held_values[:, at]

@@ -89,7 +89,9 @@ class Reader:
             self._check_pages()
             with (
                 _one_at_a_time,
-                lmdb.open(str(self.path), subdir=False, readonly=True, lock=False, map_size=1) as db,
+                lmdb.open(
+                    str(self.path), subdir=False, readonly=True, lock=False, map_size=1
+                ) as db,
                 db.begin() as transaction,
             ):
                 cursor = transaction.cursor()

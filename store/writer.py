@@ -16,7 +16,9 @@ RECORDS_PER_COMMIT = 128
 MAP_BYTES = 1 << 40  # Address space only: the file grows as it is written.
 
 
-def write(path: Path, draft: Path, name: str, about: dict[str, Any], blocks: Iterable[Block]) -> None:
+def write(
+    path: Path, draft: Path, name: str, about: dict[str, Any], blocks: Iterable[Block]
+) -> None:
     """Store blocks, given in key order, by way of `draft`: a free name on the same file system."""
     draft.unlink(missing_ok=True)
     try:

@@ -1,10 +1,13 @@
 """Solve a game and store its table, going on from any earlier try."""
 
 import errno
+import os
 import shutil
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
@@ -46,6 +49,18 @@ def build_table(
                     _build(job_for(game, folder), crew, path, report)
             shutil.rmtree(folder, ignore_errors=True)
     return read_stats(Table(path, game), game)
+
+
+@contextmanager
+def scratch_job(
+    game: Game, near: Path, jobs: int | None, memory: int | None
+) -> Iterator[tuple[Job, Crew]]:
+    """A run that keeps nothing. It works beside the tables if it may, since they have the room."""
+    parent = near if os.access(near, os.W_OK) else None
+    with TemporaryDirectory(prefix=".scratch-", dir=parent) as name:
+        folder = Path(name)
+        with hire(jobs, estimate.require_room(game, folder, memory), None, folder) as crew:
+            yield job_for(game, folder), crew
 
 
 def job_for(game: Game, folder: Path) -> Job:

@@ -31,7 +31,9 @@ MAX_LINKS = 25
 POSITIONS, CLASSES, TERMINAL, WON, DRAWN, LOST, TALLY_WIDTH = range(7)
 
 
-def find_links(game: Game, symmetries: Symmetries, footprints: Array, onward: bool, links: Links) -> None:
+def find_links(
+    game: Game, symmetries: Symmetries, footprints: Array, onward: bool, links: Links
+) -> None:
     """Fill in the footprints one move after, or one move before, each of `footprints`."""
     for group in range(len(footprints)):
         filled = int(footprints[group])

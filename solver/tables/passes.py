@@ -29,7 +29,7 @@ def forward(job: Job, crew: Crew, progress: Progress) -> Iterator[Receipt]:
             return
         tasks = _expansions(job, crew, ply, Layer(receipt.carried))
         receipt = once(job.folder / f"forward-{ply}", _run, crew, tasks, progress.within_ply)
-        _delete(job, f"live-{ply - 1}-*")
+        delete(job, f"live-{ply - 1}-*")
 
 
 def backward(job: Job, crew: Crew, progress: Progress, found: list[Receipt]) -> list[Receipt]:
@@ -38,9 +38,11 @@ def backward(job: Job, crew: Crew, progress: Progress, found: list[Receipt]) -> 
     for ply in reversed(range(len(found))):
         tasks = _scorings(job, crew, ply, Layer(found[ply].listed), Layer(scored[0].carried))
         progress.scoring(ply)
-        scored.insert(0, once(job.folder / f"backward-{ply}", _run, crew, tasks, progress.within_ply))
-        _delete(job, f"scored-{ply + 1}-*")
-        _delete(job, f"listed-{ply}-*")
+        scored.insert(
+            0, once(job.folder / f"backward-{ply}", _run, crew, tasks, progress.within_ply)
+        )
+        delete(job, f"scored-{ply + 1}-*")
+        delete(job, f"listed-{ply}-*")
     return scored[:-1]
 
 
@@ -80,6 +82,6 @@ def _run(crew: Crew, tasks: Iterable[Task], report: Callable[[float], None]) -> 
     return whole
 
 
-def _delete(job: Job, pattern: str) -> None:
+def delete(job: Job, pattern: str) -> None:
     for path in job.folder.glob(pattern):
         path.unlink(missing_ok=True)

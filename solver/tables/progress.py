@@ -44,8 +44,8 @@ class Progress:
         self._begin(f"scoring ply {ply}", before, SCORING_COST * self._entries[ply])
 
     def within_ply(self, share: float) -> None:
+        """Only this reports, so a ply that an earlier run finished is passed over in silence."""
         self._report(self._stage, (self._before + share * self._this_ply) / self._total)
 
     def _begin(self, stage: str, before: float, this_ply: float) -> None:
         self._stage, self._before, self._this_ply = stage, before, this_ply
-        self.within_ply(0)

@@ -1,16 +1,15 @@
 """Groups of positions in the work folder: compressed, checksummed, and readable in parts."""
 
-import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import zstandard
 from numpy.typing import DTypeLike
 
 from c3.solver.errors import C3Error
+from c3.solver.files import whole_file
 from c3.solver.tables.groups import Groups, make_groups, spans
 from c3.store.arrays import Array
 
@@ -31,18 +30,6 @@ class Shard(NamedTuple):
     data_rows: int
     footprints: list[int]
     sizes: list[int]
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that takes its name only when complete."""
-    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.draft")
-    try:
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def save(path: Path, groups: Groups) -> list[Shard]:

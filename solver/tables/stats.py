@@ -49,8 +49,9 @@ def store_counts(by_ply: list[PlyCounts]) -> list[dict[str, Any]]:
 
 
 def read_stats(table: Table, game: Game) -> Stats:
-    by_ply = [PlyCounts(*(int(ply[name]) for name in PlyCounts._fields)) for ply in table.about["by_ply"]]
+    by_ply = [
+        PlyCounts(*(int(ply[name]) for name in PlyCounts._fields)) for ply in table.about["by_ply"]
+    ]
     start = Position(game)
-    entry = table.lookup(start)
-    assert entry is not None  # A complete table raises instead.
-    return Stats(game, start.value_of(entry[0]), by_ply, table.path, table.path.stat().st_size)
+    merit, _ = table.entry(start)
+    return Stats(game, start.value_of(merit), by_ply, table.path, table.path.stat().st_size)

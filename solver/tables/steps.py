@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from c3.solver.files import whole_file
 from c3.solver.games import bits
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
@@ -22,7 +23,6 @@ from c3.store.arrays import Array
 from c3.store.format import Block, StoreError, seal, unseal
 
 SCRATCH_ROWS = 5
-
 
 
 class Job(NamedTuple):
@@ -52,9 +52,11 @@ def once(path: Path, work: Callable[..., Receipt], *arguments: Any) -> Receipt:
             carried, listed, block_files, counts = json.loads(path.read_bytes())
         except ValueError as error:
             raise DamagedWorkError(f"{path} cannot be read back") from error
-        return Receipt([Shard(*s) for s in carried], [Shard(*s) for s in listed], block_files, counts)
+        return Receipt(
+            [Shard(*s) for s in carried], [Shard(*s) for s in listed], block_files, counts
+        )
     receipt = work(*arguments)
-    with shards.whole_file(path) as file:
+    with whole_file(path) as file:
         file.write(json.dumps(receipt).encode())
     return receipt
 
@@ -70,7 +72,10 @@ def links_of(job: Job, footprints: Array, onward: bool) -> Links:
 
 def seed(job: Job, paths: int = 1) -> Receipt:
     """Ply 0: the empty board, reached by `paths` games."""
-    limbs = [[paths >> shift & forward_kernels.LIMB_MASK] for shift in range(0, paths.bit_length(), LIMB_BITS)]
+    limbs = [
+        [paths >> shift & forward_kernels.LIMB_MASK]
+        for shift in range(0, paths.bit_length(), LIMB_BITS)
+    ]
     zero = np.zeros(1, np.int64)
     start = make_groups(zero, zero + 1, zero, np.array(limbs, np.int32))
     counts = {"positions": 1, "classes": 1, "tree_nodes": paths, "entries": 1}
@@ -144,7 +149,7 @@ def score(
         cuts = listed.starts[footprints.searchsorted([bundle[0] for bundle in bundles[1:]])]
         parts = (np.split(column, cuts, axis=-1) for column in (groups, members, listed.data))
         blocks = [block for part in zip(*parts, strict=True) for block in arrays.encode(*part)]
-        with shards.whole_file(job.folder / block_files[0]) as file:
+        with whole_file(job.folder / block_files[0]) as file:
             file.write(seal(blocks, block_files[0].encode()))
     scored = shards.save(job.folder / f"scored-{name}", listed._replace(data=listed.data[:1]))
     return Receipt(scored, [], block_files, _outcomes(footprints, _images(job, footprints) @ tally))
@@ -172,7 +177,9 @@ def _images(job: Job, footprints: Array) -> Array:
 
 
 def _outcomes(footprints: Array, totals: Array) -> dict[str, int]:
-    mover, other = ("second", "first") if bits.count(int(footprints[0])) & 1 else ("first", "second")
+    mover, other = (
+        ("second", "first") if bits.count(int(footprints[0])) & 1 else ("first", "second")
+    )
     return {mover: int(totals[WON]), "draw": int(totals[DRAWN]), other: int(totals[LOST])}
 
 

@@ -57,7 +57,9 @@ def stored_game(path: Path) -> Game:
     try:
         return new_game(**Reader(path).about["rules"])
     except StoreError as error:
-        raise TableError(f"{path} {error}; delete it, or rebuild it with c3 build-db --force") from None
+        raise TableError(
+            f"{path} {error}; delete it, or rebuild it with c3 build-db --force"
+        ) from None
 
 
 class Table:
@@ -85,16 +87,20 @@ class Table:
         return cls(path, game)
 
     def lookup(self, position: Position) -> tuple[Merit, Bitboard] | None:
-        """The merit and best cell of a position that the rules do not settle; None past the book."""
+        """The merit and best cell of a position that the rules do not settle, if it is here."""
         game, ways = standard_form(position.game)
-        filled, first, symmetry = representative(position.game, position.filled, position.first, ways)
+        filled, first, turn = representative(position.game, position.filled, position.first, ways)
         with self.reading() as reader:
             value = reader.get((keys.group_of(game, filled), keys.member_of(filled, first)))
-        if value is not None:
-            return int.from_bytes(value[:1], signed=True), keys.cell_of(game, filled, value[1], symmetry)
-        if self.about["complete"]:
-            raise self.error(f"lacks {position}")
-        return None
+        if value is None:
+            return None
+        return int.from_bytes(value[:1], signed=True), keys.cell_of(game, filled, value[1], turn)
+
+    def entry(self, position: Position) -> tuple[Merit, Bitboard]:
+        """`lookup`, where a miss can only mean damage."""
+        if entry := self.lookup(position):
+            return entry
+        raise self.error(f"lacks {position}")
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:

@@ -1,0 +1,108 @@
+"""Look up many positions at once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from c3.solver.errors import IllegalPositionError, InputError, NotationError, quoted
+from c3.solver.games import bits
+from c3.solver.games.game import Game
+from c3.solver.games.layouts import standard_form
+from c3.solver.games.legality import require_reachable
+from c3.solver.games.position import Position
+from c3.solver.games.rules import UNSETTLED
+from c3.solver.native import when_worthwhile
+from c3.solver.tables import bulk_kernels, keys
+from c3.solver.tables.bulk_kernels import CELL, GROUP, MEMBER, MERIT
+from c3.solver.tables.table import Folder, Table
+from c3.store import arrays
+from c3.store.arrays import Array
+
+COMPILE_FROM = 10_000  # Fewer positions are done before Numba has loaded.
+
+
+class Values(NamedTuple):
+    """Three arrays, with an item for each position."""
+
+    score: Array
+    plies: Array
+    best: Array  # A column, or row * cols + col; -1 in a finished game.
+
+
+def lookup_many(game: Game, positions: Sequence[str] | Array, db: Folder = None) -> Values:
+    """Look up grids, or an array of shape (n, rows, cols): 1 first player, -1 second, else 0."""
+    table = Table.require(game, db)
+    given = np.asarray(positions)
+    cells = _read_grids(game, given) if given.dtype.kind in "USO" or not given.size else given
+    if cells.shape[1:] != (game.rows, game.cols):
+        raise InputError(f"expected the shape (n, {game.rows}, {game.cols}), not {cells.shape}")
+    first, second = cells == 1, cells == -1
+    if not (first | second | (cells == 0)).all():
+        raise InputError("a cell must be 1, -1 or 0")
+    firsts, seconds = _bitboards(game, first), _bitboards(game, second)
+
+    check = when_worthwhile(bulk_kernels.first_unreachable, len(firsts) >= COMPILE_FROM)
+    if (index := check(game, firsts, seconds)) >= 0:
+        try:
+            require_reachable(Position(game, int(firsts[index]), int(seconds[index])))
+        except IllegalPositionError as error:
+            raise IllegalPositionError(f"position {index} is {error}") from None
+        raise IllegalPositionError(f"position {index} has a token on a wall")
+    return lookup_bitboards(table, game, firsts, seconds)
+
+
+def lookup_bitboards(table: Table, game: Game, firsts: Array, seconds: Array) -> Values:
+    """Look up positions that are known to be reachable."""
+    compiled = len(firsts) >= COMPILE_FROM
+    standard, ways = standard_form(game)
+    found = np.zeros((bulk_kernels.FOUND_ROWS, len(firsts)), np.int64)
+    when_worthwhile(bulk_kernels.locate, compiled)(game, standard, ways, firsts, seconds, found)
+
+    wanted = np.flatnonzero(found[MERIT] == UNSETTLED)
+    wanted = wanted[np.lexsort((found[MEMBER, wanted], found[GROUP, wanted]))]
+    values = np.empty((keys.VALUE_BYTES, len(wanted)), np.int8)
+    with table.reading() as reader:
+        present = arrays.get_sorted(reader, found[GROUP, wanted], found[MEMBER, wanted], values)
+    if not present.all():
+        index = wanted[present.argmin()]
+        raise table.error(f"lacks {Position(game, int(firsts[index]), int(seconds[index]))}")
+    when_worthwhile(bulk_kernels.unpack, compiled)(standard, wanted, values, found)
+
+    merit, ply = found[MERIT], np.bitwise_count(firsts | seconds).astype(np.int64)
+    score, plies = np.where(ply & 1, -merit, merit), bits.count(game.cells) - ply
+    if not game.counts_lines:
+        score, plies = np.sign(score), np.where(merit, plies + 1 - abs(merit), plies)
+    col, height = np.divmod(found[CELL], bits.STRIDE)
+    best = col if game.gravity else (game.rows - 1 - height) * game.cols + col
+    return Values(*(a.astype(np.int8) for a in (score, plies, np.where(col < 0, -1, best))))
+
+
+def _read_grids(game: Game, grids: Array) -> Array:
+    """The cells of grids that must differ from the empty board's only by tokens."""
+    empty = np.frombuffer(str(Position(game)).encode(), np.uint8)
+    grids = np.ascontiguousarray(grids.ravel(), str)
+    misfits = np.strings.str_len(grids) != len(empty)
+    if not misfits.any():
+        codes = grids.astype(f"U{len(empty)}", copy=False).view(np.uint32).reshape(-1, len(empty))
+        signs = np.zeros(256, np.int8)
+        for tokens, sign in (("Oo", 1), ("#Xx", -1)) if game.gravity else (("Xx", 1), ("Oo", -1)):
+            signs[list(tokens.encode())] = sign
+        cells = signs.take(codes, mode="clip")
+        fits = (codes == empty) | ((cells != 0) & (empty != ord("/")))
+        if game.walls:
+            fits |= (codes == ord("w")) & (empty == ord("W"))
+        misfits = ~fits.all(axis=1)
+    if misfits.any():
+        index = misfits.argmax()
+        raise NotationError(
+            f"position {index}, {quoted(str(grids[index]))}, is not a grid of {game}"
+        )
+    return cells[:, empty != ord("/")].reshape(-1, game.rows, game.cols)
+
+
+def _bitboards(game: Game, marked: Array) -> Array:
+    columns = np.zeros((len(marked), 8), np.uint8)
+    for row in range(game.rows):
+        columns[:, : game.cols] |= marked[:, row].view(np.uint8) << (game.rows - 1 - row)
+    return columns.view("<i8").ravel()

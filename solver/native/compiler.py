@@ -75,7 +75,11 @@ def _cache_folder() -> Path:
     """Named after the source, since Numba overlooks a change to a helper in another file."""
     solver = Path(__file__).parent.parent
     sources = [*solver.glob("games/*.py"), *solver.glob("native/*.py")]
-    sources += [*solver.glob("*/*kernel*.py"), solver / "tables/keys.py", solver / "tables/groups.py"]
+    sources += [
+        *solver.glob("*/*kernel*.py"),
+        solver / "tables/keys.py",
+        solver / "tables/groups.py",
+    ]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources)))
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("c3")
     return Path(root, digest.hexdigest()[:16])

@@ -184,8 +184,12 @@ fix_types(search, GAME, WORD, WORD, WORD, WORD, WORDS, WORD, WORDS)
 
 
 @kernel
-def probe(game: Game, mover: Bitboard, other: Bitboard, beta: Merit, table: Array, meter: Array) -> Merit:
+def probe(
+    game: Game, mover: Bitboard, other: Bitboard, beta: Merit, table: Array, meter: Array
+) -> Merit:
     """`search`, from a position that the rules do not settle."""
     filled = mover | other
     danger = threats(game, other) & ~filled
-    return search(game, mover, filled, danger, beta, raw(table), lowest_index(len(table)), raw(meter))
+    return search(
+        game, mover, filled, danger, beta, raw(table), lowest_index(len(table)), raw(meter)
+    )

@@ -54,5 +54,7 @@ fix_types(search, GAME, WORD, WORD, WORD, WORD, WORD, WORDS)
 
 
 @kernel
-def outlook(game: Game, mover: Bitboard, other: Bitboard, depth: int, beta: int, meter: Array) -> int:
+def outlook(
+    game: Game, mover: Bitboard, other: Bitboard, depth: int, beta: int, meter: Array
+) -> int:
     return search(game, mover, other, depth, -INFINITY, beta, raw(meter))

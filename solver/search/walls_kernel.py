@@ -114,7 +114,9 @@ def half_points(eighths: int, ripe_count: int) -> int:
 
 
 @helper
-def is_dominated(through: Lines, tried: Memory, tried_count: int, unripe: Lines, ripe: Lines) -> bool:
+def is_dominated(
+    through: Lines, tried: Memory, tried_count: int, unripe: Lines, ripe: Lines
+) -> bool:
     """Whether a cell already tried has a spare ripe line for each unripe one only this cell has."""
     dominated = False
     for index in range(tried_count):
@@ -141,7 +143,11 @@ def search(
         move = lowest_index(cells)
         cells &= cells - 1
         through = THROUGH[move]
-        on_ripe, on_mine, on_fresh = count(through & ripe), count(through & my_half), count(through & fresh)
+        on_ripe, on_mine, on_fresh = (
+            count(through & ripe),
+            count(through & my_half),
+            count(through & fresh),
+        )
         best_rise = max(best_rise, 4 * on_ripe + 2 * on_mine + on_fresh)
         weight = PER_RIPE * on_ripe + PER_OWN_HALF * on_mine + PER_FRESH * on_fresh
         weight += PER_OTHER_HALF * count(through & their_half)
@@ -161,7 +167,11 @@ def search(
     worth_an_entry = move_count >= LEAST_CELLS_FOR_ENTRY
     entry = recall(table, mine | ripe, theirs, useful) if worth_an_entry else 0
     if entry:
-        lower, upper, best_move = (entry & 0xFF) - BIAS, (entry >> 8 & 0xFF) - BIAS, entry >> 16 & 0xFF
+        lower, upper, best_move = (
+            (entry & 0xFF) - BIAS,
+            (entry >> 8 & 0xFF) - BIAS,
+            entry >> 16 & 0xFF,
+        )
         if lower >= beta:
             return lower
         if upper < beta:
@@ -205,7 +215,9 @@ fix_types(search, WORD, WORD, WORD, WORD, WORD, WORDS, WORDS)
 
 
 @kernel
-def probe(game: Game, mover: Bitboard, other: Bitboard, beta: Merit, table: Array, meter: Array) -> Merit:
+def probe(
+    game: Game, mover: Bitboard, other: Bitboard, beta: Merit, table: Array, meter: Array
+) -> Merit:
     """`search`, from a position and in merits."""
     mine = theirs = ripe = paid = 0
     for index in range(len(LINES)):

@@ -1,0 +1,50 @@
+"""What every player has in common."""
+
+from typing import Literal, NamedTuple
+
+from c3.solver.games.game import Game, Move
+from c3.solver.games.position import Position
+
+Ending = Literal["played", "timeout", "illegal", "crash"]
+
+
+class Forfeit(Exception):
+    """The agent loses this game by its own fault."""
+
+    def __init__(self, ending: Ending, detail: str) -> None:
+        super().__init__(detail)
+        self.ending = ending
+
+
+class TakeBack(Exception):
+    """A person asks for an earlier position."""
+
+    def __init__(self, plies: int) -> None:
+        self.plies = plies
+
+
+class Choice(NamedTuple):
+    move: Move
+    unproven: bool = False  # An agent that aims to be perfect had to guess.
+
+
+class Agent:
+    """One side of one game. The referee calls these in the order that they stand here."""
+
+    grace_ms: float = 0  # Allowed beyond the clock.
+
+    def start(self, game: Game, seed: str) -> None:
+        """Get ready, off the clock. Any randomness must come from the seed."""
+
+    def await_ready(self) -> None:
+        """Finish what `start` left running."""
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        raise NotImplementedError
+
+    def dismiss(self) -> None:
+        """The game is over, however it ended."""
+
+    def close(self) -> str:
+        """Leave nothing running, and return any last words that might explain a forfeit."""
+        return ""

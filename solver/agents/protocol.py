@@ -1,0 +1,28 @@
+"""The lines that pass between the referee and an outside agent."""
+
+import re
+
+from c3.solver.errors import NotationError, quoted
+from c3.solver.games.notation import parse
+from c3.solver.games.position import Position
+
+READY = re.compile(rb"^[ \t]*ready[ \t\r]*\n", re.MULTILINE | re.IGNORECASE)
+# "move" and one word, or two numbers. A sentence such as "move ordering took 3 ms" is only talk.
+ANSWER = re.compile(
+    rb"^[ \t]*move[ \t]+(\S{1,100}|\(?-?\d{1,9}[ \t,]+-?\d{1,9}\)?)[ \t\r]*\n",
+    re.MULTILINE | re.IGNORECASE,
+)
+_TURN = re.compile(r"(connect(?=[34])|tictactoe|walls)([34]?) (\S+) [XO#] ([0-9]{1,12})")
+
+
+def format_turn(position: Position, time_ms: int) -> str:
+    game = position.game
+    name = f"connect{game.connect}" if game.gravity else game.name
+    return f"{name} {position} {position.to_move} {time_ms}"
+
+
+def parse_turn(line: str) -> tuple[Position, int]:
+    match = _TURN.fullmatch(line.strip())
+    if not match:
+        raise NotationError(f"{quoted(line)} is not GAME GRID TOKEN TIME_MS")
+    return parse(match[3], match[1], connect=int(match[2] or 3)), int(match[4])

@@ -1,0 +1,57 @@
+"""Run a Python file's `solve` as an outside agent. It starts once a game, so it imports little."""
+
+import operator
+import os
+import sys
+from types import ModuleType
+from typing import Any, TextIO
+
+from c3.solver.agents.protocol import parse_turn
+from c3.solver.games.board import Board
+from c3.solver.games.notation import format_move
+
+
+def serve(path: str) -> None:
+    turns, answers = _take_standard_streams()
+    solve = _load(path)
+    print("ready", file=answers, flush=True)
+    for line in turns:
+        position, time_ms = parse_turn(line)
+        board = Board(position)
+        player = board.first_player.other if position.ply & 1 else board.first_player
+        print("move", _spell(solve(board, player, time_ms)), file=answers, flush=True)
+
+
+def _take_standard_streams() -> tuple[TextIO, TextIO]:
+    """Keep the protocol to ourselves: the agent reads nothing, and prints to standard error."""
+    turns, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return turns, answers
+
+
+def _load(path: str) -> Any:
+    folder, name = os.path.split(path)
+    sys.path.insert(0, folder)
+    sys.argv[:] = [path]
+    module = sys.modules["__agent__"] = ModuleType("__agent__")
+    module.__file__ = path
+    with open(path, "rb") as source:  # noqa: PTH123 (pathlib is slow to import)
+        exec(compile(source.read(), path, "exec"), vars(module))
+    if not callable(getattr(module, "solve", None)):
+        sys.exit(f"{name} defines no solve(board, player, time_limit_ms)")
+    return module.solve
+
+
+def _spell(answer: Any) -> str:
+    """A column, (row, col) or (score, row, col). Anything else goes as one word, to be refused."""
+    try:
+        if isinstance(answer, tuple | list) and len(answer) in (2, 3):
+            return format_move((operator.index(answer[-2]), operator.index(answer[-1])))
+        return format_move(operator.index(answer))
+    except TypeError:
+        return "".join(ascii(answer).split())[:80] or "?"
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])

@@ -1,0 +1,73 @@
+"""From the name of an agent to the agent. A new built-in one is a line in BUILT_IN."""
+
+import shlex
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from c3.solver.agents.base import Agent
+from c3.solver.agents.outside import OutsideAgent
+from c3.solver.agents.searching import HeuristicAgent, SolutionAgent
+from c3.solver.agents.simple import FirstAgent, FixedDepthAgent, RandomAgent
+from c3.solver.errors import InputError, quoted
+from c3.solver.evaluator import Evaluator
+
+Maker = Callable[[Evaluator], Agent]  # Makes a fresh agent for each game.
+
+BUILT_IN: dict[str, Maker] = {
+    "first": lambda _: FirstAgent(),
+    "random": lambda _: RandomAgent(),
+    "test": lambda _: FixedDepthAgent(1),
+    "naive": lambda _: FixedDepthAgent(4),
+    "heuristic": lambda _: HeuristicAgent(),
+    "solution": SolutionAgent,
+}
+COMMAND_PREFIX = "cmd:"
+
+
+def resolve(spec: str, folder: Path = Path()) -> Maker:
+    """`maker_of`, refusing an agent whose file or program is not there."""
+    command = command_of(spec, folder)
+    if command and _is_command(spec):
+        if not shutil.which(folder.absolute() / command[0] if "/" in command[0] else command[0]):
+            raise InputError(
+                f"the agent's program {quoted(command[0])} is missing or not executable"
+            )
+    elif command and not Path(command[-1]).is_file():
+        raise InputError(f"the agent file {quoted(spec)} does not exist")
+    return maker_of(spec, folder)
+
+
+def maker_of(spec: str, folder: Path) -> Maker:
+    """A built-in name, a Python file, or `cmd:` and a command line; the last two run in `folder`."""
+    command = command_of(spec, folder)
+    if command is None:
+        return BUILT_IN[spec.lower()]
+    return lambda _: OutsideAgent(command, folder)
+
+
+def command_of(spec: str, folder: Path) -> list[str] | None:
+    """How to run an outside agent, whether or not its files exist yet; None for a built-in one."""
+    if "\0" in spec:
+        raise InputError(f"the agent {quoted(spec)} holds a NUL character")
+    if spec.lower() in BUILT_IN:
+        return None
+    if _is_command(spec):
+        try:
+            words = shlex.split(spec[len(COMMAND_PREFIX) :])
+        except ValueError as error:
+            raise InputError(f"cannot split the command {quoted(spec)}: {error}") from None
+        if not words:
+            raise InputError("cmd: needs a command line after it")
+        return words
+    if spec.lower().endswith(".py"):
+        file = folder.absolute() / Path(spec).expanduser()
+        return [sys.executable, "-P", "-m", "c3.solver.agents.python_host", str(file)]
+    raise InputError(
+        f"unknown agent {quoted(spec)}: give {', '.join(BUILT_IN)}, a .py file, or cmd:COMMAND"
+    )
+
+
+def _is_command(spec: str) -> bool:
+    return spec.lower().startswith(COMMAND_PREFIX)

@@ -1,0 +1,141 @@
+"""Game records: one JSON object a line."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple, get_args
+
+from c3.solver.agents.base import Ending
+from c3.solver.errors import InputError, quoted
+from c3.solver.games.game import Move
+from c3.solver.games.notation import format_move, parse, parse_move
+from c3.solver.games.position import Position
+
+RECORD_FORMAT = 1
+MAX_RECORD_LENGTH = 1 << 16
+SIDES = ("first", "second")
+
+
+class Record(NamedTuple):
+    start: Position
+    names: tuple[str, str]  # The first player's, then the second's.
+    moves: list[Move]
+    ms: list[int]
+    time_ms: int | None
+    seed: int | None
+    winner: int | None  # An index into `names`.
+    ending: Ending = "played"
+    detail: str = ""  # Explains a forfeit.
+    unproven: tuple[int, ...] = ()  # Indices of the moves that `solution` had to guess.
+    number: int | None = None  # Its place in a tournament's schedule.
+
+    def positions(self) -> Iterator[Position]:
+        """The start, then the position after each move."""
+        yield (position := self.start)
+        for move in self.moves:
+            yield (position := position.play(move))
+
+    @property
+    def end(self) -> Position:
+        return list(self.positions())[-1]
+
+    def result_for(self, side: int) -> int:
+        """1 for a win, 0 for a draw, -1 for a loss."""
+        return 0 if self.winner is None else 1 if self.winner == side else -1
+
+    def forfeited_by(self, side: int) -> bool:
+        return self.ending != "played" and self.winner == 1 - side
+
+
+def leader(position: Position) -> int | None:
+    """The side that is ahead on the board."""
+    return None if position.score == 0 else int(position.score < 0)
+
+
+def format_record(record: Record) -> str:
+    return json.dumps(record_fields(record))
+
+
+def record_fields(record: Record) -> dict[str, Any]:
+    game = record.start.game
+    return {
+        "format": RECORD_FORMAT,
+        "game": game.name,
+        **({"connect": game.connect} if game.gravity else {}),
+        "start": str(record.start),
+        **dict(zip(SIDES, record.names, strict=True)),
+        "moves": [format_move(move) for move in record.moves],
+        "ms": record.ms,
+        "time_ms": record.time_ms,
+        "seed": record.seed,
+        "score": record.end.score,
+        "winner": None if record.winner is None else SIDES[record.winner],
+        "ending": record.ending,
+        "detail": record.detail,
+        **({"unproven": record.unproven} if record.unproven else {}),
+        **({} if record.number is None else {"number": record.number}),
+    }
+
+
+def parse_record(line: str) -> Record:
+    """Read a record, and replay it to be sure that it is a game."""
+    if len(line) > MAX_RECORD_LENGTH:
+        raise InputError(f"a game record has at most {MAX_RECORD_LENGTH:,} characters")
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not a JSON game record on one line ({error})") from None
+    if not isinstance(fields, dict):
+        raise InputError("a game record is a JSON object")
+    if (version := _field(fields, "format", int)) != RECORD_FORMAT:
+        raise InputError(f"the record has format {version}, but this c3 reads {RECORD_FORMAT}")
+    name, connect = _field(fields, "game", str).lower(), _field(fields, "connect", int, 3)
+    start = end = parse(_field(fields, "start", str), name, connect=connect)
+    moves = []
+    for number, text in enumerate(_field(fields, "moves", list), 1):
+        try:
+            moves.append(parse_move(str(text), start.game))
+            end = end.play(moves[-1])
+        except InputError as error:
+            raise InputError(f"move {number}: {error}") from None
+
+    ending = _one_of(fields, "ending", get_args(Ending)) or "played"
+    named_winner = _one_of(fields, "winner", SIDES)
+    winner = None if named_winner is None else SIDES.index(named_winner)
+    if ending == "played" and end.is_over:
+        if "winner" in fields and winner != leader(end):
+            raise InputError(
+                f"the winner is {json.dumps(named_winner)}, which the moves contradict"
+            )
+        winner = leader(end)
+    return Record(
+        start,
+        (_field(fields, "first", str), _field(fields, "second", str)),
+        moves,
+        _field(fields, "ms", list, []),
+        _field(fields, "time_ms", int, None),
+        _field(fields, "seed", int, None),
+        winner,
+        ending,
+        _field(fields, "detail", str, ""),
+        tuple(_field(fields, "unproven", list, [])),
+        _field(fields, "number", int, None),
+    )
+
+
+def _field(fields: dict[str, Any], name: str, kind: type, *default: Any) -> Any:
+    value = fields.get(name)
+    if value is None:
+        if default:
+            return default[0]
+        raise InputError(f'the record has no "{name}"')
+    if type(value) is not kind:
+        expected = {int: "a whole number", str: "text", list: "a list"}[kind]
+        raise InputError(f'"{name}" must be {expected}, not {quoted(value)}')
+    return value
+
+
+def _one_of(fields: dict[str, Any], name: str, choices: tuple[str, ...]) -> Any:
+    value = _field(fields, name, str, "").lower()
+    if value and value not in choices:
+        raise InputError(f'"{name}" must be one of {", ".join(choices)}, not {quoted(value)}')
+    return value or None

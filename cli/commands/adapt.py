@@ -1,0 +1,26 @@
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from c3.cli.terminal import plain
+from c3.solver.agents.rust import AGENT_SPEC, BUILD_COMMAND, add_adapter
+
+
+def run(
+    crate: Annotated[
+        Path, Argument(metavar="CRATE", help="The folder with the crate's Cargo.toml.")
+    ],
+) -> None:
+    """Let a Rust agent of the tic-tac-toe course play, by adding an adapter to its crate.
+
+    \b
+    Example:
+      c3 adapt project_4_tic_tac_toe/tic_tac_toe_5x5
+    """
+    adapter = add_adapter(crate)
+    print(plain(f"Wrote {adapter}. Build it, then use it as an agent:"))
+    print(plain(f"  cd {shlex.quote(str(crate))}"))
+    print(f"  {BUILD_COMMAND}")
+    print(f"  c3 grade '{AGENT_SPEC}'")

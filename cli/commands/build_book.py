@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from c3.cli import options
+from c3.cli.terminal import print_json, progress_bar
+from c3.solver.book import build_book
+from c3.solver.tables.table import BOOK_PATH
+
+
+def run(
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Where; over the shipped book by default.")
+    ] = None,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
+    """Make the opening book of the walls game. After an interruption, the same command goes on.
+
+    \b
+    Example:
+      c3 build-book --out walls-book.lmdb
+    """
+    path = out or BOOK_PATH
+    with progress_bar("positions") as bar:
+        entries = build_book(path, jobs, bar.update)
+    size = path.stat().st_size
+    if as_json:
+        print_json({"game": "walls", "entries": entries, "path": str(path), "bytes": size})
+    else:
+        print(f"Walls, 5x5: wrote {entries:,} positions to {path} ({size:,} bytes)")

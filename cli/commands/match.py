@@ -1,0 +1,84 @@
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument
+
+from c3.cli import options
+from c3.cli.answers import game_fields
+from c3.cli.human import MANUAL, Human, Quit
+from c3.cli.lines import line_writer
+from c3.cli.terminal import print_json, print_table, progress_bar, warn
+from c3.cli.wording import describe_result
+from c3.solver.agents.registry import resolve
+from c3.solver.arena.match import Entrant, Tally, check_game_count, fresh_seed, play_round, rounds
+from c3.solver.arena.records import format_record
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS
+from c3.solver.errors import InputError
+from c3.solver.games.setup import choose_setup
+
+SHOWN_FORFEITS = 3
+
+
+def run(
+    a: Annotated[str, Argument(metavar="A", help=f"manual, {options.AGENT_HELP}.")],
+    b: Annotated[str, Argument(metavar="B", help="Its opponent.")],
+    games: options.Games,
+    game: options.GameName = None,
+    rows: options.Rows = None,
+    cols: options.Cols = None,
+    connect: options.Connect = None,
+    layout: options.Layout = None,
+    time: options.Clock = DEFAULT_CLOCK_MS,
+    seed: options.Seed = None,
+    out: options.RecordsOut = None,
+    db: options.Db = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play games in pairs, with colours swapped on one layout; 5 random walls by default.
+
+    \b
+    Example:
+      c3 match solution naive --games 4 --out games.jsonl
+    """
+    setup = choose_setup(game, rows, cols, connect, layout, default="walls")
+    check_game_count(games)
+    by_hand = MANUAL in (a.lower(), b.lower())
+    if by_hand and as_json:
+        raise InputError("manual prompts on standard output, so it does not go with --json")
+    entrants = _entrant(a), _entrant(b)
+    seed = fresh_seed() if seed is None else seed
+    evaluator, tally = options.forgiving_evaluator(db), Tally([a, b])
+    if not as_json:
+        print(f"{setup}, {time:,} ms a move, --seed {seed}", flush=True)
+
+    with (
+        line_writer(out) as save,
+        progress_bar("games", games, disable=by_hand) as bar,
+        suppress(Quit),
+    ):
+        for round_ in rounds(setup, games, seed):
+            record = play_round(*entrants, round_, time, evaluator)
+            save(format_record(record))
+            tally.add(record, round_.side)
+            if by_hand:
+                print(f"Result: {describe_result(record)}")
+            elif record.ending != "played" and sum(tally.forfeits) <= SHOWN_FORFEITS:
+                bar.clear()
+                warn(f"game {tally.games}: {describe_result(record)}")
+            bar.update()
+
+    if as_json:
+        print_json({**asdict(tally), **game_fields(setup.game), "seed": seed})
+        return
+    columns = tally.agents, tally.wins, [tally.draws] * 2, tally.wins[::-1], tally.forfeits
+    print_table(
+        ("agent", "wins", "draws", "losses", "forfeits", "slowest ms", "unproven"),
+        zip(*columns, tally.slowest_ms, tally.unproven, strict=True),
+    )
+
+
+def _entrant(name: str) -> Entrant:
+    if name.lower() == MANUAL:
+        return Entrant(name, lambda evaluator: Human(evaluator, draws=True))
+    return Entrant(name, resolve(name))

@@ -1,0 +1,108 @@
+import random
+import sys
+from contextlib import nullcontext, redirect_stdout, suppress
+from typing import Annotated
+
+from typer import Option
+
+from c3.cli import options, playgame
+from c3.cli.drawing import draw
+from c3.cli.human import MANUAL, Human, Quit
+from c3.cli.terminal import plain
+from c3.cli.wording import describe_result
+from c3.solver.agents.base import Agent
+from c3.solver.agents.registry import resolve
+from c3.solver.arena.match import fresh_seed
+from c3.solver.arena.records import Record, format_record
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game
+from c3.solver.errors import InputError
+from c3.solver.evaluator import Evaluator
+from c3.solver.games.game import Game
+from c3.solver.games.notation import board_flags, format_move
+from c3.solver.games.position import Position
+from c3.solver.games.setup import choose_setup
+
+
+def run(
+    ai: Annotated[bool, Option("--ai", help="Play against the perfect opponent.")] = False,
+    x: Annotated[
+        str | None,
+        Option(
+            "--x", metavar="AGENT", help=f"Plays X, or # in Connect: manual, {options.AGENT_HELP}."
+        ),
+    ] = None,
+    o: Annotated[str | None, Option("--o", metavar="AGENT", help="Plays O.")] = None,
+    game: options.GameName = None,
+    rows: options.Rows = None,
+    cols: options.Cols = None,
+    connect: options.Connect = None,
+    layout: options.Layout = None,
+    time: options.Clock = DEFAULT_CLOCK_MS,
+    seed: options.Seed = None,
+    db: options.Db = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play one game, shown move by move. At a prompt, hint, undo and q work too.
+
+    With no option, this is the Connect 3 menu. A side without an agent is yours.
+
+    \b
+    Examples:
+      c3 play --ai --rows 5 --cols 5
+      c3 play --x solution --o random --layout 5
+    """
+    has_agents = x is not None or o is not None
+    if ai and has_agents:
+        raise InputError("--ai chooses the players itself, so it does not go with --x or --o")
+    setup = choose_setup(
+        game, rows, cols, connect, layout, default="tictactoe" if has_agents else "connect"
+    )
+    seed = fresh_seed() if seed is None else seed
+    board, evaluator = setup.draw(random.Random(seed)), options.forgiving_evaluator(db)
+
+    with redirect_stdout(sys.stderr) if as_json else nullcontext():
+        if not (ai or has_agents) and board.gravity:
+            sized = rows or cols or connect
+            record = playgame.run_menu(board if sized else None, evaluator, time)
+        else:
+            random_play = has_agents or not board.gravity
+            print(f"{board}" + f": {board_flags(board)} --seed {seed}" * random_play)
+            if ai:
+                record = playgame.run_ai_mode(board, evaluator, time)
+            else:
+                sides = (o, x) if board.gravity else (x, o)
+                record = _watch(
+                    board, (sides[0] or MANUAL, sides[1] or MANUAL), evaluator, time, seed
+                )
+    if as_json and record:
+        print(format_record(record))
+
+
+def _watch(
+    game: Game, names: tuple[str, str], evaluator: Evaluator, time_ms: int, seed: int
+) -> Record | None:
+    people = [name.lower() == MANUAL for name in names]
+
+    def make(side: int) -> Agent:
+        if people[side]:
+            return Human(evaluator, undo_plies=1 if all(people) else 2)
+        return resolve(names[side])(evaluator)
+
+    def show(position: Position, turn: Turn | None) -> None:
+        print()
+        if turn and not people[side := turn.before.ply & 1]:
+            note = f"{turn.ms} ms" + ", unproven" * turn.unproven
+            print(
+                plain(
+                    f"{names[side]} ({game.tokens[side]}) plays {format_move(turn.move)} ({note})"
+                )
+            )
+        print(draw(position), flush=True)
+
+    agents = make(0), make(1)
+    show(Position(game), None)
+    with suppress(Quit):
+        record = play_game(game, names, agents, time_ms, seed, show)
+        print(plain(f"\nResult: {describe_result(record)}"))
+        return record
+    return None

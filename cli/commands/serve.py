@@ -1,0 +1,37 @@
+import sys
+import threading
+import webbrowser
+from typing import Annotated
+
+from typer import Option
+
+from c3.cli import options
+from c3.solver.errors import C3Error, MissingExtraError
+
+
+def run(
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8033,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    db: options.Db = None,
+) -> None:
+    """Play and explore the game tree in a browser, on 127.0.0.1.
+
+    \b
+    Example:
+      c3 serve --port 8033
+    """
+    try:
+        from c3.cli.web.server import HOST, make_server
+    except ImportError:
+        raise MissingExtraError("c3 serve", "web") from None
+    try:
+        server = make_server(options.forgiving_evaluator(db), port)
+    except OSError as error:
+        raise C3Error(
+            f"cannot listen on port {port} ({error.strerror}); try another --port"
+        ) from None
+    address = f"http://{HOST}:{server.effective_port}/"
+    print(f"The explorer is at {address} (Ctrl-C stops it)", flush=True)
+    if sys.stdout.isatty() and not no_browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    server.run()

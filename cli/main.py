@@ -1,0 +1,99 @@
+"""Pick the command, and turn every expected failure into one line and an exit status."""
+
+import gc
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+
+import typer
+
+from c3.cli.terminal import warn
+from c3.solver.errors import C3Error, InputError
+
+COMMANDS = (
+    "play",
+    "query",
+    "tree",
+    "build-db",
+    "stats",
+    "verify",
+    "export",
+    "match",
+    "review",
+    "grade",
+    "adapt",
+    "tournament",
+    "serve",
+    "survey",
+    "build-book",
+)
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def overview() -> None:
+    """Perfect play for Connect 3, Connect 4, tic-tac-toe and 5x5 tic-tac-toe with walls.
+
+    \b
+    Example:
+      c3 query .../.#./.O.
+    """
+
+
+def make_app(arguments: list[str]) -> typer.Typer:
+    """Loads only the command that is asked for, since start-up is most of a query's time."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+    )
+    app.callback()(overview)
+    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
+        app.command(name)(import_module(f"c3.cli.commands.{name.replace('-', '_')}").run)
+    return app
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command line, and return its exit status."""
+    try:
+        try:
+            make_app(arguments)(arguments, prog_name="c3")
+        finally:
+            sys.stdout.flush()  # Here, where a closed pipe or a full disk can still be handled.
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return FAILED
+    except C3Error as error:
+        warn(str(error))
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    except OSError as error:
+        warn(
+            f"{error.filename}: {error.strerror}"
+            if error.filename
+            else str(error.strerror or error)
+        )
+        wrong_path = FileNotFoundError | FileExistsError | IsADirectoryError | NotADirectoryError
+        return BAD_INPUT if isinstance(error, wrong_path) else FAILED
+    except MemoryError:
+        warn("out of memory")
+        return FAILED
+    return 0
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    for name in ("SIGTERM", "SIGHUP"):  # Unwind, so that no outside agent is left running.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    status = run(sys.argv[1:])
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python would try a failed flush again, loudly.
+    gc.freeze()  # Sweeping Numba's objects would add a tenth of a second to the exit.
+    sys.exit(status)

@@ -1,0 +1,70 @@
+"""The Connect 3 assignment's program: its menu, two-player mode and AI mode."""
+
+import math
+from contextlib import suppress
+
+from c3.cli.drawing import draw
+from c3.cli.human import MANUAL, Human, Quit, ask_among
+from c3.cli.options import forgiving_evaluator
+from c3.solver.agents.base import Agent
+from c3.solver.agents.searching import SolutionAgent
+from c3.solver.arena.records import Record
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game
+from c3.solver.evaluator import Evaluator
+from c3.solver.games.game import MAX_CONNECT_SIDE, MIN_SIDE, Game, new_game
+from c3.solver.games.position import Position
+
+AI = "solution"
+
+
+def run_menu(game: Game | None, evaluator: Evaluator, time_ms: int) -> Record | None:
+    print(f"Welcome to {(game or new_game()).title} by c3")
+    print("A. Two-player mode\nB. Play against AI\nQ. Quit")
+    with suppress(Quit):
+        if ask_among(">>> ", "ABQ") == 0:
+            return run_two_player_mode(game, evaluator)
+        return run_ai_mode(game, evaluator, time_ms)
+    return None
+
+
+def run_two_player_mode(
+    game: Game | None = None, evaluator: Evaluator | None = None
+) -> Record | None:
+    """Two people play, on a board that they choose unless one is given. None if they quit."""
+    evaluator = evaluator or forgiving_evaluator(None)
+    with suppress(Quit):
+        game = game or new_game("connect", _ask_side("rows"), _ask_side("columns"))
+        people = Human(evaluator, undo_plies=1), Human(evaluator, undo_plies=1)
+        return _play(game, (MANUAL, MANUAL), people, DEFAULT_CLOCK_MS)
+    return None
+
+
+def run_ai_mode(
+    game: Game | None = None, evaluator: Evaluator | None = None, time_ms: int = DEFAULT_CLOCK_MS
+) -> Record | None:
+    """A person plays the perfect opponent, on 3x3 unless a game is given. None if they quit."""
+    game, evaluator = game or new_game(), evaluator or forgiving_evaluator(None)
+    person, ai = Human(evaluator, you=True), SolutionAgent(evaluator)
+    ai.grace_ms = math.inf  # Nobody wants to beat it by a hiccup of the machine.
+    with suppress(Quit):
+        if ask_among("Will you play as {} or {}? ".format(*game.tokens), game.tokens) == 0:
+            return _play(game, (MANUAL, AI), (person, ai), time_ms)
+        return _play(game, (AI, MANUAL), (ai, person), time_ms)
+    return None
+
+
+def _ask_side(what: str) -> int:
+    sizes = [str(size) for size in range(MIN_SIDE, MAX_CONNECT_SIDE + 1)]
+    return MIN_SIDE + ask_among(f"How many {what}? ({sizes[0]} to {sizes[-1]}) ", sizes)
+
+
+def _play(game: Game, names: tuple[str, str], agents: tuple[Agent, Agent], time_ms: int) -> Record:
+    def show(position: Position, turn: Turn | None) -> None:
+        if turn and names[turn.before.ply & 1] == AI:
+            print("AI's turn" + " (out of time, so this move is a guess)" * turn.unproven)
+        print(draw(position))
+
+    show(Position(game), None)
+    record = play_game(game, names, agents, time_ms, 0, show)
+    print("It's a draw!" if record.winner is None else f"Player {game.tokens[record.winner]} wins!")
+    return record

@@ -1,0 +1,1 @@
+"""The explorer page and the tournament site, which share one board component."""

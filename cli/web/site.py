@@ -1,0 +1,69 @@
+"""A tournament as static pages, which open from a folder with no server."""
+
+import shutil
+from pathlib import Path
+
+import jinja2
+
+from c3.cli.terminal import progress_bar
+from c3.cli.web.frames import replay
+from c3.solver.arena.records import Record
+from c3.solver.arena.review import review_game
+from c3.solver.arena.run_folder import INDEX, SITE, Run
+from c3.solver.arena.standings import Standing, meetings
+from c3.solver.evaluator import Evaluator
+from c3.solver.search.clock import Deadline
+
+HERE = Path(__file__).parent
+ASSETS = ("style.css", "board.js", "replay.js", "team.js")
+REVIEW_MS = 2000  # For each move.
+
+
+def write_site(
+    folder: Path,
+    run: Run,
+    standings: list[Standing],
+    records: list[Record],
+    reviewer: Evaluator | None,
+) -> None:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(HERE / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+    def render(template: str, path: Path, **context: object) -> None:
+        page = templates.get_template(template).render(run=run, standings=standings, **context)
+        path.write_text(page, encoding="utf-8", errors="replace")
+
+    (folder / SITE).mkdir(exist_ok=True)
+    for name in ASSETS:
+        shutil.copyfile(HERE / "static" / name, folder / SITE / name)
+
+    games_of: dict[str, list[dict[str, object]]] = {row.team: [] for row in standings}
+    with progress_bar("games", len(records), desc="reviewing") as bar:
+        for record in records:
+            reviewed = reviewer and review_game(record, reviewer, lambda: Deadline(REVIEW_MS))
+            shown = replay(record, reviewed)
+            for side, name in enumerate(record.names):
+                mistakes = sum(item.verdict == "mistake" for item in (reviewed or [])[side::2])
+                games_of[name].append(
+                    {
+                        "number": (record.number or 0) + 1,
+                        "result": record.result_for(side),
+                        "opponent": record.names[1 - side],
+                        "token": record.start.game.tokens[side],
+                        "ending": record.ending,
+                        "mistakes": mistakes if reviewer else None,
+                        "replay": shown,
+                    }
+                )
+            bar.update()
+
+    checkouts = dict(zip((team.team for team in run.teams), run.checkouts, strict=True))
+    for row in standings:
+        page = folder / SITE / f"{row.team}.html"
+        render("team.html", page, row=row, games=games_of[row.team], checkout=checkouts[row.team])
+    render("standings.html", folder / INDEX, met=meetings(records))

@@ -18,7 +18,7 @@ def draw(position: Position, one_based: bool = False) -> str:
         lines = [numbers, *(f"{index} {' '.join(row)}" for index, row in enumerate(rows))]
     picture = "\n".join(lines)
     if in_colour():
-        for token, style in zip(game.tokens + "W", _STYLES, strict=True):
+        for token, style in zip((*game.tokens, "W"), _STYLES, strict=True):
             picture = picture.replace(token, f"\x1b[{style}m{token}\x1b[0m")
     if game.counts_lines:
         x_lines, o_lines = (rules.count_lines(game, stones) for stones in position[1:])

@@ -93,6 +93,11 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):  # Unwind, so that no outside agent is left running.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    if sys.stderr.isatty():
+        import logging  # Slow to load, for a script that makes many queries.
+
+        logging.basicConfig(format="\rc3: %(message)s")
+        logging.getLogger("c3").setLevel(logging.INFO)
     status = run(sys.argv[1:])
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python would try a failed flush again, loudly.
     gc.freeze()  # Sweeping Numba's objects would add a tenth of a second to the exit.

@@ -18,7 +18,7 @@ def print_standings(standings: list[Standing], as_json: bool) -> None:
 
 
 def write_standings(path: Path, standings: list[Standing]) -> None:
-    """No cell can pass for a formula: the only text from outside is team names, which are checked."""
+    """No cell can pass for a formula: the only outside text is team names, which are checked."""
     with path.open("w", newline="") as file:
         csv.writer(file).writerows([Standing._fields, *map(_cells, standings)])
 

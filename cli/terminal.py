@@ -49,5 +49,7 @@ def progress_bar(unit: str, total: float | None = None, **options: Any) -> "tqdm
     from tqdm import tqdm  # Too slow to load for a query.
 
     # A log file gets a line now and then, and none for a short job.
-    pace = {} if sys.stderr.isatty() else {"mininterval": 10, "maxinterval": 60, "delay": 2}
+    pace: dict[str, Any] = (
+        {} if sys.stderr.isatty() else {"mininterval": 10, "maxinterval": 60, "delay": 2}
+    )
     return tqdm(total=total, unit=f" {unit}", leave=False, **(pace | options))

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from c3.solver.games.game import Game, Move
+from c3.solver.games.game import Game
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Value
 
@@ -30,17 +30,14 @@ def describe_value(game: Game, value: Value | None) -> str:
     return words if game.counts_lines else f"{words} in {counted(value.plies, 'move')}"
 
 
-def list_moves(moves: list[Move]) -> str:
-    return " or ".join(map(format_move, moves))
-
-
 def describe_mistake(item: "Reviewed") -> str:
     assert item.before and item.after
     game = item.position.game
     return (
-        f"{item.position.to_move} played {format_move(item.move)}; best was {list_moves(item.best)}. "
-        f"Cost {item.cost}: from {describe_score(game, item.before.score)} "
-        f"to {describe_score(game, item.after.score)}."
+        f"{item.position.to_move} played {format_move(item.move)}; "
+        f"best was {' or '.join(map(format_move, item.best))}. Cost {item.cost}: "
+        f'"{describe_score(game, item.before.score)}" became '
+        f'"{describe_score(game, item.after.score)}".'
     )
 
 

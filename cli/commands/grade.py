@@ -54,8 +54,8 @@ def run(
     passed = sum(not result.failing for result in results)
     if as_json:
         card = [_line_fields(result, evaluator) for result in results]
-        verdict = {"passed": passed == len(results), "lines": card}
-        print_json({"agent": agent, "section": section, "seed": seed, **verdict})
+        heading = {"agent": agent, "section": section, "seed": seed}
+        print_json({**heading, "passed": passed == len(results), "lines": card})
     else:
         print(plain(f"Report card of {agent}, section {section}, --seed {seed}\n"))
         header = "board", "ms", "opponent", "as", "needs", "won", "drawn", "lost", ""
@@ -63,9 +63,8 @@ def run(
         for result in results:
             if result.failing:
                 _explain(result, evaluator)
-        print(
-            f"\n{'PASS' if passed == len(results) else 'FAIL'}: {passed} of {len(results)} lines passed."
-        )
+        verdict = "PASS" if passed == len(results) else "FAIL"
+        print(f"\n{verdict}: {passed} of {len(results)} lines passed.")
     raise Exit(0 if passed == len(results) else 1)
 
 

@@ -7,7 +7,7 @@ from typer import Option
 from c3.cli import options
 from c3.cli.lines import line_writer
 from c3.cli.terminal import print_json, print_table, progress_bar
-from c3.cli.wording import counted, describe_score
+from c3.cli.wording import counted, describe_score, sentence
 from c3.solver.evaluator import ANY_WALLS, Evaluator
 from c3.solver.games.layouts import MAX_RANDOM_WALLS, distinct_layouts
 from c3.solver.games.position import Position
@@ -58,8 +58,7 @@ def run(
     print_table(header, [(count, sum(row), *row) for count, row in enumerate(rows)])
     for score in sorted({scores[0], scores[-1]}):
         total = sum(tally[count, score] for count in range(walls + 1))
-        print(
-            f"\nWith the fewest walls, of {counted(total, 'layout')}: {describe_score(ANY_WALLS, score)}"
-        )
+        verdict = sentence(describe_score(ANY_WALLS, score))
+        print(f"\n{verdict} Those with the fewest walls, of {counted(total, 'layout')}:")
         for lines in zip(*(str(start).split("/") for start in examples[score]), strict=True):
             print("  " + "   ".join(lines))

@@ -1,5 +1,6 @@
 from contextlib import closing
 from datetime import datetime, timedelta
+from itertools import zip_longest
 from math import comb
 from pathlib import Path
 from typing import Annotated
@@ -64,9 +65,7 @@ def run(
     if total > MAX_GAMES:
         raise InputError(f"that is {total:,} games, over the limit of {MAX_GAMES:,}")
     worst = timedelta(seconds=round(tournament.worst_case_seconds(setup, total, time) / jobs))
-    warn(
-        f"{setup}: {len(teams)} teams, {counted(total, 'game')}; {worst} at worst, with --jobs {jobs}"
-    )
+    warn(f"{setup}: {len(teams)} teams, {total:,} games; at worst {worst} with --jobs {jobs}")
 
     started = datetime.now().isoformat(timespec="seconds")
     wanted = Run(started, setup, games, time, fresh_seed() if seed is None else seed, teams, [])
@@ -89,7 +88,7 @@ def _prepared(run: Run, home: Path, folder: RunFolder) -> Run:
     """Fetch and build. A resumed run goes back to its commits, and keeps who is in and out."""
     checkouts = []
     with progress_bar("teams", len(run.teams), desc="building") as bar:
-        for team, pinned in zip(run.teams, run.checkouts or [None] * len(run.teams), strict=True):
+        for team, pinned in zip_longest(run.teams, run.checkouts):
             if pinned and pinned.status != READY:
                 checkout = pinned
             else:

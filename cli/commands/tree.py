@@ -61,7 +61,8 @@ def _label(node: Node) -> str:
 
 def _text(root: Position, nodes: Iterator[Node], one_based: bool) -> Iterator[str]:
     first, second = root.game.tokens
-    yield f"{root.game} ({game_flags(root.game)}). Max is {first}, Min is {second}; * is the best line."
+    key = f"Max is {first}, Min is {second}; * is the best line."
+    yield f"{root.game} ({game_flags(root.game)}). {key}"
     trunk: list[str] = []
     for node in nodes:
         branch = ""
@@ -79,7 +80,8 @@ def _graphviz(root: Position, nodes: Iterator[Node], one_based: bool) -> Iterato
     for number, node in enumerate(nodes):
         label = "\\n".join([*str(node.position).split("/"), *_label(node).split(": ")])
         weight = f"penwidth={3 if node.on_best_line else 1}"
-        yield f'  n{number} [label="{label}", {weight}{", style=rounded" * (node.position.ply & 1)}]'
+        corners = ", style=rounded" * (node.position.ply & 1)
+        yield f'  n{number} [label="{label}", {weight}{corners}]'
         ancestors[len(node.path) :] = [number]
         if node.path:
             move = format_move(node.path[-1], one_based)

@@ -38,7 +38,7 @@ def options_in(position: Position) -> list[dict[str, Any]]:
     ]
 
 
-def replay(record: Record, reviewed: list[Reviewed] | None) -> dict[str, Any]:
+def replay(record: Record, reviewed: list[Reviewed]) -> dict[str, Any]:
     game, positions = record.start.game, list(record.positions())
     frames = [frame(record.start, None) | {"note": "The start."}]
     for index, move in enumerate(record.moves):

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 import flask
-import waitress
+import waitress.server
 from flask import request
 from werkzeug.exceptions import HTTPException
 
@@ -29,7 +29,7 @@ REVIEW_SHARE = 0.2  # Of a review's time left, for one move.
 
 def make_server(evaluator: Evaluator, port: int) -> Any:
     logging.getLogger("waitress").setLevel(logging.ERROR)
-    return waitress.create_server(
+    return waitress.server.create_server(
         make_app(evaluator),
         host=HOST,
         port=port,

@@ -45,10 +45,12 @@ def write_site(
     games_of: dict[str, list[dict[str, object]]] = {row.team: [] for row in standings}
     with progress_bar("games", len(records), desc="reviewing") as bar:
         for record in records:
-            reviewed = reviewer and review_game(record, reviewer, lambda: Deadline(REVIEW_MS))
+            reviewed = (
+                review_game(record, reviewer, lambda: Deadline(REVIEW_MS)) if reviewer else []
+            )
             shown = replay(record, reviewed)
             for side, name in enumerate(record.names):
-                mistakes = sum(item.verdict == "mistake" for item in (reviewed or [])[side::2])
+                mistakes = sum(item.verdict == "mistake" for item in reviewed[side::2])
                 games_of[name].append(
                     {
                         "number": (record.number or 0) + 1,

@@ -3,7 +3,7 @@
 import operator
 import os
 import sys
-from types import ModuleType
+from types import ModuleType, TracebackType
 from typing import Any, TextIO
 
 from c3.solver.agents.protocol import parse_turn
@@ -53,5 +53,14 @@ def _spell(answer: Any) -> str:
         return "".join(ascii(answer).split())[:80] or "?"
 
 
+def _show_agents_frames(kind: type, error: BaseException, trace: TracebackType | None) -> None:
+    import traceback  # Slow to load, and rarely needed.
+
+    while trace and trace.tb_frame.f_globals["__name__"] in ("runpy", "__main__"):
+        trace = trace.tb_next
+    traceback.print_exception(kind, error, trace)
+
+
 if __name__ == "__main__":
+    sys.excepthook = _show_agents_frames
     serve(sys.argv[1])

@@ -40,7 +40,7 @@ def resolve(spec: str, folder: Path = Path()) -> Maker:
 
 
 def maker_of(spec: str, folder: Path) -> Maker:
-    """A built-in name, a Python file, or `cmd:` and a command line; the last two run in `folder`."""
+    """A built-in name, a Python file, or `cmd:` and a command line to run in `folder`."""
     command = command_of(spec, folder)
     if command is None:
         return BUILT_IN[spec.lower()]

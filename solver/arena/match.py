@@ -37,7 +37,7 @@ def fresh_seed() -> int:
 def check_game_count(games: int) -> None:
     if games % 2 or not 2 <= games <= MAX_GAMES:
         raise InputError(
-            f"--games must be even, from 2 to {MAX_GAMES:,}: each layout is played with both colours"
+            f"--games must be even, from 2 to {MAX_GAMES:,}: games come in colour-swapped pairs"
         )
 
 

@@ -98,7 +98,7 @@ def parse_record(line: str) -> Record:
         except InputError as error:
             raise InputError(f"move {number}: {error}") from None
 
-    ending = _one_of(fields, "ending", get_args(Ending)) or "played"
+    ending: Ending = _one_of(fields, "ending", get_args(Ending)) or "played"
     named_winner = _one_of(fields, "winner", SIDES)
     winner = None if named_winner is None else SIDES.index(named_winner)
     if ending == "played" and end.is_over:

@@ -33,10 +33,15 @@ def play_game(
     position = Position(game)
     turns: list[Turn] = []
     ending: Ending = "played"
-    detail, last_words = "", {}
+    detail = ""
+    last_words: dict[Agent, str] = {}
+
+    def close(agent: Agent) -> None:
+        last_words[agent] = agent.close()
+
     with ExitStack() as cleanup:
         for agent in agents:
-            cleanup.callback(lambda agent=agent: last_words.update({agent: agent.close()}))
+            cleanup.callback(close, agent)
         for agent in agents:
             cleanup.callback(agent.dismiss)
         try:

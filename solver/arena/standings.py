@@ -61,7 +61,9 @@ def rank_teams(run: Run, records: list[Record]) -> list[Standing]:
         Standing(
             ranks.get(name := team.team),
             name,
-            *(totals[name, result] for result in (1, 0, -1)),
+            totals[name, 1],
+            totals[name, 0],
+            totals[name, -1],
             forfeits[name],
             margins[name],
             team.reference,

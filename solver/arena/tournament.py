@@ -70,14 +70,18 @@ def play_all(fixtures: list[Fixture], jobs: int) -> Generator[Record, None, None
     if jobs == 1:
         yield from map(_play, fixtures)
         return
-    with multiprocessing.get_context("spawn").Pool(jobs, _become_worker) as pool:
-        yield from pool.imap_unordered(_play, fixtures)
+    ignore_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_IGN)  # The parent acts on it.
+    with multiprocessing.get_context("spawn").Pool(jobs, *ignore_ctrl_c) as pool:
+        yield from pool.imap_unordered(_play_in_worker, fixtures)
 
 
-def _become_worker() -> None:
-    """The parent hears Ctrl-C, and ends its workers by a signal that lets them clean up."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _play_in_worker(fixture: Fixture) -> Record:
+    """A worker that is ended in mid-game unwinds, so that its agents end too."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        return _play(fixture)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _play(fixture: Fixture) -> Record:

@@ -37,9 +37,9 @@ class Game(NamedTuple):
         return "Walls" if self.counts_lines else "Tic-tac-toe"
 
     @property
-    def tokens(self) -> str:
+    def tokens(self) -> tuple[str, str]:
         """The first player's token, then the second's."""
-        return "O#" if self.gravity else "XO"
+        return ("O", "#") if self.gravity else ("X", "O")
 
     def bit(self, row: int, col: int) -> Bitboard:
         return 1 << (bits.STRIDE * col + self.rows - 1 - row)

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import logging
 import os
 import sys
 import threading
@@ -13,6 +14,7 @@ from typing import Any, cast
 
 import numba
 import platformdirs
+from numba.core import event
 from numba.extending import register_jitable
 
 from c3.solver.games import bits, rules, symmetry
@@ -85,5 +87,22 @@ def _cache_folder() -> Path:
     return Path(root, digest.hexdigest()[:16])
 
 
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Explains the pause of a first run."""
+
+    def on_start(self, compiling: Any) -> None:
+        if compiling.data["dispatcher"].py_func.__module__.startswith("c3."):
+            _announce()
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("c3").info("compiling for this machine, which takes some seconds, once")
+
+
+event.register("numba:compile", _Notice())
 for _module in (bits, rules, symmetry):
     share(_module)

@@ -95,7 +95,7 @@ def hire(jobs: int | None, memory: int, scheduler: str | None, folder: Path) -> 
 def _cluster(address: str, memory: int, folder: Path) -> Iterator[Crew]:
     try:
         from distributed import Client, KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
     except ImportError:
         raise MissingExtraError("--scheduler", "dask") from None
     try:

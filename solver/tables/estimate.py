@@ -64,7 +64,7 @@ def memory_bytes(game: Game) -> int:
 
 
 def memory_for(weight: int) -> int:
-    """The cap under which a step of this weight can run, with room for rounding when it is printed."""
+    """The cap under which a step of this weight can run, with room to be rounded in print."""
     return math.ceil(1.01 * (RUNTIME_BYTES + BYTES_PER_WEIGHT * weight))
 
 
@@ -76,12 +76,13 @@ def require_room(game: Game, folder: Path, memory: int | None) -> int:
     free += sum(
         file.stat().st_size for file in folder.glob("*") if file.exists()
     )  # Work to resume.
+    disk, least_memory = disk_bytes(game), memory_bytes(game)
     if not game.gravity and bits.count(game.cells) > MAX_OPEN_CELLS:
         obstacle = f"{bits.count(game.cells)} open cells, over the limit of {MAX_OPEN_CELLS}"
-    elif disk_bytes(game) > free:
-        obstacle = f"needs about {format_bytes(disk_bytes(game))} of disk, but {format_bytes(free)} is free"
-    elif memory_bytes(game) > memory:
-        obstacle = f"needs about {format_bytes(memory_bytes(game))} of memory, but --memory is {format_bytes(memory)}"
+    elif disk > free:
+        obstacle = f"needs about {format_bytes(disk)} of disk, with {format_bytes(free)} free"
+    elif least_memory > memory:
+        obstacle = f"needs --memory {format_bytes(least_memory)} or so, not {format_bytes(memory)}"
     else:
         return memory
     raise InputError(

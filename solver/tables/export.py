@@ -59,4 +59,4 @@ def _rows(table: Table, game: Game, ply: int, firsts: Array, seconds: Array) -> 
         quote = '"' * ("," in move)
         endings.append(f",{to_move},{score},{plies},{quote}{move}{quote}\n")
     text = np.hstack([grids, np.array(endings, "S")[which, None].view(np.uint8)])
-    return text[text != 0].tobytes()
+    return bytes(text[text != 0])

@@ -81,9 +81,8 @@ class Table:
     def require(cls, game: Game, db: Folder = None) -> "Table":
         path = table_path(game, db)
         if not path.exists():
-            raise TableError(
-                f"{path.parent} has no table of {game}; make it with: c3 build-db {board_flags(game)}"
-            )
+            remedy = f"make it with: c3 build-db {board_flags(game)}"
+            raise TableError(f"{path.parent} has no table of {game}; {remedy}")
         return cls(path, game)
 
     def lookup(self, position: Position) -> tuple[Merit, Bitboard] | None:

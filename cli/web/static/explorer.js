@@ -12,7 +12,7 @@ const DEFAULTS = {
   at: "",
   first: PERSON,
   second: "solution",
-  values: "0",
+  values: "1",
 };
 
 const board = new Board(pick);
@@ -61,7 +61,8 @@ async function refresh() {
     showControls();
     showStatus(frame);
     board.show(state.game, frame);
-    if (byId("tree-panel").open && !placingWalls) tree.show(rules, frame);
+    byId("follow").hidden = state.values !== "1";
+    if (byId("tree-panel").open && !placingWalls) tree.show(rules, frame, state.values === "1");
     if (!frame.to_move || placingWalls) return;
 
     const question = { ...rules, position: frame.position };

@@ -12,9 +12,9 @@ class Tree {
   }
 
   /** Start again from a frame; `rules` holds the game and its line length. */
-  show(rules, frame) {
-    this.rules = rules;
-    this.open(0, { ...frame, onBestLine: true });
+  show(rules, frame, withValues) {
+    Object.assign(this, { rules, withValues });
+    this.open(0, { ...frame, onBestLine: withValues });
   }
 
   /** Drop the levels from `depth` down, and stop their searches. */
@@ -31,6 +31,7 @@ class Tree {
     try {
       level.children = (await ask("line", question, level.search.signal)).frames[0].options;
       this.draw();
+      if (!this.withValues) return;
       const answer = await ask("query", question, level.search.signal);
       parent.value = answer;
       level.children.forEach((child, index) => {
@@ -87,7 +88,8 @@ class Tree {
   }
 
   nodeOf(frame, depth) {
-    const mark = frame.value ? markOf(this.rules.game, frame.value) : { text: "…", label: "thinking" };
+    const unknown = this.withValues ? { text: "…", label: "thinking" } : { text: "", label: "value hidden" };
+    const mark = frame.value ? markOf(this.rules.game, frame.value) : unknown;
     const opens = depth >= 0 && frame.to_move;
     const score = frame.value?.score;
     const name = depth < 0 ? "now" : frame.move;

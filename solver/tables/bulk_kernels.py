@@ -20,7 +20,7 @@ MERIT, CELL, GROUP, MEMBER, FOOTPRINT, SYMMETRY, FOUND_ROWS = range(7)
 
 def first_unreachable(game: Game, firsts: Array, seconds: Array) -> int:
     """The index of the first position that no game reaches, or -1."""
-    dead_ends = {-1}
+    dead_ends = set(range(0))  # Empty, in a way that tells Numba the type of its items.
     for index in range(len(firsts)):
         first, second = int(firsts[index]), int(seconds[index])
         filled, lead = first | second, count(first) - count(second)

@@ -31,7 +31,8 @@ def run(bench):
         peak = max(built.peak_mib, verified.peak_mib)
         bench.report(
             f"Connect 3 on {rows}x{cols}, `{CAP}`",
-            f"built in {built.seconds:.1f} s, verified in {verified.seconds:.1f} s; {peak:,.0f} MiB",
+            f"built in {built.seconds:.1f} s, verified in {verified.seconds:.1f} s; "
+            f"{peak:,.0f} MiB",
             "verified in 2x, the cap",
             verified.seconds <= 2 * built.seconds and peak <= CAP_MIB,
         )

@@ -1,0 +1,96 @@
+import io
+import re
+
+import pytest
+
+from c3.cli import playgame
+
+MENU = "Welcome to Connect 3 by c3\nA. Two-player mode\nB. Play against AI\nQ. Quit\n>>> "
+REFUSAL = "That column is not available. Please choose again.\n"
+
+
+def picture(grid):
+    rows = grid.replace(".", " ").split("/")
+    numbers = " " + "0123456"[: len(rows[0])]
+    return "\n".join(
+        [numbers, *(f"|{row}|" for row in rows), "-" * (len(rows[0]) + 2), numbers, ""]
+    )
+
+
+def test_the_assignments_two_player_game(c3):
+    o, hash_ = (f"Player {token}'s turn. Choose column (0 to 4): " for token in "O#")
+    expected = [
+        (
+            MENU + "How many rows? (3 to 7) How many columns? (3 to 7) ",
+            "...../...../...../...../.....",
+        ),
+        (o, "...../...../...../...../..O.."),
+        (hash_, "...../...../...../...../.#O.."),
+        (o, "...../...../...../..O../.#O.."),
+        (hash_, "...../...../..#../..O../.#O.."),
+        (o, "...../..O../..#../..O../.#O.."),
+        (hash_, "..#../..O../..#../..O../.#O.."),
+        (o + REFUSAL + o, "..#../..O../..#../.OO../.#O.."),
+        (hash_, "..#../..O../..#../.OO../##O.."),
+        (o, "..#../..O../..#../OOO../##O.."),
+    ]
+    shown = c3("play", typed="\n".join("A552122222100")).out
+    assert shown == "".join(text + picture(grid) for text, grid in expected) + "Player O wins!\n"
+
+
+def test_the_assignments_game_against_the_ai(c3):
+    grids = """.../.../O.. .../.../O.# .../O../O.# #../O../O.#
+               #../O.O/O.# #.#/O.O/O.# #.#/O.O/OO# #.#/O#O/OO#"""
+    turns = ["Your turn. Choose column (0 to 2): ", "AI's turn\n"] * 4
+    game = "".join(turn + picture(grid) for turn, grid in zip(turns, grids.split(), strict=True))
+    opening = MENU + "Will you play as O or #? " + picture(".../.../...")
+    assert c3("play", typed="\n".join("BO0021")).out == opening + game + "Player # wins!\n"
+
+
+def test_slips_are_asked_again_and_the_end_of_input_leaves_quietly(c3):
+    slips = ["", "9", "-1", "abc", "1.5", "²", "9" * 5000, "\x00"]
+    outcome = c3("play", typed="\n".join(["z", "a", "8", "x", "3", "3", *slips, ""]))
+    assert (outcome.status, outcome.err) == (0, "")
+    assert outcome.out.count(REFUSAL) == len(slips)
+    assert outcome.out.count("How many rows?") == 3
+
+
+def test_hint_undo_and_quit(c3):
+    shown = c3("play --ai", typed="#\nundo\nhint\n0\nUNDO\nq\n1\n").out
+    boards = re.findall(r" 012\n\|.*?-\n", shown, re.DOTALL)
+    assert "There is no turn to take back." in shown
+    assert re.search(r"  \d: a draw in 8 moves  \(best\)", shown)
+    assert len(boards) == 5
+    assert boards[4] == boards[1]
+
+
+def test_the_modes_are_functions(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join("3301010" + "O0021")))
+    playgame.run_two_player_mode()
+    playgame.run_ai_mode()
+    assert re.findall("Player . wins!", capsys.readouterr().out) == [
+        "Player O wins!",
+        "Player # wins!",
+    ]
+
+
+def test_a_person_at_walls(c3):
+    shown = c3("play --x manual --o first --layout W../.../...", typed="0 0\n1 1\nhint\nq\n").out
+    assert "cell 0,0 is a wall" in shown
+    assert "  0 1 2\n0 W O .\n1 . X .\n2 . . .\nScore: X 0, O 0" in shown
+    assert "Will you play as X or O?" in c3("play --ai --game walls").out
+
+
+def test_the_printed_flags_replay_a_game(c3):
+    first = c3("play --x solution --o random --layout 7 --json")
+    flags = first.err.splitlines()[0].split(": ")[1]
+    again = c3(f"play --x solution --o random --json {flags}")
+    assert again.json[0]["moves"] == first.json[0]["moves"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "game", "first"), [("", "tictactoe", "test"), ("--game connect", "connect", "first")]
+)
+def test_x_and_o_name_tokens_not_turns(c3, flags, game, first):
+    [record] = c3(f"play --x test --o first --json {flags}").json
+    assert (record["game"], record["first"]) == (game, first)

@@ -1,0 +1,147 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from support import C3
+
+
+def test_the_contracts_answer(c3):
+    assert c3("query .../.../.O. --json").json == [
+        {
+            "game": "connect", "connect": 3, "rows": 3, "cols": 3, "position": ".../.../.O.",
+            "to_move": "#", "score": 0, "plies": 8, "best": "1", "exact": True, "source": "table",
+            "moves": [
+                {"move": "0", "score": 1, "plies": 8},
+                {"move": "1", "score": 0, "plies": 8},
+                {"move": "2", "score": 1, "plies": 8},
+            ],
+        }
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("XXX/OOX/OOX", {"score": 1, "plies": 0, "to_move": None, "best": None, "moves": []}),
+        ("XXO/OX./O..", {"source": "rules", "plies": 1}),
+        ("1 --no-table --brief", {"source": "search", "best": "1", "moves": "absent"}),
+        ("2 --one-based", {"position": ".../.../.O.", "best": "2"}),
+        ("...../...../...../...../..... --brief", {"source": "book", "score": 1, "best": "2,2"}),
+        ("3 --connect 4 --time 5", {"score": None, "plies": None, "best": None, "exact": False}),
+        ("X../.../... --layout 3x3", {"game": "tictactoe"}),
+    ],
+)
+def test_json_answers(c3, line, expected):
+    [answer] = c3(f"query {line} --json").json
+    assert {key: answer.get(key, "absent") for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("020", "# wins in 5 moves"),
+        ("020", "Connect 3, columns from 0"),
+        ("4453 --rows 6 --cols 7", "--connect 4 --one-based"),
+        (".../.../...", "--game tictactoe or --game walls"),
+        ("....W/WW.../.W.../...../..W..", "X wins by 1"),
+        ("XXX/OOX/OOX", "X has won"),
+    ],
+)
+def test_text_answers(c3, line, words):
+    outcome = c3(f"query {line}")
+    assert words in outcome.out
+    assert "\x1b" not in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("query", "quote it"),
+        ("query O.O/XXX/.O.", "already won"),
+        ("query --file missing.txt", "missing.txt"),
+        ("query 0 --time 0", "--time"),
+        ("query W../.../... --layout .W./.../...", "differ from --layout"),
+        ("build-db --rows 8 --cols 9", "3 to 7"),
+        ("build-db --layout 10", "--seed"),
+        ("build-db --memory lots", "2GiB"),
+        ("tree ...../...../...../...../..... --depth 9", "--depth 4 or less"),
+        ("match first first --games 3", "must be even"),
+        ("play --x nobody", "unknown agent"),
+        ("grade first --section chess", "unknown section"),
+    ],
+)
+def test_bad_input_is_status_2_with_the_cause(c3, line, cause):
+    outcome = c3(line)
+    assert outcome.status == 2
+    assert cause in outcome.err
+
+
+def test_a_file_goes_on_past_bad_lines(c3, write):
+    path = write(
+        "in.txt", f'\ufeff.../.../.o.\r\n\r\n,,\r\nnonsense\r\n{"0" * 200_000}\r\n"0,2",\r\n'
+    )
+    outcome = c3("query --json --brief --file", path)
+    assert outcome.status == 2
+    answers = [answer.get("position") or answer["line"] for answer in outcome.json]
+    assert answers == [".../.../.O.", 4, 5, ".../.../O.#"]
+
+
+def test_a_connect_4_test_file_is_read_with_its_scores(c3, write):
+    path = write("in.txt", "226744515337 7\n")
+    [answer] = c3("query --json --brief --connect 4 --one-based --file", path).json
+    assert (answer["score"], answer["plies"]) == (1, 17)
+
+
+def test_a_stored_answer_loads_neither_numpy_nor_numba(c3):
+    c3("build-db")
+    for position in (".../.#./.O.", "...../...../...../...../....."):
+        command = [sys.executable, "-X", "importtime", *C3[1:], "query", position]
+        imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        assert "zstandard" in imported
+        assert "numpy" not in imported
+        assert "numba" not in imported
+
+
+def test_a_closed_pipe_ends_quietly(tmp_path):
+    (tmp_path / "many").write_text("0\n" * 100_000)
+    with (tmp_path / "many").open() as many:
+        process = subprocess.Popen(
+            [*C3, "query", "--file", "-"],
+            stdin=many,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    assert process.stdout.readline() == b"Line 1: .../.../O..\n"
+    process.stdout.close()
+    assert process.stderr.read() == b""
+    assert process.wait() == 1
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")  # noqa: PTH110
+def test_a_full_disk_is_one_line():
+    with open("/dev/full", "w") as full:  # noqa: PTH123
+        result = subprocess.run([*C3, "query", "0"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, result.stderr) == (1, "c3: No space left on device\n")
+
+
+def test_ctrl_c_stops_a_search_quietly():
+    command = [*C3, "query", "--file", "-", "--connect", "4", "--time", "600000", "--json"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, bufsize=0, preexec_fn=heed_ctrl_c, **pipes) as process:
+        process.stdin.write(b"115633404226\n3\n")
+        assert b'"plies": 17' in process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+        assert process.stderr.read() == b""
+
+
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A test run in the background ignores it.
+
+
+def test_with_nowhere_to_keep_a_table_search_answers(c3, write):
+    [answer] = c3("query 1 --json --db", write("a-file", "") / "db").json
+    assert (answer["source"], answer["best"]) == ("search", "1")

@@ -1,0 +1,135 @@
+import csv
+import json
+import shutil
+import subprocess
+from collections import Counter
+
+import pytest
+
+from c3.solver.arena import checkout
+from c3.solver.arena.run_folder import RunFolder
+from support import C3, FIXTURES, wait_until
+
+RUN = "tournament roster.csv --out run --layout 9"
+PLAYER = "def solve(board, player, time_limit_ms):\n    return board.moves()[{}]\n"
+
+
+def commit(repo, branch="tournament"):
+    def git(*arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        return subprocess.check_output(["git", "-C", repo, *identity, *arguments], text=True)
+
+    if not (repo / ".git").exists():
+        git("init", "--quiet", f"--initial-branch={branch}")
+    git("add", ".")
+    git("commit", "--quiet", "--message=work")
+    return git("rev-parse", "HEAD").strip()
+
+
+def games_in(folder):
+    return [json.loads(line) for line in (folder / "games.jsonl").read_text().splitlines()]
+
+
+def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):
+    write("last.py", PLAYER.format(-1))
+    write(
+        "roster.csv", "team,agent,reference\nrnd,random\nmid,naive,yes\ntop,solution\nown,last.py\n"
+    )
+    assert c3(f"{RUN} --games 4 --seed 3 --jobs 999 --time 20000").status == 0
+    games = games_in(tmp_path / "run")
+    meetings = Counter((game["first"], game["second"], game["start"]) for game in games)
+    assert (len(meetings), set(meetings.values())) == (24, {1})
+    assert len({game["start"] for game in games}) == 2
+
+    standings = list(csv.DictReader((tmp_path / "run/standings.csv").read_text().splitlines()))
+    assert [(row["team"], row["above"]) for row in standings[:2]] == [("top", "mid"), ("mid", "")]
+    assert sum(int(row["wins"]) for row in standings) == sum(bool(game["winner"]) for game in games)
+    page = (tmp_path / "run/site/mid.html").read_text()
+    assert page.index("Losses") < page.index("Wins")
+
+    for _ in range(2):
+        assert c3(f"{RUN} --no-review").status == 0
+    first, second = sorted((tmp_path / "run/archive").iterdir())
+    assert games_in(first) == games
+    assert len(games_in(second)) == len(games_in(tmp_path / "run")) == 12
+
+
+def test_teams_are_fetched_and_built_and_failures_stop_no_one(c3, write, tmp_path, monkeypatch):
+    monkeypatch.setattr(checkout, "BUILD_SECONDS", 2)
+    write("repo/src/draft.py", PLAYER.format(0))
+    first_commit = commit(tmp_path / "repo")
+    write(
+        "roster.csv",
+        """\
+        team,agent,repo,branch,dir,build
+        good,agent.py,repo,,src,cp draft.py agent.py
+        nobranch,agent.py,repo,main
+        norepo,agent.py,missing
+        broken,agent.py,repo,,,echo '<b>no compiler' >&2; false
+        slow,agent.py,repo,,,sleep 60
+        nofile,agent.py
+        house,first
+        """,
+    )
+    rows = {row["team"]: row for row in c3(f"{RUN} --json").json}
+    assert {name: row["status"] for name, row in rows.items() if row["rank"] is None} == {
+        **dict.fromkeys(("nobranch", "norepo"), "fetch failed"),
+        **dict.fromkeys(("broken", "slow", "nofile"), "build failed"),
+    }
+    assert (rows["good"]["commit"], rows["good"]["forfeits"]) == (first_commit, 0)
+    assert "&lt;b&gt;no compiler" in (tmp_path / "run/site/broken.html").read_text()
+
+    write("repo/src/draft.py", PLAYER.format(99))
+    second_commit, games = commit(tmp_path / "repo"), games_in(tmp_path / "run")
+    checked = c3(f"{RUN} --check --json")
+    assert (checked.status, checked.json[-1]["status"]) == (1, "ok")
+    assert (checked.json[0]["status"], checked.json[0]["commit"]) == ("forfeits", second_commit)
+    assert games_in(tmp_path / "run") == games
+
+
+def test_a_killed_run_resumes_with_its_own_seed_and_commits(c3, write, tmp_path):
+    write("repo/agent.py", PLAYER.format(0))
+    pinned = commit(tmp_path / "repo")
+    write("roster.csv", "team,agent,repo\na,agent.py,repo\nb,random\nc,test\n")
+    line, saved = f"{RUN} --games 30 --no-review", tmp_path / "run/games.jsonl"
+    with subprocess.Popen([*C3, *line.split()], cwd=tmp_path) as process:
+        wait_until(lambda: saved.exists() and saved.read_text().count("\n") >= 5)
+        process.kill()
+    before = saved.read_text().rpartition("\n")[0]
+    saved.write_text(before + '\n{"format": 1, "ga')
+    write("repo/agent.py", PLAYER.format(99))
+    commit(tmp_path / "repo")
+    c3(f"{line} --check")
+
+    refused = c3(f"{line} --time 5")
+    assert (refused.status, "--fresh" in refused.err) == (2, True)
+    rows = {row["team"]: row for row in c3(f"{line} --json").json}
+    assert saved.read_text().startswith(before)
+    assert sorted(game["number"] for game in games_in(saved.parent)) == list(range(90))
+    assert len({game["start"] for game in games_in(saved.parent)}) == 15
+    assert (rows["a"]["commit"], rows["a"]["forfeits"]) == (pinned, 0)
+
+
+def test_fresh_archives_an_unfinished_run(c3, tmp_path):
+    shutil.copytree(FIXTURES / "format-1/tournament", tmp_path / "run")
+    unfinished = games_in(tmp_path / "run")
+    assert c3("tournament run/roster.csv --out run --game tictactoe --fresh").status == 0
+    assert [games_in(old) for old in (tmp_path / "run/archive").iterdir()] == [unfinished]
+
+
+def test_a_folder_in_use_or_with_foreign_results_is_refused(c3, write, tmp_path):
+    write("roster.csv", "team,agent\na,first\nb,test\n")
+    with RunFolder(tmp_path / "run").locked():
+        assert "another tournament is running" in c3(RUN).err
+    precious = write("run/index.html", "mine")
+    assert (c3(RUN).status, precious.read_text()) == (2, "mine")
+
+
+@pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo")
+def test_a_roster_adapts_each_rust_clone(c3, write, tmp_path):
+    commit(shutil.copytree(FIXTURES / "rust", tmp_path / "repo"))
+    write(
+        "roster.csv", "team,agent,repo,dir,adapter\ncrab,,repo,tic_tac_toe_5x5,yes\nhouse,first\n"
+    )
+    for _ in range(2):
+        assert [row["status"] for row in c3(f"{RUN} --check --json").json] == ["ok", "ok"]

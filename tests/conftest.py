@@ -1,0 +1,66 @@
+import io
+import json
+import textwrap
+from typing import NamedTuple
+
+import hypothesis
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from c3.cli.main import run  # noqa: E402
+from c3.solver import Evaluator  # noqa: E402
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_db(tmp_path_factory):
+    """Keeps the user's own tables out of every test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("C3_DB", str(folder := tmp_path_factory.mktemp("db")))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def searcher():
+    return Evaluator(tables=False)
+
+
+@pytest.fixture(scope="session")
+def evaluator(shared_db):
+    return Evaluator()
+
+
+@pytest.fixture
+def c3(capsys, monkeypatch, tmp_path):
+    """Run a command line in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(line, *more, typed=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        return Outcome(run([*line.split(), *map(str, more)]), *capsys.readouterr())
+
+    return invoke
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text), encoding="utf-8", newline="")
+        return path
+
+    return write_file

@@ -1,0 +1,122 @@
+import random
+import threading
+
+import pytest
+
+from c3.solver import Evaluator, Position, parse
+from c3.solver.games.notation import format_move
+from c3.solver.search import exact
+from c3.solver.search.clock import Deadline, OutOfTime
+from support import (
+    GAMES,
+    OUTSIDE_TRUTH,
+    assert_matches_minimax,
+    needs_outside_truth,
+    random_game,
+    truth,
+)
+
+
+@pytest.mark.parametrize("game", [game for game in GAMES if game.rows * game.cols < 49], ids=str)
+def test_search_agrees_with_plain_minimax(game, searcher):
+    rng = random.Random(2)
+    endgames = [
+        position
+        for _ in range(40 if game.gravity else 4)
+        for position in random_game(game, rng, prolong=True)
+        if position.empties <= (12 if game.gravity else 8)
+    ]
+    assert endgames
+    for position in endgames:
+        assert_matches_minimax(searcher.evaluate(position))
+
+
+def test_known_connect_3_positions(searcher):
+    for row in truth("connect3_positions"):
+        position = parse(row["played"], rows=int(row["rows"]), cols=int(row["cols"]))
+        evaluation = searcher.evaluate(position)
+        assert str(position) == row["position"]
+        assert evaluation.value == (int(row["score"]), int(row["plies"]))
+        moves = (f"{move}:{score}/{plies}" for move, (score, plies) in evaluation.moves.items())
+        assert " ".join(moves) == row["moves"]
+
+
+@pytest.mark.parametrize("inline_nodes", [exact.INLINE_NODES, 0], ids=["inline", "threads"])
+def test_known_walls_positions(inline_nodes, monkeypatch):
+    monkeypatch.setattr(exact, "INLINE_NODES", inline_nodes)
+    searcher = Evaluator(tables=False, jobs=4)
+    for row in truth("walls_positions"):
+        evaluation = searcher.evaluate(parse(row["position"], "walls"))
+        assert evaluation.value.score == int(row["score"])
+        moves = (f"{format_move(move)}:{value.score}" for move, value in evaluation.moves.items())
+        assert " ".join(moves) == row["moves"]
+
+
+def test_known_walls_layouts(searcher, evaluator):
+    for row in truth("walls_layouts"):
+        for source in (searcher, evaluator):
+            evaluation = source.evaluate(parse(row["position"]), moves=False)
+            assert evaluation.value.score == int(row["score"])
+
+
+@needs_outside_truth
+@pytest.mark.parametrize("name", ["Test_L1_R1", "Test_L2_R1", "Test_L2_R2", "Test_L3_R1"])
+def test_pons_connect_4(name, searcher):
+    for line in (OUTSIDE_TRUTH / "pons" / name).read_text().splitlines():
+        played, expected = line.split()
+        position = parse(played, connect=4, one_based=True)
+        score, plies = searcher.evaluate(position, moves=False).value
+        size = 22 - (position.ply + plies + 1) // 2
+        assert score * (-1) ** position.ply * size == int(expected)
+
+
+@pytest.mark.parametrize(
+    ("position", "value", "best"),
+    [
+        (parse("XXO/OX./O.."), (1, 1), [(2, 1), (2, 2)]),
+        (parse("X../.O./..X"), (0, 6), [(0, 1), (1, 0), (1, 2), (2, 1)]),
+        (parse("226744515337", connect=4, one_based=True), (1, 17), [3]),
+        (parse("....W/WW.../.W.../...../..W.."), (1, 20), [(2, 3)]),
+    ],
+    ids=str,
+)
+def test_cases_that_other_solvers_got_wrong(position, value, best, searcher, evaluator):
+    for source in (searcher, evaluator):
+        assert source.evaluate(position).value == value
+        assert source.best_moves(position, Deadline()) == best
+
+
+def test_what_is_not_proven_is_none_and_leaves_no_thread(searcher):
+    threads = threading.active_count()
+    evaluation = searcher.evaluate(parse("", connect=4), time_ms=20)
+    assert (evaluation.value, evaluation.best) == (None, None)
+    assert evaluation.moves == dict.fromkeys(range(7))
+    assert threading.active_count() == threads
+
+
+@pytest.mark.parametrize(
+    ("position", "value"),
+    [(parse("313305", rows=7, cols=7), (1, 31)), (parse("...../...../...../...../....."), (1, 25))],
+    ids=str,
+)
+def test_stopped_searches_store_nothing_false(position, value, monkeypatch):
+    searcher = Evaluator(tables=False)
+    for nodes in range(1, 3000, 37):
+        monkeypatch.setattr(exact, "INLINE_NODES", nodes)
+        patience = iter(range(nodes % 40))
+        with pytest.raises(OutOfTime):
+            while True:
+                searcher.solve(position, Deadline(None, lambda p=patience: next(p, None) is None))
+    assert searcher.evaluate(position, moves=False).value == value
+
+
+@pytest.mark.parametrize(
+    ("position", "nodes"),
+    [(parse("313305", rows=7, cols=7), 353_273), (Position(GAMES[10]), 139_668)],
+    ids=str,
+)
+def test_node_counts_show_any_change_to_the_search(position, nodes, monkeypatch):
+    monkeypatch.setattr(exact, "INLINE_NODES", 1 << 60)
+    search = exact.Search(position.game, jobs=1)
+    search.solve(position, Deadline())
+    assert search.nodes == nodes

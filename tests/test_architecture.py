@@ -1,0 +1,50 @@
+import ast
+import re
+
+import c3.solver
+from support import ROOT
+
+# A part may import itself and lower ranks only.
+RANKS = {
+    "data": 0,
+    "store": 0,
+    **dict.fromkeys(["solver.errors", "solver.files", "solver.machine", "solver.connect3board"], 1),
+    **dict.fromkeys(["solver.games", "solver.units", "solver.gametree"], 2),
+    "solver.native": 3,
+    **dict.fromkeys(["solver.tables", "solver.search"], 4),
+    "solver.evaluator": 5,
+    **dict.fromkeys(["solver.agents", "solver.book", "solver.scored_tree"], 6),
+    "solver.arena": 7,
+    "solver.__init__": 8,
+    "cli": 9,
+}
+
+
+def part_of(words):
+    return ".".join(words[:2]) if words[0] == "solver" else words[0]
+
+
+def test_imports_run_one_way():
+    sources = [
+        path for top in ("cli", "data", "solver", "store") for path in ROOT.glob(f"{top}/**/*.py")
+    ]
+    assert len(sources) > 50
+    for path in sources:
+        home = part_of(path.relative_to(ROOT).with_suffix("").parts)
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                assert not getattr(node, "level", 0), f"{path} has a relative import"
+                for package, *words in ((prefix + alias.name).split(".") for alias in node.names):
+                    if package == "c3" and (used := part_of(words)) != home:
+                        assert RANKS[used] < RANKS[home], f"{path} imports {used}"
+            elif isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("print", "input"):
+                assert home == "cli" or path.name == "python_host.py", f"{path} prints or prompts"
+
+
+def test_the_public_names_exist_and_are_the_documented_ones():
+    page = (ROOT / "docs/library.md").read_text()
+    table = page.split("## Public names")[1].split("\n## ")[0]
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", table, re.MULTILINE))
+    assert sorted(re.findall(r"`(\w+)", first_cells)) == sorted(c3.solver.__all__)
+    assert all(getattr(c3.solver, name).__name__ == name for name in c3.solver.__all__)

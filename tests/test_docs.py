@@ -1,0 +1,64 @@
+"""Run the manual. A `console` block is run and compared, with "[...]" standing for any text.
+
+A block after `<!-- file: NAME -->` is saved first, and a `pycon` block is a doctest.
+"""
+
+import doctest
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from c3.cli.main import COMMANDS
+from support import FIXTURES, ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_and_links(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("C3_DB", str(tmp_path / "db"))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    text, names = page.read_text(), {}
+    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / target).exists()
+    for file, kind, body in BLOCK.findall(text):
+        if file:
+            Path(file).write_text(body)
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(body, names, page.name, None, 0)
+            assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
+            names = test.globs
+        elif kind == "console":
+            for command, expected in re.findall(
+                r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", body, re.MULTILINE
+            ):
+                if "--plot" not in command or importlib.util.find_spec("matplotlib"):
+                    check_example(command, expected)
+
+
+def check_example(command, expected):
+    result = subprocess.run(command, shell=True, capture_output=True, text=True, input="")
+    assert result.returncode == ("FAIL" in expected), f"{command}\n{result.stderr}"
+    pattern = ".*".join(map(re.escape, (expected.strip() or "[...]").split("[...]")))
+    assert re.fullmatch(pattern, result.stdout.strip(), re.DOTALL), f"{command}\n{result.stdout}"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_is_documented_and_its_help_examples_run(command, c3, write, tmp_path):
+    assert f"`c3 {command}" in (ROOT / "docs/commands.md").read_text()
+    examples = re.findall(rf"^ +c3 ({command}\b.*)", c3(f"{command} --help").out, re.MULTILINE)
+    assert examples
+    write("roster.csv", "team,agent\na,first\nb,test\n")
+    shutil.copy(FIXTURES / "format-1/games.jsonl", tmp_path)
+    shutil.copytree(FIXTURES / "rust", tmp_path / "project_4_tic_tac_toe")
+    if command not in ("serve", "build-book"):  # One never ends and one is long; both have tests.
+        for example in examples:
+            assert c3(example, *["--db", "db"] * (command != "adapt")).status == 0

@@ -1,8 +1,8 @@
 """The one place that values a position: by the rules, a table, the book, or search."""
 
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -111,11 +111,11 @@ class Evaluator:
 
     def prepare(self, game: Game) -> bool:
         """Load what this game will need, so that no clock pays for it. True if that is search."""
-        deadline = Deadline()
-        self._known(Position(game), deadline)
-        if self._use_tables and game not in self._given_up and self._table_of(game):
-            return False
-        self._search(game, deadline)
+        with self._forgiving(game):
+            if table := self._table(game):
+                table.check()  # Damage found in mid-game would mean loading search on the clock.
+                return False
+        self._search(game, Deadline())
         return True
 
     def _known(self, position: Position, deadline: Deadline) -> Solution | None:
@@ -124,8 +124,6 @@ class Evaluator:
         if merit != UNSETTLED:
             wins = 0 if position.is_over else rules.winning_cells(game, *sides)
             return Solution(merit, bits.lowest(wins), "rules")
-        if not self._use_tables:
-            return None
         if entry := self._lookup(game, position, deadline):
             return Solution(*entry, "table")
         in_book_range = game[:5] == ANY_WALLS[:5] and position.empties >= BOOK_EMPTIES
@@ -137,20 +135,25 @@ class Evaluator:
         self, game: Game | None, position: Position, deadline: Deadline
     ) -> tuple[Merit, Bitboard] | None:
         """In the table of a game or, with None, in the book."""
-        if game in self._given_up:
-            return None
-        try:
+        with self._forgiving(game):
             with deadline.paused():
-                table = self._table_of(game)
-            if table is None:
-                return None
-            return table.entry(position) if table.about["complete"] else table.lookup(position)
+                table = self._table(game)
+            if table:
+                return table.entry(position) if table.about["complete"] else table.lookup(position)
+        return None
+
+    def _table(self, game: Game | None) -> Table | None:
+        return self._table_of(game) if self._use_tables and game not in self._given_up else None
+
+    @contextmanager
+    def _forgiving(self, game: Game | None) -> Iterator[None]:
+        try:
+            yield
         except TableError as error:
             if self._on_bad_table is None:
                 raise
             self._given_up.add(game)
             self._on_bad_table(error)
-            return None
 
     def _open_table(self, game: Game | None) -> Table | None:
         if game:

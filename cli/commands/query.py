@@ -12,7 +12,7 @@ from c3.cli.terminal import print_json
 from c3.cli.wording import counted, describe_value, sentence
 from c3.solver.errors import InputError
 from c3.solver.evaluator import DEFAULT_TIME_MS, Evaluation, Evaluator
-from c3.solver.games.notation import format_move, other_readings
+from c3.solver.games.notation import format_move, is_move_list, other_readings
 from c3.solver.games.position import Position
 from c3.solver.games.setup import choose_setup
 
@@ -62,7 +62,9 @@ def run(
         if as_json:
             print_json(evaluation_fields(evaluation, brief, one_based))
         else:
-            _print_reading(text, position, one_based, guessed=not (game or layout))
+            _print_reading(
+                text, position, one_based, guessed=is_move_list(text) or not (game or layout)
+            )
             _print_answer(evaluation, one_based)
 
     if file is None:

@@ -5,10 +5,12 @@ from fractions import Fraction
 from c3.solver.evaluator import Evaluator
 from c3.solver.games.game import Move
 from c3.solver.games.position import Position
+from c3.solver.games.prospects import prospects
 from c3.solver.games.rules import Merit
 from c3.solver.search.clock import Deadline
 
 WHOLE_GAME_EMPTIES = 9  # From here, every reply is followed to the end; before, just the next.
+MOST_CANDIDATES = 4  # Before then. A limit on work, unlike one on time, lets a game be repeated.
 WIN_IN_POINTS = 10  # In walls the margin counts too, but for far less than the result.
 
 
@@ -28,9 +30,12 @@ class Trapper:
 
     def best_trap(self, position: Position, deadline: Deadline) -> Move:
         moves = self._evaluator.best_moves(position, deadline)
+        follow = position.empties <= WHOLE_GAME_EMPTIES
+        if not follow:
+            moves.sort(key=lambda move: prospects(position.game, *position.play(move).sides))
+            del moves[MOST_CANDIDATES:]
         if len(moves) == 1:
             return moves[0]
-        follow = position.empties <= WHOLE_GAME_EMPTIES
         return max(moves, key=lambda move: self._promise(position.play(move), follow, deadline))
 
     def _promise(self, position: Position, follow: bool, deadline: Deadline) -> Fraction:

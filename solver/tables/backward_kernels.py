@@ -6,7 +6,7 @@ from c3.solver.games.rules import MAX_MERIT, UNSETTLED, settled_merit
 from c3.solver.games.symmetry import IDENTITY_ONLY, Symmetries, smallest_image
 from c3.solver.tables.forward_kernels import DRAWN, LOST, WON
 from c3.solver.tables.groups import Groups, Links
-from c3.solver.tables.keys import member_of
+from c3.solver.tables.keys import group_of, member_of
 from c3.store.arrays import Array
 
 
@@ -17,12 +17,13 @@ def score(
     links: Links,
     sources: Array,
     children: Groups,
-    members: Array,
+    keys: Array,
     tally: Array,
 ) -> None:
     """Fill in the merit, best move and key of each listed position, and tally the outcomes."""
     firsts, merits, best_ranks = raw(listed.stones), raw(listed.data[0]), raw(listed.data[1])
     child_firsts, child_merits = raw(children.stones), raw(children.data[0])
+    groups, members = raw(keys[0]), raw(keys[1])
     for group in range(len(listed.footprints)):
         filled, start = int(listed.footprints[group]), int(listed.starts[group])
         end = start + int(listed.sizes[group])
@@ -55,14 +56,14 @@ def score(
                 merits[index] = max(merits[index], -merit)
 
         own = smallest_image(game, filled, symmetries)[1]
-        outcomes, keys = raw(tally[group]), raw(members)
+        outcomes, group_key = raw(tally[group]), group_of(game, filled)
         for index in range(start, end):
-            keys[index] = member_of(filled, firsts[index])
-            images = 1
-            if several(own):
-                images = count(own) // count(smallest_image(game, firsts[index], own)[1])
+            groups[index], members[index] = group_key, member_of(filled, firsts[index])
+            fixing = smallest_image(game, firsts[index], own)[1] if several(own) else own
             merit = merits[index]
-            outcomes[WON if merit > 0 else LOST if merit < 0 else DRAWN] += images
+            outcomes[WON if merit > 0 else LOST if merit < 0 else DRAWN] += count(
+                symmetries
+            ) // count(fixing)
 
 
 def gallop(items: Memory, low: int, high: int, item: int) -> int:

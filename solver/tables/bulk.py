@@ -33,8 +33,8 @@ class Values(NamedTuple):
 def lookup_many(game: Game, positions: Sequence[str] | Array, db: Folder = None) -> Values:
     """Look up grids, or an array of shape (n, rows, cols): 1 first player, -1 second, else 0."""
     table = Table.require(game, db)
-    given = np.asarray(positions)
-    cells = _read_grids(game, given) if given.dtype.kind in "USO" or not given.size else given
+    as_text = len(positions) == 0 or isinstance(positions[0], str)
+    cells = _read_grids(game, list(positions)) if as_text else np.asarray(positions)
     if cells.shape[1:] != (game.rows, game.cols):
         raise InputError(f"expected the shape (n, {game.rows}, {game.cols}), not {cells.shape}")
     first, second = cells == 1, cells == -1
@@ -78,27 +78,21 @@ def lookup_bitboards(table: Table, game: Game, firsts: Array, seconds: Array) ->
     return Values(*(a.astype(np.int8) for a in (score, plies, np.where(col < 0, -1, best))))
 
 
-def _read_grids(game: Game, grids: Array) -> Array:
-    """The cells of grids that must differ from the empty board's only by tokens."""
-    empty = np.frombuffer(str(Position(game)).encode(), np.uint8)
-    grids = np.ascontiguousarray(grids.ravel(), str)
-    misfits = np.strings.str_len(grids) != len(empty)
-    if not misfits.any():
-        codes = grids.astype(f"U{len(empty)}", copy=False).view(np.uint32).reshape(-1, len(empty))
-        signs = np.zeros(256, np.int8)
-        for tokens, sign in (("Oo", 1), ("#Xx", -1)) if game.gravity else (("Xx", 1), ("Oo", -1)):
-            signs[list(tokens.encode())] = sign
-        cells = signs.take(codes, mode="clip")
-        fits = (codes == empty) | ((cells != 0) & (empty != ord("/")))
-        if game.walls:
-            fits |= (codes == ord("w")) & (empty == ord("W"))
-        misfits = ~fits.all(axis=1)
-    if misfits.any():
-        index = misfits.argmax()
-        raise NotationError(
-            f"position {index}, {quoted(str(grids[index]))}, is not a grid of {game}"
-        )
-    return cells[:, empty != ord("/")].reshape(-1, game.rows, game.cols)
+def _read_grids(game: Game, grids: list[str]) -> Array:
+    """The cells of grids, which must differ from the empty board's only by tokens."""
+    first, second = (b"O", b"#X") if game.gravity else (b"X", b"O")
+    erase = bytes.maketrans(first + second, b"." * len(first + second))
+    empty = f"{Position(game)}\n".encode()
+
+    def encode(lines: list[str]) -> bytes:
+        return "\n".join([*lines, ""]).encode(errors="replace").upper()
+
+    text = encode(grids)
+    if text.translate(erase) != empty * len(grids):
+        at = next(at for at, grid in enumerate(grids) if encode([grid]).translate(erase) != empty)
+        raise NotationError(f"position {at}, {quoted(grids[at])}, is not a grid of {game}")
+    signs = bytes.maketrans(b".W" + first + second, b"\0\0\1" + b"\xff" * len(second))
+    return np.frombuffer(text.translate(signs, b"/\n"), np.int8).reshape(-1, game.rows, game.cols)
 
 
 def _bitboards(game: Game, marked: Array) -> Array:

@@ -27,8 +27,9 @@ LIMB_MASK = (1 << LIMB_BITS) - 1
 END_OF_RUN = 1 << 62
 MAX_LINKS = 25
 
-# The columns of a tally, each a count for one group. Outcomes are the mover's.
-POSITIONS, CLASSES, TERMINAL, WON, DRAWN, LOST, TALLY_WIDTH = range(7)
+# The columns of a tally, each a count for one group. Outcomes are the mover's. IMAGES is how many
+# symmetric footprints the group stands for.
+IMAGES, POSITIONS, CLASSES, TERMINAL, WON, DRAWN, LOST, TALLY_WIDTH = range(8)
 
 
 def find_links(
@@ -99,6 +100,7 @@ def expand(
         settle(game, filled, merged, size, merits)
         count_outcomes(game, filled, merits, size, raw(tally[group]))
         own = smallest_image(game, filled, symmetries)[1]
+        tally[group, IMAGES] = count(symmetries) // count(own)
         tally[group, CLASSES] = list_representatives(
             game, own, list_all, merged, merits, size, listed, group
         )

@@ -11,7 +11,7 @@ from c3.solver.files import whole_file
 from c3.solver.games import bits
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
-from c3.solver.games.symmetry import Symmetries, smallest_image
+from c3.solver.games.symmetry import Symmetries
 from c3.solver.native import when_worthwhile
 from c3.solver.tables import backward_kernels, forward_kernels, keys, shards
 from c3.solver.tables.forward_kernels import CLASSES, DRAWN, LIMB_BITS, LOST, TALLY_WIDTH, WON
@@ -107,7 +107,7 @@ def expand(job: Job, name: str, footprints: Array, parent_shards: list[Shard]) -
     )  # fmt: skip
     del parents, scratch
 
-    images = _images(job, footprints)
+    images = tally[:, forward_kernels.IMAGES]
     nodes, live_nodes = (
         sum(int(total) << LIMB_BITS * limb for limb, total in enumerate(by_limb @ images))
         for by_limb in paths_tally
@@ -132,15 +132,14 @@ def score(
     listed = _only(shards.load(job.folder, own_shards, np.int8, keys.VALUE_BYTES), footprints)
     children = shards.load(job.folder, child_shards, np.int8, keys.VALUE_BYTES)
     links = links_of(job, footprints, onward=True)
-    members = np.empty_like(listed.stones)
+    groups, members = table_keys = np.empty((2, len(listed.stones)), np.int64)
     tally = np.zeros((len(footprints), TALLY_WIDTH), np.int64)
     when_worthwhile(backward_kernels.score, job.compiled)(
         job.game, job.symmetries, listed, links, links.sources(children.footprints),
-        children, members, tally,
+        children, table_keys, tally,
     )  # fmt: skip
     del children
 
-    groups = np.repeat([keys.group_of(job.game, f) for f in footprints.tolist()], listed.sizes)
     block_files = []
     if job.audited:
         _audit(Table(job.audited, job.game), listed, groups, members)
@@ -152,7 +151,7 @@ def score(
         with whole_file(job.folder / block_files[0]) as file:
             file.write(seal(blocks, block_files[0].encode()))
     scored = shards.save(job.folder / f"scored-{name}", listed._replace(data=listed.data[:1]))
-    return Receipt(scored, [], block_files, _outcomes(footprints, _images(job, footprints) @ tally))
+    return Receipt(scored, [], block_files, _outcomes(footprints, tally.sum(axis=0)))
 
 
 def read_blocks(folder: Path, file: str) -> list[Block]:
@@ -168,12 +167,6 @@ def _only(groups: Groups, footprints: Array) -> Groups:
     sizes = groups.sizes[low : low + len(footprints)]
     inside = slice(groups.starts[low], groups.starts[low] + sizes.sum())
     return make_groups(footprints, sizes, groups.stones[inside], groups.data[:, inside].copy())
-
-
-def _images(job: Job, footprints: Array) -> Array:
-    """How many distinct footprints each one stands for."""
-    own = (smallest_image(job.game, filled, job.symmetries)[1] for filled in footprints.tolist())
-    return np.array([bits.count(job.symmetries) // bits.count(ways) for ways in own])
 
 
 def _outcomes(footprints: Array, totals: Array) -> dict[str, int]:

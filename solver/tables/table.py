@@ -1,6 +1,7 @@
 """A stored table: where it lives, and looking one position up. Needs neither NumPy nor Numba."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -67,6 +68,7 @@ class Table:
 
     def __init__(self, path: Path, game: Game | None) -> None:
         self.path = path
+        self._checked = False
         self._remedy = f"c3 build-db {board_flags(game)} --force" if game else "c3 build-book"
         try:
             self._reader = Reader(path)
@@ -100,6 +102,13 @@ class Table:
         if entry := self.lookup(position):
             return entry
         raise self.error(f"lacks {position}")
+
+    def check(self) -> None:
+        """Test every checksum, once."""
+        if not self._checked:
+            with self.reading() as reader:
+                deque(reader.blocks(), maxlen=0)
+            self._checked = True
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:

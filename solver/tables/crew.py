@@ -21,6 +21,7 @@ from c3.solver.units import format_bytes
 # Below the least, the overhead of a step shows; above the most, nothing more is gained.
 LEAST_STEP = 1 << 17
 MOST_STEP = 1 << 22
+MOST_REMOTE_STEP = 1 << 24  # Each costs the scheduler some milliseconds.
 CONNECT_SECONDS = 10
 
 
@@ -45,7 +46,8 @@ class Crew(NamedTuple):
     def step_size(self, total: int) -> int:
         """The weight to aim for in one step, when a ply weighs `total`."""
         even_share = max(LEAST_STEP, total // (4 * self.hands) + 1)
-        return max(1, min(even_share, MOST_STEP, self.capacity * self.processes // self.hands))
+        most = MOST_REMOTE_STEP if self.backlog else MOST_STEP
+        return max(1, min(even_share, most, self.capacity * self.processes // self.hands))
 
     def run(self, tasks: list[Task], report: Callable[[float], None]) -> list[Any]:
         """The results in order. A step waits while the running ones leave it too little memory."""

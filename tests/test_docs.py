@@ -15,7 +15,8 @@ from pathlib import Path
 import pytest
 
 from c3.cli.main import COMMANDS
-from support import FIXTURES, ROOT
+from c3.solver import parse
+from support import FIXTURES, ROOT, truth
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -62,3 +63,17 @@ def test_every_command_is_documented_and_its_help_examples_run(command, c3, writ
     if command not in ("serve", "build-book"):  # One never ends and one is long; both have tests.
         for example in examples:
             assert c3(example, *["--db", "db"] * (command != "adapt")).status == 0
+
+
+def test_the_analysis_agrees_with_the_known_counts_and_with_search(searcher):
+    text = (ROOT / "docs/analysis.md").read_text()
+    for row in truth("connect_counts"):
+        counts = f"{int(row['tree_nodes']):,} \\| {int(row['positions']):,}"
+        assert re.search(
+            rf"\| {row['connect']} \| {row['rows']}x{row['cols']} \| \S+ \| {counts} ", text
+        )
+    for rows in range(3, 8):
+        starts = (parse("", rows=rows, cols=cols) for cols in range(3, 8))
+        values = (searcher.evaluate(start, moves=False).value for start in starts)
+        cells = " | ".join(str(plies) if score == 1 else "draw" for score, plies in values)
+        assert f"| {rows} | {cells} |" in text

@@ -2,7 +2,7 @@
 
 The positions of a ply are all the ways to place its tokens, less those in which a line would have
 ended the game sooner. That loss is a curve fitted to 16 counted Connect boards of 40,000 to 1.4
-billion positions, whose totals it meets within a factor of 1.7.
+billion positions, whose totals it meets within a factor of 1.7. On larger ones it errs high.
 """
 
 import math

@@ -18,18 +18,20 @@ class LineFile(Generic[Item]):
     """Streams a file, or standard input for "-". A bad line is reported, and the rest go on."""
 
     def __init__(self, path: Path, parse: Callable[[str], Item], as_json: bool) -> None:
-        self.bad_lines = 0
+        self.filled_lines = self.bad_lines = 0
         self._path, self._parse, self._as_json = path, parse, as_json
 
     def __iter__(self) -> Iterator[tuple[int, Item]]:
         for number, line in enumerate(self._lines(), 1):
+            if not line.strip().strip(',;"'):  # A spreadsheet's empty row is blank too.
+                continue
+            self.filled_lines += 1
             try:
                 if len(line) > MAX_LINE_LENGTH:
                     raise InputError(f"a line has at most {MAX_LINE_LENGTH:,} characters")
                 if "\0" in line:
                     raise InputError("this is not UTF-8 text; save the file as UTF-8")
-                if line.strip().strip(',;"'):  # A spreadsheet's empty row is blank too.
-                    yield number, self._parse(line.strip())
+                yield number, self._parse(line.strip())
             except InputError as error:
                 self.bad_lines += 1
                 if self._as_json:

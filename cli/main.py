@@ -9,6 +9,7 @@ from importlib import import_module
 
 import typer
 
+from c3.cli.board_flags import spread_flags
 from c3.cli.terminal import warn
 from c3.solver.errors import C3Error, InputError
 
@@ -52,7 +53,8 @@ def make_app(arguments: list[str]) -> typer.Typer:
     )
     app.callback()(overview)
     for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
-        app.command(name)(import_module(f"c3.cli.commands.{name.replace('-', '_')}").run)
+        module = import_module(f"c3.cli.commands.{name.replace('-', '_')}")
+        app.command(name)(spread_flags(module.run))
     return app
 
 

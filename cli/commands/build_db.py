@@ -3,21 +3,18 @@ from typing import Annotated
 from typer import Option
 
 from c3.cli import options
+from c3.cli.board_flags import BoardFlags
 from c3.cli.build_progress import build_progress
 from c3.cli.counts import print_summary, stats_fields
 from c3.cli.terminal import print_json, warn
-from c3.solver.games.setup import choose_setup
 from c3.solver.tables.build import build_table
 from c3.solver.tables.table import table_path
 from c3.solver.units import parse_bytes
 
 
 def run(
-    game: options.GameName = None,
-    rows: options.Rows = None,
-    cols: options.Cols = None,
-    connect: options.Connect = None,
-    layout: options.Layout = None,
+    *,
+    flags: BoardFlags,
     seed: options.Seed = None,
     force: Annotated[bool, Option("--force", help="Build again a table that exists.")] = False,
     jobs: options.Jobs = None,
@@ -35,7 +32,7 @@ def run(
       c3 build-db --rows 4 --cols 4
       c3 build-db --layout W..W/..../..../W..W
     """
-    board = options.fixed_game(choose_setup(game, rows, cols, connect, layout), seed)
+    board = flags.fixed_game(seed)
     cap = None if memory is None else parse_bytes(memory)
     if not force and table_path(board, db).exists():
         warn("the table is there already; --force builds it again")

@@ -7,10 +7,10 @@ from typer import Option
 
 from c3.cli import options
 from c3.cli.answers import game_fields
+from c3.cli.board_flags import BoardFlags
 from c3.cli.terminal import print_json, progress_bar
 from c3.solver.evaluator import build_if_tiny
 from c3.solver.files import whole_file
-from c3.solver.games.setup import choose_setup
 from c3.solver.tables.export import csv_chunks
 from c3.solver.tables.stats import read_stats
 from c3.solver.tables.table import Table
@@ -18,12 +18,9 @@ from c3.solver.units import parse_bytes
 
 
 def run(
+    *,
     out: Annotated[Path, Option(metavar="F.csv", help="The file to write; - is stdout.")],
-    game: options.GameName = None,
-    rows: options.Rows = None,
-    cols: options.Cols = None,
-    connect: options.Connect = None,
-    layout: options.Layout = None,
+    flags: BoardFlags,
     seed: options.Seed = None,
     memory: options.Memory = None,
     db: options.Db = None,
@@ -35,7 +32,7 @@ def run(
     Example:
       c3 export --out connect3.csv
     """
-    board = options.fixed_game(choose_setup(game, rows, cols, connect, layout), seed)
+    board = flags.fixed_game(seed)
     cap = None if memory is None else parse_bytes(memory)
     build_if_tiny(board, db)
     table = Table.require(board, db)

@@ -6,6 +6,7 @@ from typer import Argument
 
 from c3.cli import options
 from c3.cli.answers import game_fields
+from c3.cli.board_flags import BoardFlags
 from c3.cli.human import MANUAL, Human, Quit
 from c3.cli.lines import line_writer
 from c3.cli.terminal import print_json, print_table, progress_bar, warn
@@ -15,20 +16,16 @@ from c3.solver.arena.match import Entrant, Tally, check_game_count, fresh_seed, 
 from c3.solver.arena.records import format_record
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.errors import InputError
-from c3.solver.games.setup import choose_setup
 
 SHOWN_FORFEITS = 3
 
 
 def run(
+    *,
     a: Annotated[str, Argument(metavar="A", help=f"manual, {options.AGENT_HELP}.")],
     b: Annotated[str, Argument(metavar="B", help="Its opponent.")],
     games: options.Games,
-    game: options.GameName = None,
-    rows: options.Rows = None,
-    cols: options.Cols = None,
-    connect: options.Connect = None,
-    layout: options.Layout = None,
+    flags: BoardFlags,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
     out: options.RecordsOut = None,
@@ -41,7 +38,7 @@ def run(
     Example:
       c3 match solution naive --games 4 --out games.jsonl
     """
-    setup = choose_setup(game, rows, cols, connect, layout, default="walls")
+    setup = flags.setup(default="walls")
     check_game_count(games)
     by_hand = MANUAL in (a.lower(), b.lower())
     if by_hand and as_json:

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from c3.cli import options, playgame
+from c3.cli.board_flags import BoardFlags
 from c3.cli.drawing import draw
 from c3.cli.human import MANUAL, Human, Quit
 from c3.cli.terminal import plain
@@ -20,10 +21,10 @@ from c3.solver.evaluator import Evaluator
 from c3.solver.games.game import Game
 from c3.solver.games.notation import board_flags, format_move
 from c3.solver.games.position import Position
-from c3.solver.games.setup import choose_setup
 
 
 def run(
+    *,
     ai: Annotated[bool, Option("--ai", help="Play against the perfect opponent.")] = False,
     x: Annotated[
         str | None,
@@ -32,11 +33,7 @@ def run(
         ),
     ] = None,
     o: Annotated[str | None, Option("--o", metavar="AGENT", help="Plays O.")] = None,
-    game: options.GameName = None,
-    rows: options.Rows = None,
-    cols: options.Cols = None,
-    connect: options.Connect = None,
-    layout: options.Layout = None,
+    flags: BoardFlags,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
     db: options.Db = None,
@@ -54,15 +51,13 @@ def run(
     has_agents = x is not None or o is not None
     if ai and has_agents:
         raise InputError("--ai chooses the players itself, so it does not go with --x or --o")
-    setup = choose_setup(
-        game, rows, cols, connect, layout, default="tictactoe" if has_agents else "connect"
-    )
+    setup = flags.setup(default="tictactoe" if has_agents else "connect")
     seed = fresh_seed() if seed is None else seed
     board, evaluator = setup.draw(random.Random(seed)), options.forgiving_evaluator(db)
 
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
         if not (ai or has_agents) and board.gravity:
-            sized = rows or cols or connect
+            sized = flags.rows or flags.cols or flags.connect
             record = playgame.run_menu(board if sized else None, evaluator, time)
         else:
             random_play = has_agents or not board.gravity

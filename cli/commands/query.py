@@ -6,15 +6,15 @@ from typer import Exit, Option
 
 from c3.cli import options
 from c3.cli.answers import evaluation_fields, print_moves
+from c3.cli.board_flags import BoardFlags
 from c3.cli.drawing import draw
 from c3.cli.lines import LineFile
-from c3.cli.terminal import print_json
+from c3.cli.terminal import print_json, warn
 from c3.cli.wording import counted, describe_value, sentence
 from c3.solver.errors import InputError
 from c3.solver.evaluator import DEFAULT_TIME_MS, Evaluation, Evaluator
 from c3.solver.games.notation import format_move, is_move_list, other_readings
 from c3.solver.games.position import Position
-from c3.solver.games.setup import choose_setup
 
 _SOURCES = {
     "rules": "by the rules",
@@ -26,15 +26,12 @@ _PONS_LINE = re.compile(r"([1-7]{2,}) +-?[0-9]{1,2}")  # Columns, and a score th
 
 
 def run(
+    *,
     position: options.PositionText = None,
     file: Annotated[
         Path | None, Option(metavar="F", help="One position a line; - is stdin.")
     ] = None,
-    game: options.GameName = None,
-    rows: options.Rows = None,
-    cols: options.Cols = None,
-    connect: options.Connect = None,
-    layout: options.Layout = None,
+    flags: BoardFlags,
     brief: Annotated[bool, Option("--brief", help="Leave out the value of every move.")] = False,
     no_table: Annotated[bool, Option("--no-table", help="Use neither table nor book.")] = False,
     time: options.Patience = DEFAULT_TIME_MS,
@@ -53,9 +50,9 @@ def run(
     evaluator = Evaluator(db, tables=not no_table, jobs=jobs)
 
     def read(text: str) -> tuple[str, Position]:
-        if file and one_based and connect == 4 and (match := _PONS_LINE.fullmatch(text)):
+        if file and one_based and flags.connect == 4 and (match := _PONS_LINE.fullmatch(text)):
             text = match[1]
-        return text, options.read_position(text, game, rows, cols, connect, layout, one_based)
+        return text, flags.read(text, one_based)
 
     def answer(text: str, position: Position) -> None:
         evaluation = evaluator.evaluate(position, time, moves=not brief)
@@ -63,7 +60,10 @@ def run(
             print_json(evaluation_fields(evaluation, brief, one_based))
         else:
             _print_reading(
-                text, position, one_based, guessed=is_move_list(text) or not (game or layout)
+                text,
+                position,
+                one_based,
+                guessed=is_move_list(text) or not (flags.game or flags.layout),
             )
             _print_answer(evaluation, one_based)
 
@@ -74,7 +74,7 @@ def run(
         return
     if position is not None:
         raise InputError("give a POSITION or --file, not both")
-    choose_setup(game, rows, cols, connect, layout)  # A bad flag is one error, not one a line.
+    flags.setup()  # A bad flag is one error, not one a line.
     lines = LineFile(file, read, as_json)
     for number, item in lines:
         if not as_json:
@@ -82,6 +82,8 @@ def run(
         answer(*item)
         if not as_json:
             print(flush=True)
+    if not lines.filled_lines:
+        warn(f"{file} holds no position")
     raise Exit(2 if lines.bad_lines else 0)
 
 

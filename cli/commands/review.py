@@ -42,7 +42,7 @@ def run(
             print_json(_game_fields(line, record, reviewed))
         else:
             _print_game(line, record, reviewed)
-    if not verdicts and not records.bad_lines:
+    if not records.filled_lines:
         raise InputError(f"{games} holds no game")
 
     summaries = [_agent_fields(name, counts) for name, counts in verdicts.items()]

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from c3.cli import options
+from c3.cli.board_flags import BoardFlags
 from c3.cli.counts import print_plies, print_summary, stats_fields
 from c3.cli.plot import plot_stats
 from c3.cli.terminal import print_json, print_table, warn
@@ -12,17 +13,13 @@ from c3.solver.errors import InputError, TableError
 from c3.solver.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.games.notation import board_flags
 from c3.solver.games.position import Position
-from c3.solver.games.setup import choose_setup
 from c3.solver.tables.stats import Stats, read_stats, upper_bound_by_ply
 from c3.solver.tables.table import SUFFIX, Table, stored_game, table_folder, table_path
 
 
 def run(
-    game: options.GameName = None,
-    rows: options.Rows = None,
-    cols: options.Cols = None,
-    connect: options.Connect = None,
-    layout: options.Layout = None,
+    *,
+    flags: BoardFlags,
     seed: options.Seed = None,
     every_table: Annotated[bool, Option("--all", help="List the stored tables.")] = False,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the counts by ply.")] = None,
@@ -41,7 +38,7 @@ def run(
         if plot:
             raise InputError("--plot draws one board, so it does not go with --all")
         raise Exit(_list_tables(table_folder(db), as_json))
-    board = options.fixed_game(choose_setup(game, rows, cols, connect, layout), seed)
+    board = flags.fixed_game(seed)
     value = Evaluator(db).evaluate(Position(board), time, moves=False).value
     stats = None
     if plot or table_path(board, db).exists():

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from c3.cli import options
+from c3.cli.board_flags import BoardFlags
 from c3.cli.standings import print_standings, write_standings
 from c3.cli.terminal import print_json, print_table, progress_bar, warn
 from c3.cli.web.site import write_site
@@ -21,22 +22,18 @@ from c3.solver.arena.roster import read_roster
 from c3.solver.arena.run_folder import INDEX, STANDINGS, Run, RunFolder
 from c3.solver.arena.standings import rank_teams
 from c3.solver.errors import InputError
-from c3.solver.games.setup import choose_setup
 from c3.solver.machine import usable_cores
 from c3.solver.tables.table import table_folder
 
 
 def run(
+    *,
     roster: Annotated[
         Path, Argument(metavar="ROSTER.csv", help="Columns team and agent, at least.")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the run and its site.")],
     games: options.Games = 2,
-    game: options.GameName = None,
-    rows: options.Rows = None,
-    cols: options.Cols = None,
-    connect: options.Connect = None,
-    layout: options.Layout = None,
+    flags: BoardFlags,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
     jobs: Annotated[int, Option(min=1, metavar="N", help="Games at once, one a core at most.")] = 1,
@@ -54,7 +51,7 @@ def run(
     Example:
       c3 tournament roster.csv --games 2 --out results
     """
-    setup = choose_setup(game, rows, cols, connect, layout, default="walls")
+    setup = flags.setup(default="walls")
     check_game_count(games)
     teams, home, folder = read_roster(roster), roster.absolute().parent, RunFolder(out)
     if jobs > usable_cores():

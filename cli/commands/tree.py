@@ -5,6 +5,7 @@ from typer import Option
 
 from c3.cli import options
 from c3.cli.answers import value_fields
+from c3.cli.board_flags import BoardFlags
 from c3.cli.terminal import print_json
 from c3.cli.wording import describe_value
 from c3.solver.errors import InputError
@@ -15,14 +16,11 @@ from c3.solver.scored_tree import Node, scored_tree
 
 
 def run(
+    *,
     position: options.PositionText = None,
     depth: Annotated[int, Option(min=0, metavar="N", help="How many moves to look down.")] = 2,
     dot: Annotated[bool, Option("--dot", help="Print Graphviz.")] = False,
-    game: options.GameName = None,
-    rows: options.Rows = None,
-    cols: options.Cols = None,
-    connect: options.Connect = None,
-    layout: options.Layout = None,
+    flags: BoardFlags,
     time: options.Patience = DEFAULT_TIME_MS,
     one_based: options.OneBased = False,
     db: options.Db = None,
@@ -39,7 +37,7 @@ def run(
         raise InputError(options.NO_POSITION)
     if dot and as_json:
         raise InputError("choose --dot or --json, not both")
-    root = options.read_position(position, game, rows, cols, connect, layout, one_based)
+    root = flags.read(position, one_based)
     nodes = scored_tree(root, depth, Evaluator(db), time)
     if as_json:
         for node in nodes:

@@ -2,21 +2,18 @@ from typer import Exit
 
 from c3.cli import options
 from c3.cli.answers import game_fields
+from c3.cli.board_flags import BoardFlags
 from c3.cli.build_progress import build_progress
 from c3.cli.terminal import print_json, warn
 from c3.solver.errors import TableError
 from c3.solver.evaluator import build_if_tiny
-from c3.solver.games.setup import choose_setup
 from c3.solver.tables.verify import verify_table
 from c3.solver.units import parse_bytes
 
 
 def run(
-    game: options.GameName = None,
-    rows: options.Rows = None,
-    cols: options.Cols = None,
-    connect: options.Connect = None,
-    layout: options.Layout = None,
+    *,
+    flags: BoardFlags,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
     memory: options.Memory = None,
@@ -29,7 +26,7 @@ def run(
     Example:
       c3 verify --rows 3 --cols 3
     """
-    board = options.fixed_game(choose_setup(game, rows, cols, connect, layout), seed)
+    board = flags.fixed_game(seed)
     cap = None if memory is None else parse_bytes(memory)
     build_if_tiny(board, db)
     try:

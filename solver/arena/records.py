@@ -1,6 +1,7 @@
 """Game records: one JSON object a line."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, get_args
 
@@ -128,10 +129,12 @@ def _field(fields: dict[str, Any], name: str, kind: type, *default: Any) -> Any:
         if default:
             return default[0]
         raise InputError(f'the record has no "{name}"')
+    if kind is int and (whole := re.fullmatch(r"(-?[0-9]{1,30})(\.0*)?", str(value).strip())):
+        return int(whole[1])  # Data tools turn 7 into 7.0 or "7".
     if type(value) is not kind:
         expected = {int: "a whole number", str: "text", list: "a list"}[kind]
         raise InputError(f'"{name}" must be {expected}, not {quoted(value)}')
-    return value
+    return value.strip() if isinstance(value, str) else value
 
 
 def _one_of(fields: dict[str, Any], name: str, choices: tuple[str, ...]) -> Any:

@@ -56,6 +56,17 @@ def test_any_line_is_a_record_or_a_clear_error(changes, cut):
             assert format_record(parse_record(written)) == written
 
 
+def test_a_record_that_went_through_a_data_tool():
+    changes = {
+        "format": 1.0,
+        "seed": "7",
+        "game": " TicTacToe",
+        "winner": "First ",
+        "connect": None,
+    }
+    assert parse_record(json.dumps(FORK | changes)) == parse_record(json.dumps(FORK | {"seed": 7}))
+
+
 def test_review_finds_the_one_losing_move(evaluator):
     reviewed = review_game(parse_record(json.dumps(FORK)), evaluator, Deadline)
     assert [item.cost for item in reviewed] == [0, 0, 0, 1, 0, 0, 0]

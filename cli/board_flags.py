@@ -1,0 +1,71 @@
+"""The five flags that choose a board, declared once for all commands."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
+
+from typer import Option
+
+from c3.solver.errors import InputError
+from c3.solver.games.game import Game
+from c3.solver.games.layouts import Setup
+from c3.solver.games.notation import parse
+from c3.solver.games.position import Position
+from c3.solver.games.setup import choose_setup
+
+
+class BoardFlags(NamedTuple):
+    game: Annotated[
+        str | None, Option(metavar="NAME", parser=str.lower, help="connect, tictactoe or walls.")
+    ] = None
+    rows: Annotated[int | None, Option(metavar="R", help="3 to 7, or to 5 without gravity.")] = None
+    cols: Annotated[int | None, Option(metavar="C", help="3 to 7, or to 5 without gravity.")] = None
+    connect: Annotated[int | None, Option(metavar="K", help="A Connect line: 3 or 4.")] = None
+    layout: Annotated[
+        str | None,
+        Option(metavar="L", help="0 to 10 random walls, 3x3, or a grid such as W../.../..W."),
+    ] = None
+
+    def setup(self, default: str = "connect") -> Setup:
+        return choose_setup(*self, default=default)
+
+    def fixed_game(self, seed: int | None) -> Game:
+        """The one board that a table command works on."""
+        setup = self.setup()
+        if not setup.random_walls:
+            return setup.game
+        if seed is None:
+            raise InputError("a table is for one layout: give --layout a grid, or add --seed")
+        import random  # Too slow to load for a query.
+
+        return setup.draw(random.Random(seed))
+
+    def read(self, text: str, one_based: bool) -> Position:
+        """A position, which must not contradict the flags."""
+        game, rows, cols, connect, layout = self
+        board = None if layout is None else self.setup().game
+        name = board.name if board else game
+        position = parse(text, name, rows=rows, cols=cols, connect=connect, one_based=one_based)
+        if layout and "/" in layout and position.game != board:
+            raise InputError("the position's size or walls differ from --layout")
+        return position
+
+
+def spread_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer a command's parameter `flags` as one option for each of its fields."""
+    own = inspect.signature(command).parameters
+    if "flags" not in own:
+        return command
+
+    @functools.wraps(command, assigned=["__doc__"])
+    def spread(**given: Any) -> None:
+        flags = BoardFlags(*map(given.pop, BoardFlags._fields))
+        command(flags=flags, **given)
+
+    fields = list(inspect.signature(BoardFlags).parameters.values())
+    groups = (fields if name == "flags" else [parameter] for name, parameter in own.items())
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for group in groups for p in group]
+    spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return spread

@@ -13,6 +13,7 @@ from c3.solver.games.position import Position
 
 MANUAL = "manual"
 HINT_MS = 5000
+HELP = "On your turn, hint shows each move's value, undo takes a turn back, and q quits."
 
 
 class Quit(Exception):
@@ -26,6 +27,9 @@ def ask(prompt: str) -> str:
     except EOFError:
         print()
         raise Quit from None
+    except KeyboardInterrupt:
+        print()
+        raise
     if reply in ("q", "quit"):
         raise Quit
     return reply
@@ -60,6 +64,8 @@ class Human(Agent):
             reply = ask(f"{who}. Choose {what}: ")
             if reply == "hint":
                 print_moves(self._evaluator.evaluate(position, HINT_MS))
+            elif reply in ("help", "?"):
+                print(HELP)
             elif reply == "undo" and position.ply < self._undo_plies:
                 print("There is no turn to take back.")
             elif reply == "undo":

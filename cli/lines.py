@@ -8,10 +8,9 @@ from typing import Generic, TypeVar
 
 from c3.cli.terminal import print_json, warn
 from c3.solver.errors import InputError
+from c3.solver.games.notation import MAX_LINE_LENGTH
 
 Item = TypeVar("Item")
-
-MAX_LINE_LENGTH = 1 << 16
 
 
 class LineFile(Generic[Item]):
@@ -53,8 +52,10 @@ class LineFile(Generic[Item]):
 def line_writer(path: Path | None) -> Iterator[Callable[[str], object]]:
     """Saves each line at once, so that an interrupted run keeps what it made."""
     if path is None:
-        yield bool
+        yield lambda _: None
         return
+    if path.suffix in (".py", ".rs"):
+        raise InputError(f"--out would overwrite the source file {path}")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", buffering=1, encoding="utf-8") as file:
         yield lambda line: file.write(line + "\n")

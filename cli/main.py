@@ -6,6 +6,8 @@ import os
 import signal
 import sys
 from importlib import import_module
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -33,7 +35,19 @@ COMMANDS = (
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
-def overview() -> None:
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version  # Slow to load.
+
+        print("c3", version("c3"))
+        raise typer.Exit
+
+
+def overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
     """Perfect play for Connect 3, Connect 4, tic-tac-toe and 5x5 tic-tac-toe with walls.
 
     \b
@@ -89,8 +103,10 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
+    for name in ("stdin", "stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # Closed by the caller.
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
+        elif name != "stderr" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     for name in ("SIGTERM", "SIGHUP"):  # Unwind, so that no outside agent is left running.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:

@@ -24,7 +24,7 @@ Entries = dict[Position, tuple[Merit, Bitboard]]  # Positions are in standard fo
 def build_book(
     path: Path,
     jobs: int | None = None,
-    on_solved: Callable[[], object] = bool,
+    on_solved: Callable[[], object] = lambda: None,
     least_empties: int = BOOK_EMPTIES,
 ) -> int:
     """Write the book, and return its number of entries. A journal beside it allows resuming."""

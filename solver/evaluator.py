@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Source = Literal["rules", "table", "book", "search"]
 
 DEFAULT_TIME_MS = 30_000
-BOOK_EMPTIES = 21  # The book has no position with fewer.
+BOOK_EMPTIES = 21  # The book has no position with fewer, and only 5x5 has so many.
 BUILT_ON_NEED = (new_game("connect"), new_game("tictactoe"))
 ANY_WALLS = new_game("walls", 5, 5)
 KEPT_SEARCHES = 4
@@ -126,7 +126,7 @@ class Evaluator:
             return Solution(merit, bits.lowest(wins), "rules")
         if entry := self._lookup(game, position, deadline):
             return Solution(*entry, "table")
-        in_book_range = game[:5] == ANY_WALLS[:5] and position.empties >= BOOK_EMPTIES
+        in_book_range = game.counts_lines and position.empties >= BOOK_EMPTIES
         if in_book_range and (entry := self._lookup(None, position, deadline)):
             return Solution(*entry, "book")
         return None

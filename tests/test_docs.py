@@ -58,7 +58,7 @@ def test_every_command_is_documented_and_its_help_examples_run(command, c3, writ
     examples = re.findall(rf"^ +c3 ({command}\b.*)", c3(f"{command} --help").out, re.MULTILINE)
     assert examples
     write("roster.csv", "team,agent\na,first\nb,test\n")
-    shutil.copy(FIXTURES / "format-1/games.jsonl", tmp_path)
+    shutil.copy(FIXTURES / "format-1/tournament/games.jsonl", tmp_path)
     shutil.copytree(FIXTURES / "rust", tmp_path / "project_4_tic_tac_toe")
     if command not in ("serve", "build-book"):  # One never ends and one is long; both have tests.
         for example in examples:

@@ -11,10 +11,11 @@ from c3.solver.agents.registry import resolve
 from c3.solver.arena.grading import DEFAULT_SEED, SECTIONS, Result, run_line
 from c3.solver.arena.match import Entrant
 from c3.solver.arena.records import Record, format_record, record_fields
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS, start_up_fault
 from c3.solver.arena.review import Reviewed, review_game
 from c3.solver.errors import InputError, quoted
-from c3.solver.evaluator import DEFAULT_TIME_MS, Evaluator
+from c3.solver.evaluator import Evaluator
+from c3.solver.games.game import new_game
 from c3.solver.games.notation import board_flags, format_move
 from c3.solver.search.clock import Deadline
 
@@ -40,6 +41,13 @@ def run(
         raise InputError(f"unknown section {quoted(section)}; choose from {', '.join(SECTIONS)}")
     entrant, evaluator = Entrant(agent, resolve(agent)), options.forgiving_evaluator(db)
     lines = SECTIONS[section]
+    heading = {"agent": agent, "section": section, "seed": seed}
+    if fault := start_up_fault(entrant.make(evaluator), new_game()):  # Once, not in every game.
+        if as_json:
+            print_json({**heading, "passed": False, "lines": [], "error": fault})
+        else:
+            print(plain(f"FAIL: {agent} forfeits every game, since it does not start: {fault}"))
+        raise Exit(1)
     with (
         line_writer(out) as save,
         progress_bar("games", sum(line.games for line in lines) or None) as bar,
@@ -54,15 +62,16 @@ def run(
     passed = sum(not result.failing for result in results)
     if as_json:
         card = [_line_fields(result, evaluator) for result in results]
-        heading = {"agent": agent, "section": section, "seed": seed}
         print_json({**heading, "passed": passed == len(results), "lines": card})
     else:
         print(plain(f"Report card of {agent}, section {section}, --seed {seed}\n"))
-        header = "board", "ms", "opponent", "as", "needs", "won", "drawn", "lost", ""
+        header = "board", "ms", "opponent", "as", "needs", "won", "drawn", "lost", "forfeited", ""
         print_table(header, [(*_row(r), "FAIL" if r.failing else "pass") for r in results])
         for result in results:
             if result.failing:
                 _explain(result, evaluator)
+        if forfeits := [record for result in results for record in result.forfeits]:
+            print(plain(f"\nThe first forfeit: {describe_result(forfeits[0])}"))
         verdict = "PASS" if passed == len(results) else "FAIL"
         print(f"\n{verdict}: {passed} of {len(results)} lines passed.")
     raise Exit(0 if passed == len(results) else 1)
@@ -72,11 +81,19 @@ def _row(result: Result) -> tuple[object, ...]:
     line, (record, _) = result.line, result.played[0]
     side = "both" if line.side is None else record.start.game.tokens[line.side]
     counts = (result.count(outcome) for outcome in (1, 0, -1))
-    return line.board.label, record.time_ms, line.opponent, side, line.demand, *counts
+    return (
+        line.board.label,
+        record.time_ms,
+        line.opponent,
+        side,
+        line.demand,
+        *counts,
+        len(result.forfeits),
+    )
 
 
 def _first_mistake(record: Record, side: int, evaluator: Evaluator) -> Reviewed | None:
-    reviewed = review_game(record, evaluator, lambda: Deadline(DEFAULT_TIME_MS))
+    reviewed = review_game(record, evaluator, Deadline)  # These boards need no time limit.
     return next((item for item in reviewed[side::2] if item.verdict == "mistake"), None)
 
 
@@ -90,7 +107,7 @@ def _telling_game(result: Result, evaluator: Evaluator) -> tuple[Record, Reviewe
 
 
 def _line_fields(result: Result, evaluator: Evaluator) -> dict[str, Any]:
-    names = "board", "time_ms", "opponent", "as", "needs", "wins", "draws", "losses"
+    names = "board", "time_ms", "opponent", "as", "needs", "wins", "draws", "losses", "forfeits"
     fields = dict(zip(names, _row(result), strict=True)) | {"passed": not result.failing}
     if result.failing:
         record, mistake = _telling_game(result, evaluator)

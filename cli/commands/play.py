@@ -1,5 +1,6 @@
 import random
 import sys
+import textwrap
 from contextlib import nullcontext, redirect_stdout, suppress
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from typer import Option
 from c3.cli import options, playgame
 from c3.cli.board_flags import BoardFlags
 from c3.cli.drawing import draw
-from c3.cli.human import MANUAL, Human, Quit
+from c3.cli.human import HELP, MANUAL, Human, Quit
 from c3.cli.terminal import plain
 from c3.cli.wording import describe_result
 from c3.solver.agents.base import Agent
@@ -63,6 +64,7 @@ def run(
             random_play = has_agents or not board.gravity
             print(f"{board}" + f": {board_flags(board)} --seed {seed}" * random_play)
             if ai:
+                print(HELP)
                 record = playgame.run_ai_mode(board, evaluator, time)
             else:
                 sides = (o, x) if board.gravity else (x, o)
@@ -70,7 +72,7 @@ def run(
                     board, (sides[0] or MANUAL, sides[1] or MANUAL), evaluator, time, seed
                 )
     if as_json and record:
-        print(format_record(record))
+        print(format_record(record._replace(seed=seed)))
 
 
 def _watch(
@@ -86,6 +88,8 @@ def _watch(
     def show(position: Position, turn: Turn | None) -> None:
         print()
         if turn and not people[side := turn.before.ply & 1]:
+            if output := agents[side].take_output():
+                print(textwrap.indent(plain(output), "> "), file=sys.stderr)
             note = f"{turn.ms} ms" + ", unproven" * turn.unproven
             print(
                 plain(

@@ -21,7 +21,7 @@ from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.arena.roster import read_roster
 from c3.solver.arena.run_folder import INDEX, STANDINGS, Run, RunFolder
 from c3.solver.arena.standings import rank_teams
-from c3.solver.errors import InputError
+from c3.solver.errors import C3Error, InputError
 from c3.solver.machine import usable_cores
 from c3.solver.tables.table import table_folder
 
@@ -69,8 +69,12 @@ def run(
     with folder.locked():
         if check:
             raise Exit(_check(_prepared(wanted, home, folder), home, folder, jobs, db, as_json))
-        this_run = _prepared(folder.resume_or_clear(wanted, seed is not None, fresh), home, folder)
-        folder.pin(this_run)
+        unfinished = folder.unfinished(wanted, seed is not None, fresh)
+        this_run = _prepared(unfinished or wanted, home, folder)
+        if all(checkout.status != READY for checkout in this_run.checkouts):
+            raise C3Error("no team can play, so the last results stay as they are")
+        if not unfinished:
+            folder.begin(this_run)
         records = _play_remaining(this_run, home, folder, jobs, db)
         standings = rank_teams(this_run, records)
         write_standings(folder.path / STANDINGS, standings)
@@ -93,7 +97,9 @@ def _prepared(run: Run, home: Path, folder: RunFolder) -> Run:
             if checkout.status != READY:
                 bar.clear()
                 warn(f"{team.team}: {checkout.status}: {checkout.detail}")
-            checkouts.append(pinned or checkout)
+            if pinned and pinned.status != checkout.status:
+                raise C3Error(f"cannot resume without {team.team}; mend that, or add --fresh")
+            checkouts.append(checkout)
             bar.update()
     return run._replace(checkouts=checkouts)
 

@@ -11,11 +11,11 @@ from werkzeug.exceptions import HTTPException
 from c3.cli.answers import evaluation_fields
 from c3.cli.web.frames import frame, options_in, replay
 from c3.solver.agents.registry import BUILT_IN
-from c3.solver.arena.records import MAX_RECORD_LENGTH, parse_record
+from c3.solver.arena.records import parse_record
 from c3.solver.arena.review import review_game
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluator import DEFAULT_TIME_MS, Evaluator
-from c3.solver.games.notation import format_move, parse, parse_move
+from c3.solver.games.notation import MAX_LINE_LENGTH, format_move, parse, parse_move
 from c3.solver.games.position import Position
 from c3.solver.search.clock import Deadline
 
@@ -35,14 +35,14 @@ def make_server(evaluator: Evaluator, port: int) -> Any:
         port=port,
         threads=THREADS,
         max_request_header_size=MAX_HEADER_BYTES,
-        max_request_body_size=MAX_RECORD_LENGTH,
+        max_request_body_size=MAX_LINE_LENGTH,
         channel_request_lookahead=1,  # Keeps reading, and so notices when a client leaves.
     )
 
 
 def make_app(evaluator: Evaluator) -> flask.Flask:
     app = flask.Flask(__name__)
-    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=MAX_RECORD_LENGTH)
+    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=MAX_LINE_LENGTH)
     app.json.sort_keys = False  # type: ignore[attr-defined]
 
     @app.before_request
@@ -122,7 +122,7 @@ def _position() -> Position:
 def _deadline() -> Deadline:
     asked = _number("time")
     time_ms = MAX_THINKING_MS if asked is None else min(asked, MAX_THINKING_MS)
-    return Deadline(time_ms, request.environ.get("waitress.client_disconnected", bool))
+    return Deadline(time_ms, request.environ.get("waitress.client_disconnected", lambda: False))
 
 
 def _number(name: str) -> int | None:

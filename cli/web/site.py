@@ -38,10 +38,6 @@ def write_site(
         page = templates.get_template(template).render(run=run, standings=standings, **context)
         path.write_text(page, encoding="utf-8", errors="replace")
 
-    (folder / SITE).mkdir(exist_ok=True)
-    for name in ASSETS:
-        shutil.copyfile(HERE / "static" / name, folder / SITE / name)
-
     games_of: dict[str, list[dict[str, object]]] = {row.team: [] for row in standings}
     with progress_bar("games", len(records), desc="reviewing") as bar:
         for record in records:
@@ -64,6 +60,10 @@ def write_site(
                 )
             bar.update()
 
+    shutil.rmtree(folder / SITE, ignore_errors=True)
+    (folder / SITE).mkdir()
+    for name in ASSETS:
+        shutil.copyfile(HERE / "static" / name, folder / SITE / name)
     checkouts = dict(zip((team.team for team in run.teams), run.checkouts, strict=True))
     for row in standings:
         page = folder / SITE / f"{row.team}.html"

@@ -31,7 +31,7 @@ class Choice(NamedTuple):
 class Agent:
     """One side of one game. The referee calls these in the order that they stand here."""
 
-    grace_ms: float = 0  # Allowed beyond the clock.
+    grace_ms: float = 50  # Allowed beyond the clock.
 
     def start(self, game: Game, seed: str) -> None:
         """Get ready, off the clock. Any randomness must come from the seed."""
@@ -45,6 +45,9 @@ class Agent:
     def dismiss(self) -> None:
         """The game is over, however it ended."""
 
-    def close(self) -> str:
-        """Leave nothing running, and return any last words that might explain a forfeit."""
+    def close(self) -> None:
+        """Leave nothing running."""
+
+    def take_output(self) -> str:
+        """The end of what it printed since the last call, at any time."""
         return ""

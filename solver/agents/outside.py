@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from c3.solver.agents.base import Agent, Choice, Forfeit
@@ -20,8 +20,6 @@ LONGEST_ANSWER = 200
 
 
 class OutsideAgent(Agent):
-    grace_ms = 50
-
     def __init__(self, command: Sequence[str], folder: Path) -> None:
         self._command, self._folder = command, folder
         self._program: Program | None = None
@@ -36,7 +34,7 @@ class OutsideAgent(Agent):
             ) from None
 
     def await_ready(self) -> None:
-        self._await(READY, START_SECONDS, f"not ready after {START_SECONDS} s")
+        next(self._lines(READY, START_SECONDS, f"not ready after {START_SECONDS} s"))
 
     def choose(self, position: Position, time_ms: int) -> Choice:
         assert self._program is not None
@@ -44,26 +42,30 @@ class OutsideAgent(Agent):
         self._program.note(self._unread + (self._program.read(0) or b""))
         self._unread = b""
         self._program.send(format_turn(position, time_ms))
-        answer = self._await(
-            ANSWER, (time_ms + self.grace_ms) / 1000, f"no move after {time_ms} ms"
-        )
-        try:
-            return Choice(parse_move(answer[1].decode(errors="replace"), position.game))
-        except NotationError as error:
-            raise Forfeit("illegal", str(error)) from None
+        seconds, garbled = (time_ms + self.grace_ms) / 1000, None
+        answers = self._lines(ANSWER, seconds, f"no move after {time_ms} ms")
+        while True:
+            try:
+                return Choice(parse_move(next(answers)[1].decode(errors="replace"), position.game))
+            except NotationError as error:  # Only talk, provided that a real answer follows.
+                garbled = error
+            except Forfeit as forfeit:
+                raise Forfeit("illegal", str(garbled)) if garbled else forfeit from None
 
-    def _await(self, line: re.Pattern[bytes], seconds: float, if_late: str) -> re.Match[bytes]:
-        """The first line of a kind; all others are logged."""
+    def _lines(
+        self, kind: re.Pattern[bytes], seconds: float, if_late: str
+    ) -> Iterator[re.Match[bytes]]:
+        """The lines of one kind, until a Forfeit; all others are logged."""
         program = self._program
         assert program is not None
         end, flood = time.monotonic() + seconds, program.bytes_read + (FLOOD_MIB << 20)
         while (text := program.read(end - time.monotonic())) is not None:
-            text = self._unread + text
-            if match := line.search(text):
-                program.note(text[: match.start()])
-                self._unread = text[match.end() :]
-                return match
-            lines, newline, self._unread = text.rpartition(b"\n")
+            self._unread += text
+            while match := kind.search(self._unread):
+                program.note(self._unread[: match.start()])
+                self._unread = self._unread[match.end() :]
+                yield match
+            lines, newline, self._unread = self._unread.rpartition(b"\n")
             program.note(lines + newline)
             if len(self._unread) > LONGEST_ANSWER:
                 program.note(self._unread)
@@ -78,12 +80,13 @@ class OutsideAgent(Agent):
         if self._program:
             self._program.end_input()
 
-    def close(self) -> str:
-        if not self._program:
-            return ""
-        try:
-            self._program.note(self._unread)
-            self._program.finish(EXIT_SECONDS)
-        finally:
-            self._program.kill()
-        return self._program.log
+    def close(self) -> None:
+        if self._program:
+            try:
+                self._program.note(self._unread)
+                self._program.finish(EXIT_SECONDS)
+            finally:
+                self._program.kill()
+
+    def take_output(self) -> str:
+        return self._program.take_log() if self._program else ""

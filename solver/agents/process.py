@@ -21,15 +21,18 @@ MARK_VARIABLE = "C3_PROCESS"  # Inherited, so it finds children that left the pr
 class Program:
     """A running program. Starting one raises OSError if it cannot be run."""
 
-    def __init__(self, command: Sequence[str], folder: Path, env: Mapping[str, str] = {}) -> None:
+    def __init__(
+        self, command: Sequence[str], folder: Path, env: Mapping[str, str] = os.environ
+    ) -> None:
         self.bytes_read = 0
         self._log = b""
+        self._folder = folder.absolute()
         self._mark = uuid.uuid4().hex
         self._started = time.time()
         self._process = subprocess.Popen(
             command,
             cwd=folder,
-            env={**os.environ, **env, MARK_VARIABLE: self._mark},
+            env={**env, MARK_VARIABLE: self._mark},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -77,9 +80,10 @@ class Program:
     def note(self, text: bytes) -> None:
         self._log = (self._log + text[-LOG_BYTES:])[-LOG_BYTES:]
 
-    @property
-    def log(self) -> str:
-        return self._log.decode(errors="replace").strip()
+    def take_log(self) -> str:
+        """What was logged since the last call. It may be published, so paths lose our part."""
+        text, self._log = self._log.decode(errors="replace"), b""
+        return text.replace(f"{self._folder}{os.sep}", "").strip()
 
     @property
     def status(self) -> int | None:

@@ -12,7 +12,7 @@ ANSWER = re.compile(
     rb"^[ \t]*move[ \t]+(\S{1,100}|\(?-?\d{1,9}[ \t,]+-?\d{1,9}\)?)[ \t\r]*\n",
     re.MULTILINE | re.IGNORECASE,
 )
-_TURN = re.compile(r"(connect(?=[34])|tictactoe|walls)([34]?) (\S+) [XO#] ([0-9]{1,12})")
+_TURN = re.compile(r"(connect(?=[34])|tictactoe|walls)([34]?) (\S+) ([XO#]) ([0-9]{1,12})")
 
 
 def format_turn(position: Position, time_ms: int) -> str:
@@ -25,4 +25,7 @@ def parse_turn(line: str) -> tuple[Position, int]:
     match = _TURN.fullmatch(line.strip())
     if not match:
         raise NotationError(f"{quoted(line)} is not GAME GRID TOKEN TIME_MS")
-    return parse(match[3], match[1], connect=int(match[2] or 3)), int(match[4])
+    position = parse(match[3], match[1], connect=int(match[2] or 3))
+    if position.to_move != match[4]:
+        raise NotationError(f"{match[4]} is not to move in {position}")
+    return position, int(match[5])

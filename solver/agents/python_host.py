@@ -7,8 +7,9 @@ from types import ModuleType, TracebackType
 from typing import Any, TextIO
 
 from c3.solver.agents.protocol import parse_turn
+from c3.solver.errors import NotationError
 from c3.solver.games.board import Board
-from c3.solver.games.notation import format_move
+from c3.solver.games.notation import format_move, parse_move
 
 
 def serve(path: str) -> None:
@@ -19,7 +20,12 @@ def serve(path: str) -> None:
         position, time_ms = parse_turn(line)
         board = Board(position)
         player = board.first_player.other if position.ply & 1 else board.first_player
-        print("move", _spell(solve(board, player, time_ms)), file=answers, flush=True)
+        move = _spell(solve(board, player, time_ms))
+        print("move", move, file=answers, flush=True)
+        try:
+            parse_move(move, position.game)
+        except NotationError:
+            return  # Or the referee would wait for a better answer.
 
 
 def _take_standard_streams() -> tuple[TextIO, TextIO]:
@@ -27,6 +33,7 @@ def _take_standard_streams() -> tuple[TextIO, TextIO]:
     turns, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    sys.stdout = sys.stderr  # Flushed by the line, so nothing is lost or late in a crash.
     return turns, answers
 
 
@@ -34,7 +41,10 @@ def _load(path: str) -> Any:
     folder, name = os.path.split(path)
     sys.path.insert(0, folder)
     sys.argv[:] = [path]
-    module = sys.modules["__agent__"] = ModuleType("__agent__")
+    # Under its own name if that is free, so that processes which it spawns can import it.
+    stem = name.rpartition(".")[0]
+    module = ModuleType("__agent__" if stem in sys.stdlib_module_names | {"c3"} else stem)
+    sys.modules[module.__name__] = module
     module.__file__ = path
     with open(path, "rb") as source:  # noqa: PTH123 (pathlib is slow to import)
         exec(compile(source.read(), path, "exec"), vars(module))

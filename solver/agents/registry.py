@@ -1,5 +1,6 @@
 """From the name of an agent to the agent. A new built-in one is a line in BUILT_IN."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -62,7 +63,7 @@ def command_of(spec: str, folder: Path) -> list[str] | None:
             raise InputError("cmd: needs a command line after it")
         return words
     if spec.lower().endswith(".py"):
-        file = folder.absolute() / Path(spec).expanduser()
+        file = folder.absolute() / os.path.expanduser(spec)  # noqa: PTH111 (never raises)
         return [sys.executable, "-P", "-m", "c3.solver.agents.python_host", str(file)]
     raise InputError(
         f"unknown agent {quoted(spec)}: give {', '.join(BUILT_IN)}, a .py file, or cmd:COMMAND"

@@ -21,6 +21,19 @@ _NEVER_ASK = {
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
 }
+# Set when we run from a git hook. They would turn our commands on the hook's own repository.
+_REPOSITORY = {
+    f"GIT_{name}"
+    for name in (
+        "DIR",
+        "COMMON_DIR",
+        "WORK_TREE",
+        "INDEX_FILE",
+        "OBJECT_DIRECTORY",
+        "QUARANTINE_PATH",
+        "NAMESPACE",
+    )
+}
 
 
 class Checkout(NamedTuple):
@@ -65,18 +78,21 @@ def _fetch(team: Team, home: Path, clone: Path, commit: str) -> str:
     git("init", "--quiet")
     for leftover in clone.glob(".git/*.lock"):  # From a run that was killed.
         leftover.unlink()
-    if not commit:
+    try:
+        git("cat-file", "-e", commit)
+    except C3Error:  # No commit is pinned, or the clone has lost it.
         local = home / team.repo
         source = str(local) if os.path.exists(local) else team.repo  # noqa: PTH110 (never raises)
-        git("fetch", "--quiet", "--depth=1", "--", source, team.branch)
+        git("fetch", "--quiet", "--depth=1", "--", source, commit or team.branch)
     git("checkout", "--quiet", "--force", "--detach", commit or "FETCH_HEAD")
     git("clean", "--quiet", "--force", "-d")
     return (clone / ".git" / "HEAD").read_text().strip()
 
 
 def _run(what: str, command: list[str], folder: Path, seconds: int) -> None:
+    inherited = {name: value for name, value in os.environ.items() if name not in _REPOSITORY}
     try:
-        program = Program(command, folder, _NEVER_ASK)
+        program = Program(command, folder, inherited | _NEVER_ASK)
     except OSError as error:
         raise C3Error(f"could not start {command[0]}: {error.strerror}") from None
     try:
@@ -86,4 +102,4 @@ def _run(what: str, command: list[str], folder: Path, seconds: int) -> None:
         program.kill()
     if not finished or program.status:
         cause = exit_words(program.status) if finished else f"took over {seconds} s"
-        raise C3Error(f"{what} {cause}\n{program.log}".strip())
+        raise C3Error(f"{what} {cause}\n{program.take_log()}".strip())

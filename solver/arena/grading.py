@@ -52,6 +52,10 @@ class Result(NamedTuple):
     played: list[Played]
     failing: list[Played]  # The games to blame, losses first; none if the line passed.
 
+    @property
+    def forfeits(self) -> list[Record]:
+        return [record for record, side in self.played if record.forfeited_by(side)]
+
     def count(self, result: int) -> int:
         return sum(record.result_for(side) == result for record, side in self.played)
 
@@ -92,7 +96,7 @@ def run_line(
     evaluator: Evaluator,
     seed: int = DEFAULT_SEED,
     time_ms: int = DEFAULT_CLOCK_MS,
-    on_game: Callable[[Record], object] = bool,
+    on_game: Callable[[Record], object] = lambda _: None,
 ) -> Result:
     """Play one line. `time_ms` stands for the usual clock, and scales the others with it."""
     clock_ms = max(1, line.board.clock_ms * time_ms // DEFAULT_CLOCK_MS)

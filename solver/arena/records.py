@@ -8,11 +8,10 @@ from typing import Any, NamedTuple, get_args
 from c3.solver.agents.base import Ending
 from c3.solver.errors import InputError, quoted
 from c3.solver.games.game import Move
-from c3.solver.games.notation import format_move, parse, parse_move
+from c3.solver.games.notation import MAX_LINE_LENGTH, format_move, parse, parse_move
 from c3.solver.games.position import Position
 
 RECORD_FORMAT = 1
-MAX_RECORD_LENGTH = 1 << 16
 SIDES = ("first", "second")
 
 
@@ -79,8 +78,8 @@ def record_fields(record: Record) -> dict[str, Any]:
 
 def parse_record(line: str) -> Record:
     """Read a record, and replay it to be sure that it is a game."""
-    if len(line) > MAX_RECORD_LENGTH:
-        raise InputError(f"a game record has at most {MAX_RECORD_LENGTH:,} characters")
+    if len(line) > MAX_LINE_LENGTH:
+        raise InputError(f"a game record has at most {MAX_LINE_LENGTH:,} characters")
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -102,12 +101,13 @@ def parse_record(line: str) -> Record:
     ending: Ending = _one_of(fields, "ending", get_args(Ending)) or "played"
     named_winner = _one_of(fields, "winner", SIDES)
     winner = None if named_winner is None else SIDES.index(named_winner)
-    if ending == "played" and end.is_over:
-        if "winner" in fields and winner != leader(end):
+    if ending == "played":
+        result = leader(end) if end.is_over else None
+        if "winner" in fields and winner != result:
             raise InputError(
                 f"the winner is {json.dumps(named_winner)}, which the moves contradict"
             )
-        winner = leader(end)
+        winner = result
     return Record(
         start,
         (_field(fields, "first", str), _field(fields, "second", str)),

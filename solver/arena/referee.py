@@ -34,14 +34,9 @@ def play_game(
     turns: list[Turn] = []
     ending: Ending = "played"
     detail = ""
-    last_words: dict[Agent, str] = {}
-
-    def close(agent: Agent) -> None:
-        last_words[agent] = agent.close()
-
     with ExitStack() as cleanup:
         for agent in agents:
-            cleanup.callback(close, agent)
+            cleanup.callback(agent.close)
         for agent in agents:
             cleanup.callback(agent.dismiss)
         try:
@@ -63,11 +58,30 @@ def play_game(
             winner = leader(position)
         except Forfeit as forfeit:
             ending, detail, winner = forfeit.ending, str(forfeit), 1 - agents.index(agent)
-    if ending != "played" and last_words[agent]:
-        detail += f"; its output ended:\n{last_words[agent]}"
+    if ending != "played":
+        detail = _with_last_words(detail, agent)
     moves, ms = [turn.move for turn in turns], [turn.ms for turn in turns]
     unproven = tuple(index for index, turn in enumerate(turns) if turn.unproven)
     return Record(Position(game), names, moves, ms, time_ms, seed, winner, ending, detail, unproven)
+
+
+def start_up_fault(agent: Agent, game: Game) -> str | None:
+    """Why an agent cannot even get ready, if it cannot."""
+    try:
+        agent.start(game, "")
+        agent.await_ready()
+        return None
+    except Forfeit as forfeit:
+        fault = str(forfeit)
+    finally:
+        agent.dismiss()
+        agent.close()
+    return _with_last_words(fault, agent)
+
+
+def _with_last_words(detail: str, agent: Agent) -> str:
+    words = agent.take_output()
+    return f"{detail}; its output ended:\n{words}" if words else detail
 
 
 def _take_turn(agent: Agent, position: Position, time_ms: int) -> Turn:

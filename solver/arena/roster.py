@@ -1,6 +1,7 @@
 """A tournament's teams, from a CSV file as a spreadsheet saves it."""
 
 import csv
+import difflib
 import io
 import re
 from pathlib import Path
@@ -82,10 +83,21 @@ def _table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
         for number, cells in rows:
             header = [cell.lower() for cell in cells]
             if "team" in header and "agent" in header:
-                if twice := [name for name in Team._fields if header.count(name) > 1]:
-                    raise InputError(f"{path}, row {number}: the column {twice[0]} stands twice")
+                if fault := _header_fault(header):
+                    raise InputError(f"{path}, row {number}: {fault}")
                 return header, [row for row in rows[number:] if any(row[1]) and row[1] != cells]
     raise InputError(f"{path} needs a header row with the columns team and agent")
+
+
+def _header_fault(header: list[str]) -> str | None:
+    """Other columns are ignored, but a misspelt one of ours would change results in silence."""
+    others = [name for name in header if name not in Team._fields]
+    for name in Team._fields:
+        if header.count(name) > 1:
+            return f"the column {name} stands twice"
+        if name not in header and (near := difflib.get_close_matches(name, others, cutoff=0.85)):
+            return f"the column {quoted(near[0])} looks like {name}; rename it, either way"
+    return None
 
 
 def _team(row: dict[str, str]) -> Team:

@@ -1,6 +1,7 @@
 """A tournament's folder: what a run pins there, its games so far, and the earlier runs."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -57,14 +58,11 @@ class RunFolder:
         with lock:
             yield
 
-    def resume_or_clear(self, wanted: Run, seed_given: bool, fresh: bool) -> Run:
-        """The unfinished run that is here, or else `wanted`, with any earlier run archived."""
+    def unfinished(self, wanted: Run, seed_given: bool, fresh: bool) -> Run | None:
+        """The run to resume, which must be the one that is wanted."""
         earlier = self.pinned()
-        if earlier is None:
-            return wanted
-        if earlier.finished or fresh:
-            self._archive(earlier)
-            return wanted
+        if earlier is None or earlier.finished or fresh:
+            return None
         labels = {"teams": "roster", "setup": "board", "games": "--games", "time_ms": "--time"}
         for name, label in (labels | ({"seed": "--seed"} if seed_given else {})).items():
             if getattr(earlier, name) != getattr(wanted, name):
@@ -123,13 +121,27 @@ class RunFolder:
         with (self.path / GAMES).open("a") as file:
             file.write(format_record(record) + "\n")
 
+    def begin(self, run: Run) -> None:
+        """Archive the earlier run, and pin this one. The old site stays up until there is a new."""
+        if earlier := self.pinned():
+            self._archive(earlier)
+            (self.path / GAMES).unlink(missing_ok=True)
+        self.pin(run)
+
     def _archive(self, run: Run) -> None:
-        """Move a run aside, under its date. The pins go last, so that this too can resume."""
-        date = run.started[:10]
-        names = (f"{date}.{nth}" if nth > 1 else date for nth in count(1))
-        places = (self.path / "archive" / name for name in names)
-        place = next(place for place in places if not (place / PINS).exists())
+        """Copy a run under its date. The pins go last, so that this too can resume."""
+        date, pins = run.started[:10], (self.path / PINS).read_bytes()
+        for nth in count(1):
+            place = self.path / "archive" / (f"{date}.{nth}" if nth > 1 else date)
+            if not (place / PINS).exists():
+                break
+            if (place / PINS).read_bytes() == pins and not (self.path / GAMES).exists():
+                return
         place.mkdir(parents=True, exist_ok=True)
-        for name in (*RESULTS, PINS):
-            if (self.path / name).exists():
-                (self.path / name).replace(place / name)
+        for name in RESULTS if run.finished else [GAMES]:
+            if (source := self.path / name).is_dir():
+                shutil.copytree(source, place / name, dirs_exist_ok=True)
+            elif source.exists():
+                shutil.copyfile(source, place / name)
+        with whole_file(place / PINS) as file:
+            file.write(pins)

@@ -1,8 +1,5 @@
 """A round robin: which games there are, and playing them side by side."""
 
-import multiprocessing
-import signal
-import sys
 from collections.abc import Generator
 from functools import cache
 from itertools import combinations
@@ -14,6 +11,7 @@ from c3.solver.arena.checkout import READY, agent_folder
 from c3.solver.arena.match import Entrant, Round, play_round, rounds
 from c3.solver.arena.records import Record
 from c3.solver.arena.run_folder import Run
+from c3.solver.arena.workers import map_unordered
 from c3.solver.evaluator import Evaluator
 from c3.solver.games import bits
 from c3.solver.games.layouts import Setup
@@ -69,19 +67,8 @@ def play_all(fixtures: list[Fixture], jobs: int) -> Generator[Record, None, None
     """Each game as it ends. Processes, since threads would spend each other's clocks."""
     if jobs == 1:
         yield from map(_play, fixtures)
-        return
-    ignore_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_IGN)  # The parent acts on it.
-    with multiprocessing.get_context("spawn").Pool(jobs, *ignore_ctrl_c) as pool:
-        yield from pool.imap_unordered(_play_in_worker, fixtures)
-
-
-def _play_in_worker(fixture: Fixture) -> Record:
-    """A worker that is ended in mid-game unwinds, so that its agents end too."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    try:
-        return _play(fixture)
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    else:
+        yield from map_unordered(_play, fixtures, jobs)
 
 
 def _play(fixture: Fixture) -> Record:

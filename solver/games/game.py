@@ -70,6 +70,8 @@ def new_game(
     if walls and gravity:
         raise InputError("a Connect board has no walls")
     cells = bits.rectangle(rows, cols) & ~walls
+    if not cells:
+        raise InputError("a board needs at least one cell without a wall")
     return Game(rows, cols, connect, gravity, name == "walls", walls, cells)
 
 

@@ -9,6 +9,7 @@ from c3.solver.games.legality import require_reachable
 from c3.solver.games.position import Position
 
 MAX_POSITION_LENGTH = 1000
+MAX_LINE_LENGTH = 1 << 16  # Of a file of positions or game records.
 CONNECT_4_SIZE = (6, 7)
 
 _SEPARATORS = ",; \t"
@@ -30,7 +31,7 @@ def parse(
     """Read a grid, or a list of Connect columns, and check that a game can reach it."""
     if len(text) > MAX_POSITION_LENGTH:
         raise NotationError(f"a position has at most {MAX_POSITION_LENGTH} characters")
-    text = _bare(text)
+    text, game = _bare(text), game and game.lower()
     if is_move_list(text):
         if game not in (None, "connect"):
             raise NotationError(f"a list of columns is Connect; for {game}, give a grid")

@@ -19,7 +19,9 @@ class OutOfTime(Exception):
 class Deadline:
     """A time to stop, and optionally another reason to: `abandoned`, asked now and then."""
 
-    def __init__(self, ms: float | None = None, abandoned: Callable[[], bool] = bool) -> None:
+    def __init__(
+        self, ms: float | None = None, abandoned: Callable[[], bool] = lambda: False
+    ) -> None:
         self._end = math.inf if ms is None else time.monotonic() + ms / 1000
         self._abandoned = abandoned
 

@@ -30,7 +30,7 @@ BOOK_PATH = Path(c3.data.__file__).with_name(BOOK_NAME + SUFFIX)
 
 def table_folder(db: Folder = None) -> Path:
     if chosen := db or os.environ.get("C3_DB"):
-        return Path(chosen).expanduser().absolute()
+        return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 (never raises)
     import platformdirs  # Slow to load, for a query that has no need of it.
 
     return platformdirs.user_data_path("c3")

@@ -1,8 +1,11 @@
 import json
+import time
 
 import pytest
 
 from c3.solver import Position, new_game
+from c3.solver.agents.registry import BUILT_IN
+from c3.solver.agents.simple import FirstAgent
 from c3.solver.arena import grading
 
 SOLVE = "def solve(board, player, time_limit_ms):\n"
@@ -29,9 +32,33 @@ def test_a_match_goes_on_after_a_forfeit_and_shows_its_text_safely(c3, write):
     assert "\\x1b[2Jgone" in outcome.err
 
 
-def test_exceeding_the_clock_forfeits_a_built_in_agent_too(c3):
-    [tally] = c3("match naive naive --games 2 --layout 0 --time 1 --json").json
-    assert tally["forfeits"] == [1, 1]
+def test_exceeding_the_clock_forfeits_a_built_in_agent_too(c3, monkeypatch):
+    class Slow(FirstAgent):
+        def choose(self, position, time_ms):
+            time.sleep(0.06)
+            return super().choose(position, time_ms)
+
+    monkeypatch.setitem(BUILT_IN, "slow", lambda _: Slow())
+    assert c3("match slow slow --games 2 --time 1 --json").json[0]["forfeits"] == [1, 1]
+
+
+def test_records_never_overwrite_an_agent(c3, write):
+    agent = write("mine.py", SOLVE)
+    assert (c3("match mine.py first --games 2 --out mine.py").status, agent.read_text()) == (
+        2,
+        SOLVE,
+    )
+
+
+def test_the_card_shows_forfeits_and_stops_for_an_agent_that_cannot_start(c3, write, monkeypatch):
+    lenient = grading.Line(grading.TIC_TAC_TOE, "first", grading.X, 2)
+    monkeypatch.setitem(grading.SECTIONS, "walls", [lenient])
+    write("crashy.py", SOLVE + "  raise KeyError('why')")
+    assert c3("grade crashy.py --json").json[0]["lines"][0]["forfeits"] == 2
+    assert "KeyError: 'why'" in c3("grade crashy.py").out
+    write("broken.py", "def solve(:")
+    outcome = c3("grade broken.py --section tictactoe")
+    assert (outcome.status, outcome.out.count("SyntaxError")) == (1, 1)
 
 
 def test_an_unsettled_move_is_left_out_of_the_share(c3, write):

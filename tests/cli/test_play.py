@@ -81,6 +81,11 @@ def test_a_person_at_walls(c3):
     assert "Will you play as X or O?" in c3("play --ai --game walls").out
 
 
+def test_play_shows_what_an_agent_prints(c3, write):
+    write("talk.py", "def solve(board, *_):\n  print('pondering')\n  return board.moves()[0]")
+    assert "> pondering" in c3("play --x talk.py --o first").err
+
+
 def test_the_printed_flags_replay_a_game(c3):
     first = c3("play --x solution --o random --layout 7 --json")
     flags = first.err.splitlines()[0].split(": ")[1]

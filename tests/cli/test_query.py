@@ -1,4 +1,5 @@
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -65,6 +66,8 @@ def test_text_answers(c3, line, words):
         ("query 0 --time 0", "--time"),
         ("query W../.../... --layout .W./.../...", "differ from --layout"),
         ("build-db --rows 8 --cols 9", "3 to 7"),
+        ("build-db --layout WWW/WWW/WWW", "at least one cell"),
+        ("play --x ~nobody-at-all/a.py", "does not exist"),
         ("build-db --layout 10", "--seed"),
         ("build-db --memory lots", "2GiB"),
         ("tree ...../...../...../...../..... --depth 9", "--depth 4 or less"),
@@ -125,6 +128,14 @@ def test_a_full_disk_is_one_line():
     with open("/dev/full", "w") as full:  # noqa: PTH123
         result = subprocess.run([*C3, "query", "0"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (result.returncode, result.stderr) == (1, "c3: No space left on device\n")
+
+
+@pytest.mark.parametrize(
+    "line", ["query 1 >&-", "play --ai <&-", "query --file - <&-", "--version"]
+)
+def test_closed_streams_are_no_trouble(line):
+    result = subprocess.run(f"{shlex.join(C3)} {line}", shell=True, capture_output=True)
+    assert (result.returncode, b"Traceback" in result.stderr) == (0, False)
 
 
 def test_ctrl_c_stops_a_search_quietly():

@@ -1,14 +1,18 @@
 import csv
 import json
+import os
 import shutil
+import signal
 import subprocess
 from collections import Counter
 
+import psutil
 import pytest
 
 from c3.solver.arena import checkout
 from c3.solver.arena.run_folder import RunFolder
-from support import C3, FIXTURES, wait_until
+from c3.solver.machine import usable_cores
+from support import C3, FIXTURES, gone, wait_until
 
 RUN = "tournament roster.csv --out run --layout 9"
 PLAYER = "def solve(board, player, time_limit_ms):\n    return board.moves()[{}]\n"
@@ -100,6 +104,10 @@ def test_a_killed_run_resumes_with_its_own_seed_and_commits(c3, write, tmp_path)
     write("repo/agent.py", PLAYER.format(99))
     commit(tmp_path / "repo")
     c3(f"{line} --check")
+    shutil.rmtree(tmp_path / "run/.clones")
+    (tmp_path / "repo").rename(tmp_path / "away")
+    assert "cannot resume without a" in c3(line).err
+    (tmp_path / "away").rename(tmp_path / "repo")
 
     refused = c3(f"{line} --time 5")
     assert (refused.status, "--fresh" in refused.err) == (2, True)
@@ -108,6 +116,45 @@ def test_a_killed_run_resumes_with_its_own_seed_and_commits(c3, write, tmp_path)
     assert sorted(game["number"] for game in games_in(saved.parent)) == list(range(90))
     assert len({game["start"] for game in games_in(saved.parent)}) == 15
     assert (rows["a"]["commit"], rows["a"]["forfeits"]) == (pinned, 0)
+
+
+@pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
+@pytest.mark.parametrize("blow", ["hang up", "kill the parent", "end a worker"])
+def test_however_a_parallel_run_ends_nothing_is_left_and_the_old_site_stays(
+    blow, c3, write, tmp_path
+):
+    write("roster.csv", "team,agent\na,agent.py\nb,first\n")
+    write("agent.py", PLAYER.format(0))
+    c3(f"{RUN} --no-review")
+    write(
+        "agent.py",
+        "import os, time\ndef solve(*_): open(f'{os.getpid()}.pid', 'w'); time.sleep(99)",
+    )
+    command = [*C3, *RUN.split(), "--jobs", "2", "--time", "99000"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True
+    ) as run:
+        wait_until(lambda: len(list(tmp_path.glob("*.pid"))) == 2)
+        family = psutil.Process(run.pid).children(recursive=True)
+        if blow == "hang up":
+            os.killpg(run.pid, signal.SIGHUP)
+        elif blow == "kill the parent":
+            run.kill()
+        else:
+            psutil.Process(int(next(tmp_path.glob("*.pid")).stem)).parent().terminate()
+        assert b"Traceback" not in run.communicate(timeout=30)[1]
+    assert run.returncode != 0
+    wait_until(lambda: all(gone(process.pid) for process in family), 10)
+    assert (tmp_path / "run/site/a.html").exists()
+
+
+def test_run_from_a_git_hook_it_leaves_that_repository_alone(c3, write, tmp_path, monkeypatch):
+    for repo in ("repo", "teacher"):
+        commit(write(f"{repo}/agent.py", PLAYER.format(0)).parent)
+    write("roster.csv", "team,agent,repo\na,agent.py,repo\nb,first\n")
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / "teacher/.git"))
+    assert c3(f"{RUN} --check").status == 0
+    assert (tmp_path / "teacher/.git/HEAD").read_text() == "ref: refs/heads/tournament\n"
 
 
 def test_fresh_archives_an_unfinished_run(c3, tmp_path):

@@ -6,7 +6,6 @@ import sys
 import tomllib
 from contextlib import suppress
 
-import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,7 +15,7 @@ from c3.solver.agents import outside, protocol, rust
 from c3.solver.agents.process import LOG_BYTES
 from c3.solver.agents.registry import resolve
 from c3.solver.arena.referee import play_game
-from support import FIXTURES, GAMES, random_game, wait_until
+from support import FIXTURES, GAMES, gone, random_game, wait_until
 
 TIC_TAC_TOE = new_game("tictactoe")
 SOLVE = "def solve(board, player, time_limit_ms):\n"
@@ -55,10 +54,30 @@ def test_a_python_agent_may_print_import_and_change_its_board(game, write):
     assert (record.ending, record.moves) == ("played", against_first("first", game).moves)
 
 
+def test_a_python_agent_may_spawn_processes_and_use_lists_for_moves(write):
+    path = write(
+        "agent.py",
+        """
+        import multiprocessing
+
+        def pick(moves):
+            return list(moves[0])
+
+        def solve(board, player, time_limit_ms):
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                move = pool.apply(pick, [board.moves()])
+            board.apply_move(move, player)
+            board.undo_move(move, player)
+            return move
+        """,
+    )
+    assert against_first(path).ending == "played"
+
+
 def test_a_command_gets_the_protocols_lines(tmp_path):
     script = """echo hello; echo ready
         for move in 1,1 0,2 2,0; do
-            read turn; echo "$turn" >> turns; echo "move ordering is on"; printf "move $move\\r\\n"
+            read turn; echo "$turn" >> turns; echo "move ordering"; printf "move $move\\r\\n"
         done"""
     record = against_first(shell(script), folder=tmp_path)
     assert (record.ending, record.winner) == ("played", 0)
@@ -75,11 +94,13 @@ def test_a_command_gets_the_protocols_lines(tmp_path):
         (SOLVE + "  raise KeyError('oops')", "crash", "KeyError: 'oops'"),
         (SOLVE + "  import os; os.kill(os.getpid(), 9)", "crash", "signal 9"),
         (SOLVE + "  while True: print('x' * 10**6)", "crash", "flooded"),
+        (SOLVE + "  print('talk\\n' * 999); raise KeyError('late')", "crash", "KeyError: 'late'"),
         ("def solve(:", "crash", "SyntaxError"),
         ("x = 1", "crash", "defines no solve"),
     ],
 )
-def test_a_faulty_python_agent_forfeits_with_the_reason(source, ending, words, write):
+def test_a_faulty_python_agent_forfeits_with_the_reason(source, ending, words, write, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     record = against_first(write("agent.py", source))
     assert (record.ending, record.winner) == (ending, 1)
     assert words in record.detail
@@ -120,11 +141,6 @@ def test_no_process_is_left_not_even_a_detached_one(write, tmp_path):
         """,
     )
     assert against_first(path, time_ms=50).ending == "timeout"
-
-    def gone(pid):
-        with suppress(psutil.NoSuchProcess):
-            return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-        return True
 
     wait_until(lambda: all(map(gone, (tmp_path / "pids").read_text().split())), 10)
 

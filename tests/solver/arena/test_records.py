@@ -33,6 +33,7 @@ JSON = st.recursive(
         ({"moves": ["0,0", "0,0"]}, "move 2: cell 0,0 is taken"),
         ({"moves": [*FORK["moves"], "0,1"]}, "move 8: the game is over"),
         ({"winner": "second"}, "the moves contradict"),
+        ({"moves": []}, "the moves contradict"),
         ({"first": None}, 'no "first"'),
         ({"moves": "0,0"}, "must be a list"),
         ({"ending": "resigned"}, "must be one of"),

@@ -36,6 +36,7 @@ def test_a_roster_as_spreadsheets_save_it(text, write):
         (CLEAN + "Cy,frist", "row 4: unknown agent"),
         (CLEAN + "Cy,first,maybe", "row 4: reference must be"),
         (CLEAN + "Cy,cmd:a,b,c", "row 4: more cells"),
+        (CLEAN.replace("reference", "refrence"), "row 1: .*looks like reference"),
         ("name,agent\nAda,first", "needs a header"),
         ("team,agent\nAda,first", "2 to 500 teams"),
         (CLEAN + "," * (1 << 20), "at most 1,048,576 bytes"),

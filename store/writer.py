@@ -13,7 +13,7 @@ from c3.store.format import FORMAT_VERSION, LMDB_ENGINE, METADATA_KEY, Block, re
 # LMDB rounds a large value up to whole pages, and keeps a transaction's pages in memory.
 RECORD_BYTES = 64 << 10
 RECORDS_PER_COMMIT = 128
-MAP_BYTES = 1 << 40  # Address space only: the file grows as it is written.
+SPARE_MAP_BYTES = 64 << 20  # Far more than one commit adds.
 
 
 def write(
@@ -28,7 +28,7 @@ def write(
             lock=False,
             sync=False,
             mode=0o666,
-            map_size=MAP_BYTES,
+            map_size=SPARE_MAP_BYTES,
             lib_version=LMDB_ENGINE,
         ) as db:
             _fill(db, name, about, blocks)
@@ -52,6 +52,7 @@ def _fill(db: lmdb.Environment, name: str, about: dict[str, Any], blocks: Iterab
         keys.append(key)
         if len(keys) % RECORDS_PER_COMMIT == 0:
             transaction.commit()
+            db.set_mapsize(db.info()["last_pgno"] * db.stat()["psize"] + SPARE_MAP_BYTES)
             transaction = db.begin(write=True)
     metadata = {"format": FORMAT_VERSION, "name": name, "about": about, "records": keys}
     transaction.put(METADATA_KEY, seal(metadata, METADATA_KEY))

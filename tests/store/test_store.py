@@ -9,6 +9,7 @@ from c3.store.reader import Reader
 def test_what_is_written_is_read_and_nothing_else(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "RECORD_BYTES", 20_000)
     monkeypatch.setattr(writer, "RECORDS_PER_COMMIT", 2)
+    monkeypatch.setattr(writer, "SPARE_MAP_BYTES", 1 << 18)
     rng = np.random.default_rng(seed)
     some_groups = rng.integers(0, 1 << 62, 10**seed)
     keys = np.unique(

@@ -114,7 +114,7 @@ def main() -> None:
     if sys.stderr.isatty():
         import logging  # Slow to load, for a script that makes many queries.
 
-        logging.basicConfig(format="\rc3: %(message)s")
+        logging.basicConfig(format="\r\x1b[Kc3: %(message)s")  # Over any progress bar.
         logging.getLogger("c3").setLevel(logging.INFO)
     status = run(sys.argv[1:])
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python would try a failed flush again, loudly.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from c3.solver.games.bits import Bitboard, each
+from c3.solver.games.bits import Bitboard, each, lowest
 from c3.solver.games.position import Position
 from c3.solver.games.prospects import prospects
 from c3.solver.games.rules import playable, winning_cells
@@ -28,7 +28,7 @@ def load(position: Position) -> None:
 def _guesses(position: Position, deadline: Deadline) -> Iterator[Bitboard]:
     game, (mover, other) = position.game, position.sides
     if not game.counts_lines and (wins := winning_cells(game, mover, other)):
-        yield next(each(wins))
+        yield lowest(wins)
         return
     cells = list(each(playable(game, position.filled)))
     cells.sort(key=lambda cell: -prospects(game, mover | cell, other))

@@ -35,6 +35,11 @@ def make_groups(footprints: Array, sizes: Array, stones: Array, data: Array) -> 
     return Groups(footprints, sizes.cumsum() - sizes, sizes, stones, data)
 
 
+def total_sizes(sizes: Array, sources: Array) -> Array:
+    """The total size of the groups in each row of indices, where -1 stands for none."""
+    return np.asarray(np.append(sizes, 0)[sources].sum(axis=1))
+
+
 def spans(weights: Array, limit: int) -> list[tuple[int, int]]:
     """Cut into ranges of weight at most `limit`; a heavier item gets a range of its own."""
     totals = np.append(0, weights.cumsum())

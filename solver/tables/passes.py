@@ -8,7 +8,7 @@ import numpy as np
 
 from c3.solver.tables import steps
 from c3.solver.tables.crew import Crew, Task
-from c3.solver.tables.groups import spans
+from c3.solver.tables.groups import spans, total_sizes
 from c3.solver.tables.progress import Progress
 from c3.solver.tables.shards import Layer
 from c3.solver.tables.steps import Job, Receipt, once
@@ -50,7 +50,7 @@ def _expansions(job: Job, crew: Crew, ply: int, parents: Layer) -> Iterator[Task
     onward = steps.links_of(job, parents.footprints, onward=True)
     footprints = np.unique(onward.footprints[onward.cells != 0])
     sources = steps.links_of(job, footprints, onward=False).sources(parents.footprints)
-    weights = parents.weights(sources)
+    weights = total_sizes(parents.sizes, sources)
     for low, high in spans(weights, crew.step_size(int(weights.sum()))):
         name = f"{ply}-{low}-{high}"
         work = steps.expand, job, name, footprints[low:high], parents.holding(sources[low:high])
@@ -59,7 +59,7 @@ def _expansions(job: Job, crew: Crew, ply: int, parents: Layer) -> Iterator[Task
 
 def _scorings(job: Job, crew: Crew, ply: int, own: Layer, children: Layer) -> Iterator[Task]:
     sources = steps.links_of(job, own.footprints, onward=True).sources(children.footprints)
-    group_weights = own.sizes + children.weights(sources)
+    group_weights = own.sizes + total_sizes(children.sizes, sources)
     bundles = [np.arange(*span) for span in spans(own.sizes, BUNDLE_ENTRIES)]
     weights = np.array([group_weights[bundle].sum() for bundle in bundles], np.int64)
     for low, high in spans(weights, crew.step_size(int(weights.sum()))):

@@ -89,10 +89,6 @@ class Layer:
         self.footprints, self.sizes = index(shards)
         self._homes = np.arange(len(shards)).repeat([len(shard.sizes) for shard in shards])
 
-    def weights(self, sources: Array) -> Array:
-        """The total size of the groups in each row of indices, where -1 stands for none."""
-        return np.asarray(np.append(self.sizes, 0)[sources].sum(axis=1))
-
     def holding(self, groups: Array) -> list[Shard]:
         """The shards with these groups, given by index."""
         return [self.shards[home] for home in np.unique(self._homes[groups[groups >= 0]])]

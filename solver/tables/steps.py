@@ -15,7 +15,7 @@ from c3.solver.games.symmetry import Symmetries
 from c3.solver.native import when_worthwhile
 from c3.solver.tables import backward_kernels, forward_kernels, keys, shards
 from c3.solver.tables.forward_kernels import CLASSES, DRAWN, LIMB_BITS, LOST, TALLY_WIDTH, WON
-from c3.solver.tables.groups import Groups, Links, make_groups
+from c3.solver.tables.groups import Groups, Links, make_groups, total_sizes
 from c3.solver.tables.shards import DamagedWorkError, Shard
 from c3.solver.tables.table import Table
 from c3.store import arrays
@@ -89,7 +89,7 @@ def expand(job: Job, name: str, footprints: Array, parent_shards: list[Shard]) -
     parents = shards.load(job.folder, parent_shards, np.int32, least_rows=1)
     links = links_of(job, footprints, onward=False)
     sources = links.sources(parents.footprints)
-    moves = np.append(parents.sizes, 0)[sources].sum(axis=1)
+    moves = total_sizes(parents.sizes, sources)
     limbs = len(parents.data) + 1
 
     def room(data_rows: int) -> Groups:  # Pages that are never written take no memory.

@@ -11,8 +11,8 @@ from typing import Annotated
 
 import typer
 
-from c3.cli.board_flags import spread_flags
-from c3.cli.terminal import warn
+from c3.cli.input.board_flags import spread_flags
+from c3.cli.output.terminal import warn
 from c3.solver.errors import C3Error, InputError
 
 COMMANDS = (

@@ -3,16 +3,16 @@
 import math
 from contextlib import suppress
 
-from c3.cli.drawing import draw
-from c3.cli.human import MANUAL, Human, Quit, ask_among
-from c3.cli.options import forgiving_evaluator
+from c3.cli.input.human import MANUAL, Human, Quit, ask_among
+from c3.cli.input.options import forgiving_evaluator
+from c3.cli.output.drawing import draw
 from c3.solver.agents.base import Agent
 from c3.solver.agents.searching import SolutionAgent
-from c3.solver.arena.records import Record
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game
-from c3.solver.evaluator import Evaluator
+from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import MAX_CONNECT_SIDE, MIN_SIDE, Game, new_game
 from c3.solver.games.position import Position
+from c3.solver.matches.records import Record
+from c3.solver.matches.referee import DEFAULT_CLOCK_MS, Turn, play_game
 
 AI = "solution"
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
         NotationError,
         TableError,
     )
-    from c3.solver.evaluator import Evaluation, Evaluator, evaluate
+    from c3.solver.evaluation.evaluator import Evaluation, Evaluator, evaluate
     from c3.solver.games.board import Board, Cell, ConnectPlayer, Player
     from c3.solver.games.game import Game, new_game
     from c3.solver.games.notation import parse
@@ -55,7 +55,7 @@ _HOMES = (
     "games.position",
     "games.board",
     "games.notation",
-    "evaluator",
+    "evaluation.evaluator",
     "tables.stats",
     "tables.bulk",
     "tables.build",

@@ -8,15 +8,18 @@ from support import ROOT
 RANKS = {
     "data": 0,
     "store": 0,
-    **dict.fromkeys(["solver.errors", "solver.files", "solver.machine", "solver.connect3board"], 1),
-    **dict.fromkeys(["solver.games", "solver.units", "solver.gametree"], 2),
+    **dict.fromkeys(["solver.errors", "solver.teaching"], 1),
+    **dict.fromkeys(["solver.connect3board", "solver.gametree"], 2),
+    **dict.fromkeys(["solver.games", "solver.system"], 2),
     "solver.native": 3,
     **dict.fromkeys(["solver.tables", "solver.search"], 4),
-    "solver.evaluator": 5,
-    **dict.fromkeys(["solver.agents", "solver.book", "solver.scored_tree"], 6),
-    "solver.arena": 7,
-    "solver.__init__": 8,
-    "cli": 9,
+    "solver.evaluation": 5,
+    "solver.agents": 6,
+    "solver.matches": 7,
+    "solver.tournaments": 8,
+    "solver.grading": 9,
+    "solver.__init__": 10,
+    "cli": 11,
 }
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from c3.cli.terminal import plain
+from c3.cli.output.terminal import plain
 from c3.solver.agents.rust import AGENT_SPEC, BUILD_COMMAND, add_adapter
 
 

@@ -3,9 +3,9 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli import options
-from c3.cli.terminal import print_json, progress_bar
-from c3.solver.book import build_book
+from c3.cli.input import options
+from c3.cli.output.terminal import print_json, progress_bar
+from c3.solver.evaluation.book_making import build_book
 from c3.solver.tables.table import BOOK_PATH
 
 

@@ -5,16 +5,16 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli import options
-from c3.cli.answers import game_fields
-from c3.cli.board_flags import BoardFlags
-from c3.cli.terminal import print_json, progress_bar
-from c3.solver.evaluator import build_if_tiny
-from c3.solver.files import whole_file
+from c3.cli.input import options
+from c3.cli.input.board_flags import BoardFlags
+from c3.cli.output.answers import game_fields
+from c3.cli.output.terminal import print_json, progress_bar
+from c3.solver.evaluation.evaluator import build_if_tiny
+from c3.solver.system.files import whole_file
+from c3.solver.system.units import parse_bytes
 from c3.solver.tables.export import csv_chunks
 from c3.solver.tables.stats import read_stats
 from c3.solver.tables.table import Table
-from c3.solver.units import parse_bytes
 
 
 def run(

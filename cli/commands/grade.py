@@ -2,21 +2,21 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from c3.cli import options
-from c3.cli.drawing import draw
-from c3.cli.lines import line_writer
-from c3.cli.terminal import plain, print_json, print_table, progress_bar
-from c3.cli.wording import describe_mistake, describe_players, describe_result
+from c3.cli.input import options
+from c3.cli.input.item_files import line_writer
+from c3.cli.output.drawing import draw
+from c3.cli.output.terminal import plain, print_json, print_table, progress_bar
+from c3.cli.output.wording import describe_mistake, describe_players, describe_result
 from c3.solver.agents.registry import resolve
-from c3.solver.arena.grading import DEFAULT_SEED, SECTIONS, Result, run_line
-from c3.solver.arena.match import Entrant
-from c3.solver.arena.records import Record, format_record, record_fields
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS, start_up_fault
-from c3.solver.arena.review import Reviewed, review_game
 from c3.solver.errors import InputError, quoted
-from c3.solver.evaluator import Evaluator
+from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import new_game
 from c3.solver.games.notation import board_flags, format_move
+from c3.solver.grading.report_card import DEFAULT_SEED, SECTIONS, Result, run_line
+from c3.solver.matches.match import Entrant
+from c3.solver.matches.records import Record, format_record, record_fields
+from c3.solver.matches.referee import DEFAULT_CLOCK_MS, start_up_fault
+from c3.solver.matches.review import Reviewed, review_game
 from c3.solver.search.clock import Deadline
 
 

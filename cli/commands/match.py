@@ -4,18 +4,18 @@ from typing import Annotated
 
 from typer import Argument
 
-from c3.cli import options
-from c3.cli.answers import game_fields
-from c3.cli.board_flags import BoardFlags
-from c3.cli.human import MANUAL, Human, Quit
-from c3.cli.lines import line_writer
-from c3.cli.terminal import print_json, print_table, progress_bar, warn
-from c3.cli.wording import describe_result
+from c3.cli.input import options
+from c3.cli.input.board_flags import BoardFlags
+from c3.cli.input.human import MANUAL, Human, Quit
+from c3.cli.input.item_files import line_writer
+from c3.cli.output.answers import game_fields
+from c3.cli.output.terminal import print_json, print_table, progress_bar, warn
+from c3.cli.output.wording import describe_result
 from c3.solver.agents.registry import resolve
-from c3.solver.arena.match import Entrant, Tally, check_game_count, fresh_seed, play_round, rounds
-from c3.solver.arena.records import format_record
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.errors import InputError
+from c3.solver.matches.match import Entrant, Tally, check_game_count, fresh_seed, play_round, rounds
+from c3.solver.matches.records import format_record
+from c3.solver.matches.referee import DEFAULT_CLOCK_MS
 
 SHOWN_FORFEITS = 3
 

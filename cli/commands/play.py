@@ -6,22 +6,23 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli import options, playgame
-from c3.cli.board_flags import BoardFlags
-from c3.cli.drawing import draw
-from c3.cli.human import HELP, MANUAL, Human, Quit
-from c3.cli.terminal import plain
-from c3.cli.wording import describe_result
+from c3.cli import playgame
+from c3.cli.input import options
+from c3.cli.input.board_flags import BoardFlags
+from c3.cli.input.human import HELP, MANUAL, Human, Quit
+from c3.cli.output.drawing import draw
+from c3.cli.output.terminal import plain
+from c3.cli.output.wording import describe_result
 from c3.solver.agents.base import Agent
 from c3.solver.agents.registry import resolve
-from c3.solver.arena.match import fresh_seed
-from c3.solver.arena.records import Record, format_record
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game
 from c3.solver.errors import InputError
-from c3.solver.evaluator import Evaluator
+from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import Game
 from c3.solver.games.notation import board_flags, format_move
 from c3.solver.games.position import Position
+from c3.solver.matches.match import fresh_seed
+from c3.solver.matches.records import Record, format_record
+from c3.solver.matches.referee import DEFAULT_CLOCK_MS, Turn, play_game
 
 
 def run(

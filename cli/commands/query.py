@@ -4,15 +4,15 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from c3.cli import options
-from c3.cli.answers import evaluation_fields, print_moves
-from c3.cli.board_flags import BoardFlags
-from c3.cli.drawing import draw
-from c3.cli.lines import LineFile
-from c3.cli.terminal import print_json, warn
-from c3.cli.wording import counted, describe_value, sentence
+from c3.cli.input import options
+from c3.cli.input.board_flags import BoardFlags
+from c3.cli.input.item_files import LineFile
+from c3.cli.output.answers import evaluation_fields, print_moves
+from c3.cli.output.drawing import draw
+from c3.cli.output.terminal import print_json, warn
+from c3.cli.output.wording import counted, describe_value, sentence
 from c3.solver.errors import InputError
-from c3.solver.evaluator import DEFAULT_TIME_MS, Evaluation, Evaluator
+from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluation, Evaluator
 from c3.solver.games.notation import format_move, is_move_list, other_readings
 from c3.solver.games.position import Position
 

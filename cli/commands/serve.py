@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli import options
+from c3.cli.input import options
 from c3.solver.errors import C3Error, MissingExtraError
 
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli import options
-from c3.cli.lines import line_writer
-from c3.cli.terminal import print_json, print_table, progress_bar
-from c3.cli.wording import counted, describe_score, sentence
-from c3.solver.evaluator import ANY_WALLS, Evaluator
+from c3.cli.input import options
+from c3.cli.input.item_files import line_writer
+from c3.cli.output.terminal import print_json, print_table, progress_bar
+from c3.cli.output.wording import counted, describe_score, sentence
+from c3.solver.evaluation.evaluator import ANY_WALLS, Evaluator
 from c3.solver.games.layouts import MAX_RANDOM_WALLS, distinct_layouts
 from c3.solver.games.position import Position
 from c3.solver.search.clock import Deadline

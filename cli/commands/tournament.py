@@ -7,23 +7,23 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from c3.cli import options
-from c3.cli.board_flags import BoardFlags
-from c3.cli.standings import print_standings, write_standings
-from c3.cli.terminal import print_json, print_table, progress_bar, warn
+from c3.cli.input import options
+from c3.cli.input.board_flags import BoardFlags
+from c3.cli.output.standings import print_standings, write_standings
+from c3.cli.output.terminal import print_json, print_table, progress_bar, warn
+from c3.cli.output.wording import counted, describe_result
 from c3.cli.web.site import write_site
-from c3.cli.wording import counted, describe_result
-from c3.solver.arena import tournament
-from c3.solver.arena.checkout import READY, Checkout, prepare
-from c3.solver.arena.match import MAX_GAMES, check_game_count, fresh_seed
-from c3.solver.arena.records import Record
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS
-from c3.solver.arena.roster import read_roster
-from c3.solver.arena.run_folder import INDEX, STANDINGS, Run, RunFolder
-from c3.solver.arena.standings import rank_teams
 from c3.solver.errors import C3Error, InputError
-from c3.solver.machine import usable_cores
+from c3.solver.matches.match import MAX_GAMES, check_game_count, fresh_seed
+from c3.solver.matches.records import Record
+from c3.solver.matches.referee import DEFAULT_CLOCK_MS
+from c3.solver.system.machine import usable_cores
 from c3.solver.tables.table import table_folder
+from c3.solver.tournaments import tournament
+from c3.solver.tournaments.checkout import READY, Checkout, prepare
+from c3.solver.tournaments.roster import read_roster
+from c3.solver.tournaments.run_folder import INDEX, STANDINGS, Run, RunFolder
+from c3.solver.tournaments.standings import rank_teams
 
 
 def run(

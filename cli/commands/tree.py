@@ -3,16 +3,16 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli import options
-from c3.cli.answers import value_fields
-from c3.cli.board_flags import BoardFlags
-from c3.cli.terminal import print_json
-from c3.cli.wording import describe_value
+from c3.cli.input import options
+from c3.cli.input.board_flags import BoardFlags
+from c3.cli.output.answers import value_fields
+from c3.cli.output.terminal import print_json
+from c3.cli.output.wording import describe_value
 from c3.solver.errors import InputError
-from c3.solver.evaluator import DEFAULT_TIME_MS, Evaluator
+from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
+from c3.solver.evaluation.scored_tree import Node, scored_tree
 from c3.solver.games.notation import format_move, game_flags
 from c3.solver.games.position import Position
-from c3.solver.scored_tree import Node, scored_tree
 
 
 def run(

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from c3.cli.wording import (
+from c3.cli.output.wording import (
     describe_mistake,
     describe_players,
     describe_result,
     describe_value,
     sentence,
 )
-from c3.solver.arena.records import Record
-from c3.solver.arena.review import Reviewed
 from c3.solver.games import rules
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position, coordinates
+from c3.solver.matches.records import Record
+from c3.solver.matches.review import Reviewed
 
 
 def frame(position: Position, before: Position | None) -> dict[str, Any]:

@@ -8,15 +8,15 @@ import waitress.server
 from flask import request
 from werkzeug.exceptions import HTTPException
 
-from c3.cli.answers import evaluation_fields
+from c3.cli.output.answers import evaluation_fields
 from c3.cli.web.frames import frame, options_in, replay
 from c3.solver.agents.registry import BUILT_IN
-from c3.solver.arena.records import parse_record
-from c3.solver.arena.review import review_game
 from c3.solver.errors import InputError, quoted
-from c3.solver.evaluator import DEFAULT_TIME_MS, Evaluator
+from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.games.notation import MAX_LINE_LENGTH, format_move, parse, parse_move
 from c3.solver.games.position import Position
+from c3.solver.matches.records import parse_record
+from c3.solver.matches.review import review_game
 from c3.solver.search.clock import Deadline
 
 HOST = "127.0.0.1"

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import jinja2
 
-from c3.cli.terminal import progress_bar
+from c3.cli.output.terminal import progress_bar
 from c3.cli.web.frames import replay
-from c3.solver.arena.records import Record
-from c3.solver.arena.review import review_game
-from c3.solver.arena.run_folder import INDEX, SITE, Run
-from c3.solver.arena.standings import Standing, meetings
-from c3.solver.evaluator import Evaluator
+from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.matches.records import Record
+from c3.solver.matches.review import review_game
 from c3.solver.search.clock import Deadline
+from c3.solver.tournaments.run_folder import INDEX, SITE, Run
+from c3.solver.tournaments.standings import Standing, meetings
 
 HERE = Path(__file__).parent
 ASSETS = ("style.css", "board.js", "replay.js", "team.js")

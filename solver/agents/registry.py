@@ -12,7 +12,7 @@ from c3.solver.agents.outside import OutsideAgent
 from c3.solver.agents.searching import HeuristicAgent, SolutionAgent
 from c3.solver.agents.simple import FirstAgent, FixedDepthAgent, RandomAgent
 from c3.solver.errors import InputError, quoted
-from c3.solver.evaluator import Evaluator
+from c3.solver.evaluation.evaluator import Evaluator
 
 Maker = Callable[[Evaluator], Agent]  # Makes a fresh agent for each game.
 

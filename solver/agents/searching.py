@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from c3.solver.agents.base import Agent, Choice
 from c3.solver.agents.traps import Trapper, worth_trapping
-from c3.solver.evaluator import Evaluator
+from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import Game, Move
 from c3.solver.games.position import Position
 from c3.solver.search.clock import Deadline, OutOfTime

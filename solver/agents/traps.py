@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from c3.solver.evaluator import Evaluator
+from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import Move
 from c3.solver.games.position import Position
 from c3.solver.games.prospects import prospects

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from c3.solver.errors import C3Error, InputError, MissingExtraError
-from c3.solver.machine import usable_cores
+from c3.solver.system.machine import usable_cores
+from c3.solver.system.units import format_bytes
 from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES, memory_for
-from c3.solver.units import format_bytes
 
 # Below the least, the overhead of a step shows; above the most, nothing more is gained.
 LEAST_STEP = 1 << 17

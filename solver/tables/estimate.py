@@ -16,7 +16,7 @@ import psutil
 from c3.solver.errors import InputError
 from c3.solver.games import bits, rules
 from c3.solver.games.game import Game
-from c3.solver.units import format_bytes
+from c3.solver.system.units import format_bytes
 
 DEFAULT_MEMORY = 2 << 30
 RUNTIME_BYTES = 220 << 20  # Python, NumPy and Numba, while compiling.

@@ -9,7 +9,7 @@ import zstandard
 from numpy.typing import DTypeLike
 
 from c3.solver.errors import C3Error
-from c3.solver.files import whole_file
+from c3.solver.system.files import whole_file
 from c3.solver.tables.groups import Groups, make_groups, spans
 from c3.store.arrays import Array
 

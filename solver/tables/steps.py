@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from c3.solver.files import whole_file
 from c3.solver.games import bits
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.symmetry import Symmetries
 from c3.solver.native import when_worthwhile
+from c3.solver.system.files import whole_file
 from c3.solver.tables import backward_kernels, forward_kernels, keys, shards
 from c3.solver.tables.forward_kernels import CLASSES, DRAWN, LIMB_BITS, LOST, TALLY_WIDTH, WON
 from c3.solver.tables.groups import Groups, Links, make_groups, total_sizes

@@ -9,9 +9,9 @@ from collections import Counter
 import psutil
 import pytest
 
-from c3.solver.arena import checkout
-from c3.solver.arena.run_folder import RunFolder
-from c3.solver.machine import usable_cores
+from c3.solver.system.machine import usable_cores
+from c3.solver.tournaments import checkout
+from c3.solver.tournaments.run_folder import RunFolder
 from support import C3, FIXTURES, gone, wait_until
 
 RUN = "tournament roster.csv --out run --layout 9"

@@ -4,7 +4,7 @@ import pytest
 
 from c3.solver import Position, new_game, parse
 from c3.solver.agents.registry import BUILT_IN
-from c3.solver.arena.referee import play_game
+from c3.solver.matches.referee import play_game
 from support import GAMES, minimax, plain_children, plain_score, random_game
 
 UNHURRIED = 60_000

@@ -14,7 +14,7 @@ from c3.solver import InputError, new_game
 from c3.solver.agents import outside, protocol, rust
 from c3.solver.agents.process import LOG_BYTES
 from c3.solver.agents.registry import resolve
-from c3.solver.arena.referee import play_game
+from c3.solver.matches.referee import play_game
 from support import FIXTURES, GAMES, gone, random_game, wait_until
 
 TIC_TAC_TOE = new_game("tictactoe")

@@ -1,0 +1,1 @@
+"""What commands read: flags, files and the keyboard."""

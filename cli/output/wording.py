@@ -1,0 +1,63 @@
+"""Values and results in words, which always say whose win it is."""
+
+from typing import TYPE_CHECKING
+
+from c3.solver.games.game import Game
+from c3.solver.games.notation import format_move
+from c3.solver.games.position import Value
+
+if TYPE_CHECKING:
+    from c3.solver.matches.records import Record
+    from c3.solver.matches.review import Reviewed
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def describe_score(game: Game, score: int) -> str:
+    if score == 0:
+        return "a draw"
+    return f"{game.tokens[score < 0]} wins" + f" by {abs(score)}" * game.counts_lines
+
+
+def describe_value(game: Game, value: Value | None) -> str:
+    if value is None:
+        return "not proven in time"
+    words = describe_score(game, value.score)
+    if value.plies == 0:
+        return words.replace("wins", "has won")
+    return words if game.counts_lines else f"{words} in {counted(value.plies, 'move')}"
+
+
+def describe_mistake(item: "Reviewed") -> str:
+    assert item.before and item.after
+    game = item.position.game
+    return (
+        f"{item.position.to_move} played {format_move(item.move)}; "
+        f"best was {' or '.join(map(format_move, item.best))}. Cost {item.cost}: "
+        f'"{describe_score(game, item.before.score)}" became '
+        f'"{describe_score(game, item.after.score)}".'
+    )
+
+
+def describe_players(record: "Record") -> str:
+    first, second = zip(record.names, record.start.game.tokens, strict=True)
+    return "{} ({}) against {} ({})".format(*first, *second)
+
+
+def describe_result(record: "Record") -> str:
+    end = record.end
+    if record.winner is None:
+        return "a draw" if end.is_over else "unfinished"
+    winner, loser = (
+        f"{record.names[side]} ({end.game.tokens[side]})"
+        for side in (record.winner, 1 - record.winner)
+    )
+    if record.ending != "played":
+        return f"{winner} wins, since {loser} forfeits ({record.ending}): {record.detail}"
+    return f"{winner} wins" + f" by {abs(end.score)}" * end.game.counts_lines
+
+
+def sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:]}."

@@ -1,1 +1,0 @@
-"""Games between agents: matches, tournaments, grades, records and review."""

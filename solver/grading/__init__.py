@@ -1,0 +1,1 @@
+"""Marks for a student's work, against perfect play."""

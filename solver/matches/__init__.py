@@ -1,0 +1,1 @@
+"""Games between two agents: the referee, matches, records and review."""

@@ -1,0 +1,1 @@
+"""Files, sizes and processes. Nothing here knows a game."""

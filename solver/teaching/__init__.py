@@ -1,0 +1,1 @@
+"""Plain Python to learn from. The tests hold every fast path to it."""

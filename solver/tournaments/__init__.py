@@ -1,0 +1,1 @@
+"""A class's round robin, from its roster to its standings."""

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from c3.cli.input.board_flags import spread_flags
+from c3.cli.output.advice import explain
 from c3.cli.output.terminal import warn
 from c3.solver.errors import C3Error, InputError
 
@@ -86,7 +87,7 @@ def run(arguments: list[str]) -> int:
     except BrokenPipeError:
         return FAILED
     except C3Error as error:
-        warn(str(error))
+        warn(explain(error))
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     except OSError as error:
         warn(

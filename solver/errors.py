@@ -1,10 +1,89 @@
-"""Failures whose message is written for the user, and needs no traceback."""
+"""Failures whose message is written for the user, and needs no traceback.
+
+A message is made of parts. Where it speaks of an argument or a function, that part is a `Term`,
+which prints as Python here, and which a front end spells in its own way.
+"""
+
+from collections.abc import Callable, Iterator
 
 QUOTED_CHARACTERS = 60
 
 
+class Term:
+    """Something that a caller can type."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
+
+
+class Setting(Term):
+    """An argument, only named: `rows`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"`{self.name}`"
+
+
+class Remedy(Term):
+    """Advice that can be followed to the letter."""
+
+
+class Retry(Remedy):
+    """The same request with these arguments added or changed: `connect=4`."""
+
+    def __init__(self, **settings: object) -> None:
+        self.settings = settings
+
+    def __str__(self) -> str:
+        return _as_arguments(self.settings)
+
+
+class Call(Remedy):
+    """Another function to call: `build_table(game=<Connect 3 on 3x3>, force=True)`."""
+
+    def __init__(self, function: str, /, **settings: object) -> None:
+        self.function, self.settings = function, settings
+
+    def __str__(self) -> str:
+        return f"{self.function}({_as_arguments(self.settings)})"
+
+
+def _as_arguments(settings: dict[str, object]) -> str:
+    return ", ".join(
+        f"{name}={value!r}" if isinstance(value, str | int | float) else f"{name}=<{value}>"
+        for name, value in settings.items()
+    )
+
+
 class C3Error(Exception):
-    """A job could not be done."""
+    """A job could not be done. Another error may be a part, and keeps its terms."""
+
+    def __init__(self, *parts: object) -> None:
+        self.parts = tuple(_flatten(parts))
+        super().__init__(self.worded(str))
+
+    def worded(self, spell: Callable[[Term], str]) -> str:
+        return "".join(part if isinstance(part, str) else spell(part) for part in self.parts)
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        return [part for part in self.parts if isinstance(part, Remedy)]
+
+
+def _flatten(parts: tuple[object, ...]) -> Iterator[str | Term]:
+    for part in parts:
+        if isinstance(part, C3Error):
+            yield from part.parts
+        else:
+            yield part if isinstance(part, Term) else str(part)
 
 
 class InputError(C3Error, ValueError):
@@ -30,8 +109,8 @@ class TableError(C3Error):
 class MissingExtraError(C3Error):
     """A feature whose optional packages are not installed."""
 
-    def __init__(self, feature: str, extra: str) -> None:
-        super().__init__(f'{feature} needs an extra: run pip install ".[{extra}]" in the c3 folder')
+    def __init__(self, feature: str | Term, extra: str) -> None:
+        super().__init__(feature, f' needs an extra: run pip install ".[{extra}]" in the c3 folder')
 
 
 def quoted(value: object) -> str:

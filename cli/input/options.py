@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from c3.cli.output.advice import explain
 from c3.cli.output.terminal import warn
 from c3.solver.evaluation.evaluator import Evaluator
 
@@ -49,4 +50,6 @@ NO_POSITION = "give a POSITION; if it starts with #, quote it, or the shell take
 
 def forgiving_evaluator(db: Path | None) -> Evaluator:
     """For play, where a bad table should cost only speed."""
-    return Evaluator(db, on_bad_table=lambda error: warn(f"searching instead, since {error}"))
+    return Evaluator(
+        db, on_bad_table=lambda error: warn(f"searching instead, since {explain(error)}")
+    )

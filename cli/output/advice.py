@@ -1,0 +1,39 @@
+"""The library's errors in the terms of the command line."""
+
+import shlex
+
+from c3.solver.errors import C3Error, Call, Retry, Setting, Term
+from c3.solver.games.game import Game
+from c3.solver.games.notation import board_flags
+
+# An argument is the flag of the same name, but for these.
+_FLAGS = {"time_ms": "--time"}
+_COMMANDS = {
+    "build_book": "build-book",
+    "build_table": "build-db",
+    "choose_move": "play",
+    "evaluate": "query",
+}
+
+
+def explain(error: BaseException) -> str:
+    """The message, with flags for arguments and commands for functions."""
+    return error.worded(spell) if isinstance(error, C3Error) else str(error)
+
+
+def spell(term: Term) -> str:
+    if isinstance(term, Setting):
+        return _flag(term.name)
+    assert isinstance(term, Retry | Call)
+    command = ["c3", _COMMANDS[term.function]] if isinstance(term, Call) else []
+    return " ".join(command + [_spell_setting(*setting) for setting in term.settings.items()])
+
+
+def _spell_setting(name: str, value: object) -> str:
+    if isinstance(value, Game):
+        return board_flags(value)
+    return _flag(name) if value is True else f"{_flag(name)} {shlex.quote(str(value))}"
+
+
+def _flag(name: str) -> str:
+    return _FLAGS.get(name) or "--" + name.replace("_", "-")

@@ -9,8 +9,10 @@ from c3.cli.output.drawing import draw
 from c3.solver.agents.base import Agent
 from c3.solver.agents.searching import SolutionAgent
 from c3.solver.evaluation.evaluator import Evaluator
-from c3.solver.games.game import MAX_CONNECT_SIDE, MIN_SIDE, Game, new_game
+from c3.solver.games.catalogue import CONNECT
+from c3.solver.games.game import Game, new_game
 from c3.solver.games.position import Position
+from c3.solver.games.rule_set import MIN_SIDE
 from c3.solver.matches.records import Record
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS, Turn, play_game
 
@@ -54,7 +56,7 @@ def run_ai_mode(
 
 
 def _ask_side(what: str) -> int:
-    sizes = [str(size) for size in range(MIN_SIDE, MAX_CONNECT_SIDE + 1)]
+    sizes = [str(size) for size in range(MIN_SIDE, CONNECT.max_side + 1)]
     return MIN_SIDE + ask_among(f"How many {what}? ({sizes[0]} to {sizes[-1]}) ", sizes)
 
 

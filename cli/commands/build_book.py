@@ -5,8 +5,8 @@ from typer import Option
 
 from c3.cli.input import options
 from c3.cli.output.terminal import print_json, progress_bar
-from c3.solver.evaluation.book_making import build_book
-from c3.solver.tables.table import BOOK_PATH
+from c3.solver.evaluation.book_making import BOOK, build_book
+from c3.solver.tables.table import book_path
 
 
 def run(
@@ -22,7 +22,7 @@ def run(
     Example:
       c3 build-book --out walls-book.lmdb
     """
-    path = out or BOOK_PATH
+    path = out or book_path(BOOK)
     with progress_bar("positions") as bar:
         entries = build_book(path, jobs, bar.update)
     size = path.stat().st_size

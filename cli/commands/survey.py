@@ -8,12 +8,15 @@ from c3.cli.input import options
 from c3.cli.input.item_files import line_writer
 from c3.cli.output.terminal import print_json, print_table, progress_bar
 from c3.cli.output.wording import counted, describe_score, sentence
-from c3.solver.evaluation.evaluator import ANY_WALLS, Evaluator
+from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.games.game import usual_game
 from c3.solver.games.layouts import MAX_RANDOM_WALLS, distinct_layouts
 from c3.solver.games.position import Position
 from c3.solver.search.clock import Deadline
 
 DRAWN_LAYOUTS = 8
+
+ANY_WALLS = usual_game("walls")
 
 
 def run(

@@ -4,19 +4,25 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
-from c3.solver.evaluation.evaluator import ANY_WALLS, BOOK_EMPTIES, Evaluator
+from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.bits import Bitboard
+from c3.solver.games.game import usual_game
 from c3.solver.games.layouts import distinct_layouts
 from c3.solver.games.position import Position
+from c3.solver.games.rule_set import Book
 from c3.solver.games.rules import Merit
 from c3.solver.search.clock import Deadline
 from c3.solver.system.machine import usable_cores
 from c3.solver.tables import keys
-from c3.solver.tables.table import BOOK_NAME, describe_rules
+from c3.solver.tables.table import describe_rules
 from c3.store import arrays, writer
+
+ANY_WALLS = usual_game("walls")
+BOOK = cast(Book, ANY_WALLS.book)
 
 Entries = dict[Position, tuple[Merit, Bitboard]]  # Positions are in standard form.
 
@@ -25,7 +31,7 @@ def build_book(
     path: Path,
     jobs: int | None = None,
     on_solved: Callable[[], object] = lambda: None,
-    least_empties: int = BOOK_EMPTIES,
+    least_empties: int = BOOK.least_empties,
 ) -> int:
     """Write the book, and return its number of entries. A journal beside it allows resuming."""
     journal = path.with_name(path.name + ".journal")
@@ -91,4 +97,4 @@ def _write(path: Path, book: Entries) -> None:
     columns = np.array(rows, np.int64).T
     blocks = arrays.encode(columns[0], columns[1], columns[2:].astype(np.int8))
     about = {"rules": describe_rules(ANY_WALLS), "complete": False, "entries": len(book)}
-    writer.write(path, path.with_name(path.name + ".draft"), BOOK_NAME, about, blocks)
+    writer.write(path, path.with_name(path.name + ".draft"), BOOK.name, about, blocks)

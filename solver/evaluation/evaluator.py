@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from c3.solver.errors import C3Error, TableError
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
-from c3.solver.games.game import Game, Move, new_game
+from c3.solver.games.game import Game, Move, usual_game
 from c3.solver.games.position import Position, Value
+from c3.solver.games.rule_set import Book
 from c3.solver.games.rules import UNSETTLED, Merit
 from c3.solver.search.clock import Deadline, OutOfTime
 from c3.solver.system.machine import usable_cores
-from c3.solver.tables.table import BOOK_PATH, Folder, Table, table_folder, table_path
+from c3.solver.tables.table import Folder, Table, book_path, table_folder, table_path
 
 if TYPE_CHECKING:
     from c3.solver.search.exact import Search
@@ -22,9 +23,7 @@ if TYPE_CHECKING:
 Source = Literal["rules", "table", "book", "search"]
 
 DEFAULT_TIME_MS = 30_000
-BOOK_EMPTIES = 21  # The book has no position with fewer, and only 5x5 has so many.
-BUILT_ON_NEED = (new_game("connect"), new_game("tictactoe"))
-ANY_WALLS = new_game("walls", 5, 5)
+MOST_CELLS_BUILT_ON_NEED = 9
 KEPT_SEARCHES = 4
 KEPT_TABLES = 16
 
@@ -65,7 +64,7 @@ class Evaluator:
         self._loading = threading.Lock()
         self._table_of = lru_cache(KEPT_TABLES)(self._open_table)
         self._search_of = lru_cache(KEPT_SEARCHES)(self._new_search)
-        self._given_up: set[Game | None] = set()
+        self._given_up: set[Game | Book] = set()
 
     def evaluate(
         self, position: Position, time_ms: float | None = DEFAULT_TIME_MS, *, moves: bool = True
@@ -126,45 +125,49 @@ class Evaluator:
             return Solution(merit, bits.lowest(wins), "rules")
         if entry := self._lookup(game, position, deadline):
             return Solution(*entry, "table")
-        in_book_range = game.counts_lines and position.empties >= BOOK_EMPTIES
-        if in_book_range and (entry := self._lookup(None, position, deadline)):
+        book = game.book
+        in_range = book and position.empties >= book.least_empties
+        if book and in_range and (entry := self._lookup(book, position, deadline)):
             return Solution(*entry, "book")
         return None
 
     def _lookup(
-        self, game: Game | None, position: Position, deadline: Deadline
+        self, of: Game | Book, position: Position, deadline: Deadline
     ) -> tuple[Merit, Bitboard] | None:
-        """In the table of a game or, with None, in the book."""
-        with self._forgiving(game):
+        """In the table of a game, or in a book."""
+        with self._forgiving(of):
             with deadline.paused():
-                table = self._table(game)
+                table = self._table(of)
             if table:
                 return table.entry(position) if table.about["complete"] else table.lookup(position)
         return None
 
-    def _table(self, game: Game | None) -> Table | None:
-        return self._table_of(game) if self._use_tables and game not in self._given_up else None
+    def _table(self, of: Game | Book) -> Table | None:
+        return self._table_of(of) if self._use_tables and of not in self._given_up else None
 
     @contextmanager
-    def _forgiving(self, game: Game | None) -> Iterator[None]:
+    def _forgiving(self, of: Game | Book) -> Iterator[None]:
         try:
             yield
         except TableError as error:
             if self._on_bad_table is None:
                 raise
-            self._given_up.add(game)
+            self._given_up.add(of)
             self._on_bad_table(error)
 
-    def _open_table(self, game: Game | None) -> Table | None:
-        if game:
+    def _open_table(self, of: Game | Book) -> Table | None:
+        if isinstance(of, Book):
+            path = book_path(of)
+        else:
             with suppress(OSError, C3Error):  # With nowhere to keep it, search does as well.
-                build_if_tiny(game, self._db)
-        path = table_path(game, self._db) if game else BOOK_PATH
-        return Table(path, game) if path.exists() else None
+                build_if_tiny(of, self._db)
+            path = table_path(of, self._db)
+        return Table(path, of) if path.exists() else None
 
     def _search(self, game: Game, deadline: Deadline) -> "Search":
         with deadline.paused(), self._loading:
-            return self._search_of(ANY_WALLS if game.counts_lines else game)
+            shared = game.rule_set.one_search
+            return self._search_of(usual_game(game.name, game.connect) if shared else game)
 
     def _new_search(self, game: Game) -> "Search":
         from c3.solver.search.exact import Search  # Loads Numba.
@@ -173,8 +176,9 @@ class Evaluator:
 
 
 def build_if_tiny(game: Game, db: Folder) -> None:
-    """The two 3x3 tables take a moment, so nobody has to ask for them."""
-    if game in BUILT_ON_NEED and not table_path(game, db).exists():
+    """The table of a usual board of 3x3 takes a moment, so nobody has to ask for it."""
+    tiny = bits.count(game.cells) <= MOST_CELLS_BUILT_ON_NEED
+    if tiny and game == usual_game(game.name, game.connect) and not table_path(game, db).exists():
         from c3.solver.tables.build import build_table  # Loads NumPy.
 
         build_table(game, db, jobs=1)

@@ -3,20 +3,20 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from c3.solver.errors import InputError, quoted
+from c3.solver.errors import InputError
 from c3.solver.games import bits
 from c3.solver.games.bits import Bitboard
+from c3.solver.games.catalogue import BY_RULES, rule_numbers, rule_set_named
+from c3.solver.games.rule_set import MIN_SIDE, Book, RuleSet, Variant
 
 Move = int | tuple[int, int]  # A column, or (row, col) from the top left.
 
-GAME_NAMES = ("connect", "tictactoe", "walls")
-MIN_SIDE = 3
-MAX_CONNECT_SIDE = 7
-MAX_PLACEMENT_SIDE = 5
-
 
 class Game(NamedTuple):
-    """Made by `new_game`. It holds only numbers, so that compiled kernels can take it whole."""
+    """Made by `new_game`. It holds only numbers, so that compiled kernels can take it whole.
+
+    The three flags are for the rules and the kernels. Everything else asks `rule_set`.
+    """
 
     rows: int
     cols: int
@@ -25,21 +25,33 @@ class Game(NamedTuple):
     counts_lines: bool  # Play goes on until the board is full, and every line scores.
     walls: Bitboard
     cells: Bitboard  # Where a token may ever stand.
+    line_loses: bool = False
+
+    @property
+    def rule_set(self) -> RuleSet:
+        return BY_RULES[self.connect, self.gravity, self.counts_lines, self.line_loses]
+
+    @property
+    def variant(self) -> Variant:
+        return self.rule_set.variants[self.connect]
 
     @property
     def name(self) -> str:
-        return "connect" if self.gravity else "walls" if self.counts_lines else "tictactoe"
+        return self.rule_set.name
 
     @property
     def title(self) -> str:
-        if self.gravity:
-            return f"Connect {self.connect}"
-        return "Walls" if self.counts_lines else "Tic-tac-toe"
+        return self.rule_set.title.format(connect=self.connect)
 
     @property
     def tokens(self) -> tuple[str, str]:
         """The first player's token, then the second's."""
-        return ("O", "#") if self.gravity else ("X", "O")
+        return self.rule_set.tokens
+
+    @property
+    def book(self) -> Book | None:
+        usual_size, _, book = self.variant
+        return book if (self.rows, self.cols) == usual_size else None
 
     def bit(self, row: int, col: int) -> Bitboard:
         return 1 << (bits.STRIDE * col + self.rows - 1 - row)
@@ -56,29 +68,34 @@ class Game(NamedTuple):
 def new_game(
     name: str = "connect", rows: int = 3, cols: int = 3, connect: int = 3, walls: Bitboard = 0
 ) -> Game:
-    """A game of `GAME_NAMES`, refused if the board is outside its limits."""
-    if name not in GAME_NAMES:
-        raise InputError(f"unknown game {quoted(name)}; choose from {', '.join(GAME_NAMES)}")
-    gravity = name == "connect"
-    longest = MAX_CONNECT_SIDE if gravity else MAX_PLACEMENT_SIDE
+    """A game of the catalogue, refused if the board is outside its limits."""
+    rule_set = rule_set_named(name)
+    longest = rule_set.max_side
     if not (MIN_SIDE <= rows <= longest and MIN_SIDE <= cols <= longest):
         raise InputError(
             f"a {name} board has {MIN_SIDE} to {longest} rows and columns, not {rows}x{cols}"
         )
-    if connect not in ((3, 4) if gravity else (3,)):
-        raise InputError(f"a line in {name} is {'3 or 4' if gravity else 3} long, not {connect}")
-    if walls and gravity:
-        raise InputError("a Connect board has no walls")
+    if connect not in rule_set.variants:
+        lengths = " or ".join(map(str, rule_set.variants))
+        raise InputError(f"a line in {name} is {lengths} long, not {connect}")
+    if walls and not rule_set.allows_walls:
+        raise InputError(f"a {name.capitalize()} board has no walls")
     cells = bits.rectangle(rows, cols) & ~walls
     if not cells:
         raise InputError("a board needs at least one cell without a wall")
-    return Game(rows, cols, connect, gravity, name == "walls", walls, cells)
+    _, gravity, counts_lines, line_loses = rule_numbers(rule_set, connect)
+    return Game(rows, cols, connect, gravity, counts_lines, walls, cells, line_loses)
+
+
+def usual_game(name: str, connect: int = 3) -> Game:
+    """A game on its usual board, without walls."""
+    return new_game(name, *rule_set_named(name).variants[connect].usual_size, connect)
 
 
 @lru_cache(maxsize=256)
 def move_targets(game: Game) -> dict[Move, Bitboard]:
     """Each move, in reading order, with the cells where it can put a token."""
-    if game.gravity:
+    if game.rule_set.moves_are_columns:
         column = bits.rectangle(game.rows, 1)
         return {col: column << bits.STRIDE * col for col in range(game.cols)}
     return {(row, col): game.bit(row, col) for row in range(game.rows) for col in range(game.cols)}

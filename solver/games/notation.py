@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 
 from c3.solver.errors import IllegalMoveError, InputError, NotationError, quoted
-from c3.solver.games.game import GAME_NAMES, MAX_PLACEMENT_SIDE, Game, Move, new_game
+from c3.solver.games.catalogue import RULE_SETS, WALLS
+from c3.solver.games.game import Game, Move, new_game
 from c3.solver.games.legality import require_reachable
 from c3.solver.games.position import Position
 
@@ -92,7 +93,7 @@ def read_grid(text: str, name: str | None, connect: int | None = None) -> Positi
 
 def _guess_game(lines: list[str]) -> str:
     tokens, size = set("".join(lines)), (len(lines), len(lines[0]))
-    if "#" in tokens or max(size) > MAX_PLACEMENT_SIDE:
+    if "#" in tokens or max(size) > WALLS.max_side:
         return "connect"
     if "W" in tokens or (size == (5, 5) and ("X" in tokens or tokens == {"."})):
         return "walls"
@@ -131,7 +132,7 @@ def other_readings(text: str, position: Position, one_based: bool) -> list[str]:
     """The flags under which the same text is another legal position."""
     game, readings = position.game, []
     if not is_move_list(text):
-        for name in GAME_NAMES:
+        for name in RULE_SETS:
             with suppress(InputError):
                 if name != game.name and parse(text, name):
                     readings.append(f"--game {name}")

@@ -1,33 +1,21 @@
 """Exact search: the top ply, shared among threads, over a kernel that answers yes or no."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import closing
-from typing import NamedTuple
 
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game
 from c3.solver.games.layouts import standard_form
 from c3.solver.games.position import Position
-from c3.solver.games.prospects import prospects
 from c3.solver.games.rules import MAX_MERIT, UNSETTLED, Merit
 from c3.solver.games.symmetry import smallest_image
 from c3.solver.search.clock import Deadline
+from c3.solver.search.engine import engine_for
 from c3.solver.search.kernel_tools import NODES, STOPPED, background, new_meter, new_table
 from c3.store.arrays import Array
 
 INLINE_NODES = 30_000  # About a millisecond: a smaller search is not worth handing to a thread.
-LARGE_TABLE_BITS = 22
-LARGE_BOARD_CELLS = 30
-
-
-class Engine(NamedTuple):
-    """What differs between the games."""
-
-    probe: Callable[[Game, Bitboard, Bitboard, Merit, Array, Array], Merit]
-    table_words: int
-    weigh: Callable[[Position, Bitboard], int]  # Heavier moves are tried first.
-    questions: Callable[[Position], list[Merit]]  # Merits to ask about; the last is a guess.
 
 
 class Search:
@@ -36,7 +24,7 @@ class Search:
     def __init__(self, game: Game, jobs: int) -> None:
         self.nodes = 0  # With one job, a signature of the search.
         self._jobs = jobs
-        self._engine = _walls_engine() if game.counts_lines else _line_engine(game)
+        self._engine = engine_for(game)
         self._table = new_table(self._engine.table_words)
         self._engine.probe(game, 0, 0, 0, self._table, new_meter(0))  # Loads the machine code.
 
@@ -101,37 +89,3 @@ def _distinct_cells(position: Position) -> list[Bitboard]:
     if not bits.several(ways):
         return list(cells)
     return list({smallest_image(game, cell, ways)[0]: cell for cell in cells}.values())
-
-
-def _walls_engine() -> Engine:
-    from c3.solver.search import walls_kernel
-
-    def weigh(position: Position, cell: Bitboard) -> int:
-        mover, other = position.sides
-        return prospects(position.game, mover | cell, other)
-
-    def questions(position: Position) -> list[Merit]:
-        return [prospects(position.game, *position.sides) // 8 + 1]
-
-    words = walls_kernel.ENTRY_WORDS << walls_kernel.TABLE_BITS
-    return Engine(walls_kernel.probe, words, weigh, questions)
-
-
-def _line_engine(game: Game) -> Engine:
-    from c3.solver.search import line_kernel
-
-    def weigh(position: Position, cell: Bitboard) -> int:
-        mover, other = position.sides
-        danger = rules.threats(game, other) & ~position.filled
-        return line_kernel.move_weight(game, mover, position.filled, cell, danger)
-
-    def questions(position: Position) -> list[Merit]:
-        """A quick end is cheap to prove or rule out, so ask about those before who wins at all."""
-        empties = position.empties
-        horizons = range(3, empties, 2) if game.connect == 3 else range(7, empties - 16, 4)
-        quick_ends = ((empties + 1 - plies, plies + 1 - empties) for plies in horizons)
-        return [*(merit for pair in quick_ends for merit in pair), 1]
-
-    large = game.connect == 4 and bits.count(game.cells) >= LARGE_BOARD_CELLS
-    words = 1 << (LARGE_TABLE_BITS if large else line_kernel.LEAST_TABLE_BITS)
-    return Engine(line_kernel.probe, words, weigh, questions)

@@ -15,6 +15,7 @@ from c3.solver.games.game import Game, new_game
 from c3.solver.games.layouts import standard_form
 from c3.solver.games.notation import board_flags
 from c3.solver.games.position import Position
+from c3.solver.games.rule_set import Book
 from c3.solver.games.rules import Merit
 from c3.solver.games.symmetry import representative
 from c3.solver.tables import keys
@@ -24,8 +25,6 @@ from c3.store.reader import Reader
 Folder = str | os.PathLike[str] | None
 
 SUFFIX = ".lmdb"
-BOOK_NAME = "walls-book"
-BOOK_PATH = Path(c3.data.__file__).with_name(BOOK_NAME + SUFFIX)
 
 
 def table_folder(db: Folder = None) -> Path:
@@ -47,6 +46,10 @@ def table_path(game: Game, db: Folder = None) -> Path:
     return table_folder(db) / (table_name(game) + SUFFIX)
 
 
+def book_path(book: Book) -> Path:
+    return Path(c3.data.__file__).with_name(book.name + SUFFIX)
+
+
 def describe_rules(game: Game) -> dict[str, Any]:
     """A game as a table's metadata holds it."""
     rows, cols, connect = game[:3]
@@ -64,17 +67,19 @@ def stored_game(path: Path) -> Game:
 
 
 class Table:
-    """The table of a game, checked on opening; with no game, the opening book."""
+    """The table of a game, or an opening book, checked on opening."""
 
-    def __init__(self, path: Path, game: Game | None) -> None:
+    def __init__(self, path: Path, of: Game | Book) -> None:
         self.path = path
         self._checked = False
-        self._remedy = f"c3 build-db {board_flags(game)} --force" if game else "c3 build-book"
+        self._remedy = (
+            "c3 build-book" if isinstance(of, Book) else f"c3 build-db {board_flags(of)} --force"
+        )
         try:
             self._reader = Reader(path)
         except StoreError as error:
             raise self.error(str(error)) from None
-        if self._reader.name != (table_name(game) if game else BOOK_NAME):
+        if self._reader.name != (of.name if isinstance(of, Book) else table_name(of)):
             raise self.error(f"holds another game ({self._reader.name!r})")
         self.about = self._reader.about
         self.game = new_game(**self.about["rules"])

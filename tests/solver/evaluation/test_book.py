@@ -3,16 +3,15 @@ import random
 import pytest
 
 from c3.solver import Position
-from c3.solver.evaluation.book_making import build_book
-from c3.solver.evaluation.evaluator import ANY_WALLS
+from c3.solver.evaluation.book_making import ANY_WALLS, BOOK, build_book
 from c3.solver.games.layouts import distinct_layouts
-from c3.solver.tables.table import BOOK_PATH, Table
+from c3.solver.tables.table import Table, book_path
 
 
 @pytest.fixture(scope="module")
 def our_turns():
     """Each turn with 21 or more empty cells, as either colour, when we follow the book."""
-    book, turns = Table(BOOK_PATH, None), {}
+    book, turns = Table(book_path(BOOK), BOOK), {}
 
     def after_any_move(position):
         for move in position.moves() if position.empties > 21 else ():
@@ -31,9 +30,9 @@ def our_turns():
 
 
 def test_no_turn_is_missing_and_the_book_is_small(our_turns):
-    entries = Table(BOOK_PATH, None).about["entries"]
+    entries = Table(book_path(BOOK), BOOK).about["entries"]
     assert len({position.standard() for position in our_turns}) == entries
-    assert BOOK_PATH.stat().st_size <= 256_000
+    assert book_path(BOOK).stat().st_size <= 256_000
 
 
 def test_sampled_entries_agree_with_search(our_turns, searcher):
@@ -57,4 +56,4 @@ def test_an_interrupted_book_resumes_to_the_shipped_entries(tmp_path):
     assert build_book(path, on_solved=interrupt, least_empties=24) == len(solved) == 13
     for layout in distinct_layouts(ANY_WALLS, 1):
         start = Position(layout)
-        assert Table(path, None).lookup(start) == Table(BOOK_PATH, None).lookup(start)
+        assert Table(path, BOOK).lookup(start) == Table(book_path(BOOK), BOOK).lookup(start)

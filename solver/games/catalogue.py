@@ -1,0 +1,79 @@
+"""The games. To add one, define it here: everything else reads its definition."""
+
+from c3.solver.errors import InputError, quoted
+from c3.solver.games.rule_set import Book, Cost, Goal, RuleSet, Variant
+
+RULE_SETS: dict[str, RuleSet] = {}
+BY_RULES: dict[tuple[int, bool, bool, bool], RuleSet] = {}  # Under their `rule_numbers`.
+
+
+def rule_numbers(rule_set: RuleSet, connect: int) -> tuple[int, bool, bool, bool]:
+    """The rules as kernels get them: `connect`, `gravity`, `counts_lines` and `line_loses`."""
+    goal = rule_set.goal
+    return connect, rule_set.gravity, goal is Goal.MOST_LINES, goal is Goal.LINE_LOSES
+
+
+def define(rule_set: RuleSet) -> RuleSet:
+    """Add a game. A `Game` finds its definition by its rules, so no two may share them."""
+    rules = [rule_numbers(rule_set, connect) for connect in rule_set.variants]
+    assert rule_set.name not in RULE_SETS, f"{rule_set.name} is defined twice"
+    assert not BY_RULES.keys() & rules, f"{rule_set.name} has the rules of another game"
+    RULE_SETS[rule_set.name] = rule_set
+    BY_RULES.update(dict.fromkeys(rules, rule_set))
+    return rule_set
+
+
+def rule_set_named(name: str) -> RuleSet:
+    if name not in RULE_SETS:
+        raise InputError(f"unknown game {quoted(name)}; choose from {', '.join(RULE_SETS)}")
+    return RULE_SETS[name]
+
+
+_ENDS_AT_THREE = Cost(decay=0.12, stored_share=0.1, disk_per_position=0.35, skew=5)
+_ENDS_AT_FOUR = Cost(decay=0.05, stored_share=0.5, disk_per_position=0.8, skew=0.25)
+_FILLS_THE_BOARD = Cost(decay=0, stored_share=1, disk_per_position=4, skew=0.5)
+
+CONNECT = define(
+    RuleSet(
+        name="connect",
+        title="Connect {connect}",
+        tokens=("O", "#"),
+        goal=Goal.LINE_WINS,
+        gravity=True,
+        max_side=7,
+        variants={3: Variant((3, 3), _ENDS_AT_THREE), 4: Variant((6, 7), _ENDS_AT_FOUR)},
+        engine="line_engine",
+    )
+)
+TICTACTOE = define(
+    RuleSet(
+        name="tictactoe",
+        title="Tic-tac-toe",
+        tokens=("X", "O"),
+        goal=Goal.LINE_WINS,
+        gravity=False,
+        max_side=5,
+        variants={3: Variant((3, 3), _ENDS_AT_THREE)},
+        engine="line_engine",
+        max_table_cells=16,
+    )
+)
+WALLS = define(
+    RuleSet(
+        name="walls",
+        title="Walls",
+        tokens=("X", "O"),
+        goal=Goal.MOST_LINES,
+        gravity=False,
+        max_side=5,
+        variants={3: Variant((5, 5), _FILLS_THE_BOARD, Book("walls-book", least_empties=21))},
+        engine="walls_engine",
+        one_search=True,
+        usual_walls=5,
+        max_table_cells=16,
+    )
+)
+
+# Whatever packs a board into bits asserts its capacity against these, or against one definition.
+MAX_SIDE = max(rule_set.max_side for rule_set in RULE_SETS.values())
+MAX_CELLS = MAX_SIDE**2

@@ -1,27 +1,27 @@
 """Compile plain functions with Numba, and keep the machine code between runs."""
 
-import hashlib
 import inspect
 import logging
-import os
 import sys
 import threading
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
 
 import numba
-import platformdirs
 from numba.core import event
 from numba.extending import register_jitable
 
 from c3.solver.games import bits, rules, symmetry
 from c3.solver.games.game import new_game
 from c3.solver.native import Function, intrinsics
+from c3.solver.native.code_cache import CodeCache, with_imports
+from c3.solver.native.memory import CHECKED
 
 GAME = numba.typeof(new_game())
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "boundscheck": CHECKED}
 
 _lock = threading.RLock()
 _helpers: set[Any] = set(intrinsics.REPLACED)
@@ -32,7 +32,7 @@ def helper(function: Function) -> Function:
     """Let kernels call a function, at no cost. Python can still call it as before."""
     if function not in _helpers:
         _helpers.add(function)
-        register_jitable(forceinline=True)(function)
+        register_jitable(forceinline=True, boundscheck=CHECKED)(function)
     return function
 
 
@@ -54,15 +54,9 @@ def shared_kernel(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """A function that compiles on its first call, and runs without Python's global lock."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    with _lock, suppress(OSError):  # With nowhere to keep the code, every run compiles it.
-        folder = _cache_folder()
-        folder.mkdir(parents=True, exist_ok=True)
-        if os.access(folder, os.W_OK):
-            # Numba reads this setting once, here; the host program's own is put back.
-            usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-            compiled.enable_caching()
-            numba.config.CACHE_DIR = usual
+    compiled = numba.njit(**_OPTIONS)(function)
+    sources = with_imports(Path(inspect.getfile(function)), Path(__file__))
+    compiled._cache = CodeCache(f"{function.__module__}.{function.__name__}", sources, _OPTIONS)
     return cast(Function, compiled)
 
 
@@ -70,21 +64,6 @@ def fix_types(compiled: Any, *parameters: Any) -> None:
     """Compile a kernel that returns an integer now. One that calls itself needs this to cache."""
     compiled.compile(numba.int64(*parameters))
     compiled.disable_compile()
-
-
-@cache
-def _cache_folder() -> Path:
-    """Named after the source, since Numba overlooks a change to a helper in another file."""
-    solver = Path(__file__).parent.parent
-    sources = [*solver.glob("games/*.py"), *solver.glob("native/*.py")]
-    sources += [
-        *solver.glob("*/*kernel*.py"),
-        solver / "tables/keys.py",
-        solver / "tables/groups.py",
-    ]
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources)))
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("c3")
-    return Path(root, digest.hexdigest()[:16])
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

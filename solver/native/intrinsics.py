@@ -9,9 +9,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from c3.solver.games import bits
+from c3.solver.native.memory import Pointer, address_of, new_pointer
 
 WORD = types.int64
-WORDS = types.CPointer(WORD)
+WORDS = Pointer(WORD)
 STACK_WORDS = 32
 
 
@@ -50,44 +51,59 @@ def _reverse_bytes(builder: Any, word: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def _address(context: Any, array: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return context.make_array(array)(context, builder, arguments[0]).data
+        fields = context.make_array(array)(context, builder, arguments[0])
+        return new_pointer(builder, fields.data, fields.nitems)
 
-    return types.CPointer(array.dtype)(array), generate
+    return Pointer(array.dtype)(array), generate
 
 
-overload(bits.count)(lambda word: lambda word: _count(word))
-overload(bits.lowest_index)(lambda word: lambda word: _lowest_index(word))
-overload(bits.reverse_bytes)(lambda word: lambda word: _reverse_bytes(word))
-overload(bits.raw)(lambda array: lambda array: _address(array))
-REPLACED = (bits.count, bits.lowest_index, bits.reverse_bytes, bits.raw)
+def _replace(plain: Callable[..., Any], operation: Any) -> Callable[..., Any]:
+    """Have compiled code use a machine operation where it calls a plain function."""
+
+    def compiled(argument: Any) -> Any:
+        return operation(argument)
+
+    compiled.__qualname__ = plain.__name__  # Code from different runs is linked by name.
+    overload(plain, strict=False)(lambda argument: compiled)
+    return plain
+
+
+REPLACED = (
+    _replace(bits.count, _count),
+    _replace(bits.lowest_index, _lowest_index),
+    _replace(bits.reverse_bytes, _reverse_bytes),
+    _replace(bits.raw, _address),
+)
 
 
 @_operation(WORDS)
 def stack_words(builder: Any) -> Any:
     """STACK_WORDS words that last until the calling function returns."""
-    return cgutils.alloca_once(builder, ir.IntType(64), size=STACK_WORDS)
+    word = ir.IntType(64)
+    start = cgutils.alloca_once(builder, word, size=STACK_WORDS)
+    return new_pointer(builder, start, word(STACK_WORDS))
 
 
 @_operation(WORD, WORDS, WORD)
 def atomic_load(builder: Any, words: Any, index: Any) -> Any:
-    return builder.load_atomic(builder.gep(words, [index]), "acquire", 8)
+    return builder.load_atomic(address_of(builder, words, index), "acquire", 8)
 
 
 @_operation(types.void, WORDS, WORD, WORD)
 def atomic_store(builder: Any, words: Any, index: Any, value: Any) -> None:
-    builder.store_atomic(value, builder.gep(words, [index]), "release", 8)
+    builder.store_atomic(value, address_of(builder, words, index), "release", 8)
 
 
 @_operation(types.boolean, WORDS, WORD, WORD, WORD)
 def compare_and_swap(builder: Any, words: Any, index: Any, old: Any, new: Any) -> Any:
-    outcome = builder.cmpxchg(builder.gep(words, [index]), old, new, "acq_rel", "acquire")
+    outcome = builder.cmpxchg(address_of(builder, words, index), old, new, "acq_rel", "acquire")
     return builder.extract_value(outcome, 1)
 
 
 @_operation(types.void, WORDS, WORD)
 def prefetch(builder: Any, words: Any, index: Any) -> None:
     """Start fetching a word that will soon be read."""
-    address = builder.bitcast(builder.gep(words, [index]), cgutils.voidptr_t)
+    address = builder.bitcast(address_of(builder, words, index), cgutils.voidptr_t)
     for_reading, keep_close, is_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
     signature = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
     function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")

@@ -1,0 +1,120 @@
+import errno
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import pytest
+
+from c3.solver.native.code_cache import with_imports
+from c3.solver.native.compiler import kernel
+from support import ROOT
+
+
+def triple(number):
+    return 3 * number
+
+
+def compiles():
+    """Whether a kernel that is new to this process has to compile."""
+    compiled = kernel(triple)
+    assert compiled(14) == 42
+    return bool(compiled.stats.cache_misses)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "code"))
+    return tmp_path / "code"
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda code: b"",
+        lambda code: code[: len(code) // 2],
+        lambda code: code[:-1],
+        lambda code: code[:500] + bytes(500) + code[1000:],
+    ],
+    ids=["empty", "half", "last byte", "hole"],
+)
+def test_a_damaged_file_is_compiled_again_and_replaced(damage, folder):
+    assert compiles()
+    [file] = folder.iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert compiles()
+    assert not compiles()
+
+
+def test_kernels_run_with_nowhere_to_keep_them(folder):
+    folder.write_text("a file in the folder's place")
+    assert compiles()
+    assert compiles()
+
+
+def test_kernels_run_on_a_full_disk(folder, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    assert compiles()
+    assert not list(folder.iterdir())
+
+
+def test_each_signature_has_its_own_code(folder):
+    assert compiles()
+    assert kernel(triple)(0.5) == 1.5
+    assert not compiles()
+
+
+def test_another_numba_compiles_again(folder, monkeypatch):
+    assert compiles()
+    monkeypatch.setattr(numba, "__version__", "another")
+    assert compiles()
+
+
+def test_imports_are_followed_however_they_are_written(write):
+    source = write(
+        "kernel.py",
+        """
+        import c3.store.format
+        from c3.solver.system import (
+            machine,
+            units as sizes,
+        )
+        def later():
+            from c3.solver.games.prospects import prospects
+        """,
+    )
+    found = {path.stem for path in with_imports(source)}
+    assert found >= {"format", "machine", "units", "prospects", "rules", "bits"}
+    assert not found & {"workers", "notation"}
+
+
+def test_code_is_kept_until_something_that_it_imports_changes(folder, tmp_path, write):
+    for part in ("solver", "store"):
+        shutil.copytree(ROOT / part, tmp_path / "c3" / part)
+    write("c3/solver/far.py", "FACTOR = 2")
+    write("c3/solver/near.py", "from c3.solver.far import FACTOR\ndef scale(n): return FACTOR * n")
+    script = write(
+        "script.py",
+        """
+        from c3.solver.native.compiler import helper, kernel
+        from c3.solver.near import scale
+        helper(scale)
+        scaled = kernel(lambda n: scale(n))
+        print(scaled(10), "compiled" if scaled.stats.cache_misses else "loaded", end="")
+        """,
+    )
+
+    def run():
+        env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+        return subprocess.check_output([sys.executable, script], env=env, text=True)
+
+    assert run() == "20 compiled"
+    write("c3/solver/games/notation.py", "# No kernel imports this.")
+    assert run() == "20 loaded"
+    write("c3/solver/far.py", "FACTOR = 3")
+    assert run() == "30 compiled"

@@ -9,11 +9,17 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from c3.solver.games import bits
+from c3.solver.games.catalogue import RULE_SETS
 from c3.solver.native.memory import Pointer, address_of, new_pointer
 
 WORD = types.int64
 WORDS = Pointer(WORD)
+
 STACK_WORDS = 32
+assert all(
+    (rule_set.max_side if rule_set.gravity else rule_set.max_cells) <= STACK_WORDS
+    for rule_set in RULE_SETS.values()
+), "a stack array must have a word for each move of a position"
 
 
 def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from c3.solver.games.bits import Memory
 from c3.solver.native.compiler import helper
-from c3.solver.native.intrinsics import atomic_load
+from c3.solver.native.intrinsics import STACK_WORDS, atomic_load
 from c3.store.arrays import Array
 
 # A meter counts the nodes that a kernel visits. Another thread stops it by lowering the limit.
@@ -21,6 +21,7 @@ CACHE_LINE_WORDS = 8
 
 # A move to try is one word: its weight above, and its index among the node's moves below.
 INDEX_BITS = 5
+assert STACK_WORDS <= 1 << INDEX_BITS, "an index must tell all of a node's moves apart"
 TRY_FIRST = 1 << 20
 
 

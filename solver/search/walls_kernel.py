@@ -1,35 +1,6 @@
-"""Exact search of the walls game.
+"""Exact search of the walls game, over the sets of lines that `walls_lines` describes."""
 
-A position is reduced to the lines that can still be completed, as sets over the 48 lines of the
-5x5 board, so positions with the same future are one, even across layouts:
-
-    fresh   three empty cells       in both `mine` and `theirs`
-    half    one mark, two empty     in its owner's set only
-    ripe    two like marks          in `ripe`
-
-Whoever takes a ripe line's last cell is a point better off than otherwise, so its owner need not
-be kept: the owner is paid half a point when it ripens, and the taker gets the other half. Values
-here are therefore in half points still to come, and have the parity of the number of ripe lines.
-
-The bounds are Erdős and Selfridge's. Price a line at the chance that random play completes it.
-Leave out the mover's unripe lines, and let the mover always take the cell that raises the sum of
-prices most: no reply can lower it by more, so the final score is at least the sum now. For the
-opponent the same holds after one move, which gives the upper bound.
-"""
-
-import numpy as np
-
-from c3.solver.games.bits import (
-    DIRECTIONS,
-    STRIDE,
-    Bitboard,
-    Memory,
-    count,
-    lowest_index,
-    raw,
-    rectangle,
-    squeeze,
-)
+from c3.solver.games.bits import Bitboard, Memory, count, lowest_index, raw, squeeze
 from c3.solver.games.game import Game
 from c3.solver.games.rules import Merit
 from c3.solver.native.compiler import fix_types, helper, kernel
@@ -49,25 +20,42 @@ from c3.solver.search.kernel_tools import (
     must_stop,
     take_heaviest,
 )
+from c3.solver.search.walls_lines import (
+    FRESH_PRICE,
+    GRID,
+    HALF_PRICE,
+    LINES,
+    POINT,
+    RIPE_PRICE,
+    SET_BITS,
+    THROUGH,
+    Cells,
+    Lines,
+    is_dominated,
+    lower_bound,
+    upper_bound,
+)
 from c3.store.arrays import Array
-
-Lines = int  # A set of indices into LINES.
-Cells = int  # A set of indices into THROUGH.
-
-GRID = rectangle(5, 5)
-_CELLS = [1 << index for index in range(5 * STRIDE) if GRID >> index & 1]
-_TRIPLES = [cell | cell << step | cell << 2 * step for cell in _CELLS for step in DIRECTIONS]
-LINES = np.array([triple for triple in _TRIPLES if triple & GRID == triple])
-THROUGH = np.array([sum(1 << i for i, line in enumerate(LINES) if line & cell) for cell in _CELLS])
 
 # An entry is four words that hold the whole key. A writer makes VERSION odd while it works, and a
 # reader trusts only what it read under one even version, so an entry is never seen torn.
 #
+# The key is `mine | ripe`, `theirs`, and the useful cells: the empty ones on a live line. Two sets
+# can share a word because the cells tell them apart again: a ripe line has one useful cell, and a
+# line of `mine` has two or three.
+#
 #     REST: 48..24 the useful cells   23..16 best cell   15..8 BIAS + upper   7..0 BIAS + lower
 VERSION, MINE_OR_RIPE, THEIRS, REST, ENTRY_WORDS = range(5)
-DATA_BITS = 24
-BIAS = 128
-NO_CELL = 0xFF
+WRITING = 1  # The bit that makes a version odd.
+FIELD_BITS = 8
+FIELD = (1 << FIELD_BITS) - 1
+UPPER_SHIFT, CELL_SHIFT, DATA_BITS = FIELD_BITS, 2 * FIELD_BITS, 3 * FIELD_BITS
+assert DATA_BITS + len(THROUGH) <= SET_BITS, "the useful cells must fit above the three fields"
+BIAS = 1 << (FIELD_BITS - 1)
+assert POINT * len(LINES) < BIAS, "a field must hold the value of winning or losing every line"
+NO_CELL = FIELD
+assert len(THROUGH) <= NO_CELL, "a field must hold any cell, and NO_CELL besides"
+
 TABLE_BITS = 20
 LEAST_CELLS_FOR_ENTRY = 8  # A smaller tree is searched sooner than memory answers.
 
@@ -91,7 +79,7 @@ def recall(table: Memory, mine_or_ripe: Lines, theirs: Lines, cells: Cells) -> i
         rest >> DATA_BITS == cells
         and atomic_load(table, at + MINE_OR_RIPE) == mine_or_ripe
         and atomic_load(table, at + THEIRS) == theirs
-        and atomic_load(table, at + VERSION) == version & ~1
+        and atomic_load(table, at + VERSION) == version & ~WRITING
     )
     return int(rest) if found else 0
 
@@ -99,40 +87,35 @@ def recall(table: Memory, mine_or_ripe: Lines, theirs: Lines, cells: Cells) -> i
 @helper
 def remember(table: Memory, mine_or_ripe: Lines, theirs: Lines, cells: Cells, data: int) -> None:
     at = entry_of(mine_or_ripe, theirs, cells)
-    version = atomic_load(table, at + VERSION) & ~1
-    if compare_and_swap(table, at + VERSION, version, version + 1):
+    version = atomic_load(table, at + VERSION) & ~WRITING
+    if compare_and_swap(table, at + VERSION, version, version + WRITING):
         atomic_store(table, at + MINE_OR_RIPE, mine_or_ripe)
         atomic_store(table, at + THEIRS, theirs)
         atomic_store(table, at + REST, cells << DATA_BITS | data)
-        atomic_store(table, at + VERSION, version + 2)
+        atomic_store(table, at + VERSION, version + 2 * WRITING)
 
 
 @helper
-def half_points(eighths: int, ripe_count: int) -> int:
-    """Round a sum of prices down to a value that the game can have."""
-    return 2 * ((eighths + 4 * ripe_count) >> 3) - ripe_count
+def pack(lower: int, upper: int, best_cell: int) -> int:
+    return best_cell << CELL_SHIFT | (BIAS + upper) << UPPER_SHIFT | (BIAS + lower)
 
 
 @helper
-def is_dominated(
-    through: Lines, tried: Memory, tried_count: int, unripe: Lines, ripe: Lines
-) -> bool:
-    """Whether a cell already tried has a spare ripe line for each unripe one only this cell has."""
-    dominated = False
-    for index in range(tried_count):
-        spare = count(tried[index] & ripe) - count(through & ripe)
-        dominated |= spare >= count(through & unripe & ~tried[index])
-    return dominated
+def unpack(rest: int) -> tuple[int, int, int]:
+    return (rest & FIELD) - BIAS, (rest >> UPPER_SHIFT & FIELD) - BIAS, rest >> CELL_SHIFT & FIELD
 
 
 @kernel
 def search(
     mine: Lines, theirs: Lines, ripe: Lines, cells: Cells, beta: int, table: Memory, meter: Memory
 ) -> int:
-    """A lower bound on the value that is at least `beta`, or else an upper bound below it."""
-    # 1. The lower bound. Prices are in eighths of a point.
+    """A lower bound on the value that is at least `beta`, or else an upper bound below it.
+
+    All are in half points still to come, and `beta` has the parity of a possible value.
+    """
+    # 1. The lower bound.
     fresh, my_half, their_half = mine & theirs, mine & ~theirs, theirs & ~mine
-    lower = half_points(7 - 2 * count(their_half) - count(fresh), count(ripe))
+    lower = lower_bound(fresh, their_half, ripe)
     if lower >= beta:
         return lower
 
@@ -148,7 +131,9 @@ def search(
             count(through & my_half),
             count(through & fresh),
         )
-        best_rise = max(best_rise, 4 * on_ripe + 2 * on_mine + on_fresh)
+        # A mark doubles the chance of a line of one's own, so its price rises by as much again.
+        rise = RIPE_PRICE * on_ripe + HALF_PRICE * on_mine + FRESH_PRICE * on_fresh
+        best_rise = max(best_rise, rise)
         weight = PER_RIPE * on_ripe + PER_OWN_HALF * on_mine + PER_FRESH * on_fresh
         weight += PER_OTHER_HALF * count(through & their_half)
         candidates[move_count], moves[move_count] = weight << INDEX_BITS | move_count, move
@@ -156,7 +141,7 @@ def search(
         move_count += weight > 0
 
     # 3. The upper bound. With no cell left the two bounds meet, so one of them has returned.
-    upper = half_points(2 * count(my_half) + count(fresh) + best_rise, count(ripe))
+    upper = upper_bound(fresh, my_half, ripe, best_rise)
     if upper < beta:
         return upper
     if must_stop(meter):
@@ -167,16 +152,12 @@ def search(
     worth_an_entry = move_count >= LEAST_CELLS_FOR_ENTRY
     entry = recall(table, mine | ripe, theirs, useful) if worth_an_entry else 0
     if entry:
-        lower, upper, best_move = (
-            (entry & 0xFF) - BIAS,
-            (entry >> 8 & 0xFF) - BIAS,
-            entry >> 16 & 0xFF,
-        )
+        lower, upper, best_move = unpack(entry)
         if lower >= beta:
             return lower
         if upper < beta:
             return upper
-        if best_move != NO_CELL:
+        if best_move != NO_CELL:  # Its place among the candidates is its rank among the cells.
             candidates[count(useful & ((1 << best_move) - 1))] += TRY_FIRST << INDEX_BITS
 
     # 5. Search the moves until one reaches beta.
@@ -190,10 +171,13 @@ def search(
         tried[tried_count] = through
         tried_count += 1
         ripened = my_half & through
-        gain = count(ripe & through | ripened)
+        gain = count(ripe & through | ripened)  # Half a point for each line taken or ripened.
+        # The move reaches beta unless the reply is worth more than `gain - beta`, and the next
+        # possible value above that is a whole point higher.
+        refutation = gain - beta + POINT
         reply = search(
             theirs & ~through, mine ^ ripened, ripe & ~through | ripened,
-            useful ^ 1 << move, gain - beta + 2, table, meter,
+            useful ^ 1 << move, refutation, table, meter,
         )  # fmt: skip
         if reply == STOPPED:
             return STOPPED
@@ -206,8 +190,7 @@ def search(
 
     # 6. Remember.
     if worth_an_entry:
-        data = best_move << 16 | (BIAS + upper) << 8 | (BIAS + lower)
-        remember(table, mine | ripe, theirs, useful, data)
+        remember(table, mine | ripe, theirs, useful, pack(lower, upper, best_move))
     return best
 
 
@@ -226,12 +209,12 @@ def probe(
         if line & ~game.cells or (my_marks and their_marks):
             continue
         marks = my_marks + their_marks
-        if marks >= 2:
+        if marks >= 2:  # A ripe line has paid its owner one half point, and a full line both.
             paid += (marks - 1) * (1 if my_marks else -1)
             ripe |= (marks == 2) << index
         else:
             mine |= (their_marks == 0) << index
             theirs |= (my_marks == 0) << index
     cells = squeeze(game.cells ^ (mover | other), GRID)
-    to_come = search(mine, theirs, ripe, cells, 2 * beta - paid, raw(table), raw(meter))
-    return STOPPED if to_come == STOPPED else (paid + to_come) // 2
+    to_come = search(mine, theirs, ripe, cells, POINT * beta - paid, raw(table), raw(meter))
+    return STOPPED if to_come == STOPPED else (paid + to_come) // POINT

@@ -1,0 +1,65 @@
+from concurrent.futures import Executor, Future
+
+import pytest
+
+from c3.solver import C3Error, build_table, new_game
+from c3.solver.tables.crew import Crew, Task
+from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES
+
+ROOM = 100
+MEMORY = RUNTIME_BYTES + ROOM * BYTES_PER_WEIGHT
+
+
+class Recorder(Executor):
+    """Runs each step at once, and groups those that are sent before the crew next waits."""
+
+    def __init__(self):
+        self.batches = [[]]
+
+    def submit(self, function, weight):
+        self.batches[-1].append(weight)
+        future = Future()
+        future.set_result(function(weight))
+        return future
+
+    def report(self, share):
+        self.batches.append([])
+
+
+def run_together(weights, **crew):
+    recorder = Recorder()
+    tasks = [Task(weight, str, (weight,)) for weight in weights]
+    results = Crew(recorder, memory=MEMORY, **crew).run(tasks, recorder.report)
+    assert results == [str(weight) for weight in weights]
+    return [batch for batch in recorder.batches if batch]
+
+
+@pytest.mark.parametrize(
+    ("crew", "batches"),
+    [
+        ({"hands": 8}, [[60, 40], [1, 50], [50], [100], [10, 10, 10]]),
+        ({"hands": 2}, [[10, 10], [10, 90], [20]]),
+        ({"hands": 8, "processes": 2}, [[100, 60, 40], [1, 100], [100]]),
+        ({"hands": 2, "backlog": 2}, [[10, 10, 10, 10], [60, 40], [1]]),
+    ],
+    ids=str,
+)
+def test_steps_run_together_as_far_as_memory_and_hands_allow(crew, batches):
+    assert run_together([weight for batch in batches for weight in batch], **crew) == batches
+
+
+@pytest.mark.parametrize("processes", [1, 4])
+def test_a_step_too_heavy_for_one_process_is_refused(processes):
+    with pytest.raises(C3Error, match="memory"):
+        run_together([1, ROOM + 1], hands=8, processes=processes)
+
+
+def test_steps_are_cut_so_that_every_hand_has_room():
+    assert Crew(Recorder(), hands=4, memory=MEMORY).step_size(10**9) == ROOM // 4
+
+
+def test_a_build_gives_its_crew_the_cap(tmp_path, monkeypatch):
+    caps, run = set(), Crew.run
+    monkeypatch.setattr(Crew, "run", lambda crew, *work: caps.add(crew.memory) or run(crew, *work))
+    build_table(new_game(), tmp_path, memory=300 << 20)
+    assert caps == {300 << 20}

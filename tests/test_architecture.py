@@ -16,10 +16,11 @@ RANKS = {
     "solver.evaluation": 5,
     "solver.agents": 6,
     "solver.matches": 7,
-    "solver.tournaments": 8,
-    "solver.grading": 9,
-    "solver.__init__": 10,
-    "cli": 11,
+    "solver.display": 8,
+    "solver.tournaments": 9,
+    "solver.grading": 10,
+    "solver.__init__": 11,
+    "cli": 12,
 }
 
 

@@ -3,11 +3,10 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from c3.cli.input import options
-from c3.cli.input.item_files import line_writer
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import plain, print_json, print_table, progress_bar
-from c3.cli.output.wording import describe_mistake, describe_players, describe_result
 from c3.solver.agents.registry import resolve
+from c3.solver.display.wording import describe_mistake, describe_players, describe_result
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import new_game
@@ -18,6 +17,7 @@ from c3.solver.matches.records import Record, format_record, record_fields
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS, start_up_fault
 from c3.solver.matches.review import Reviewed, review_game
 from c3.solver.search.clock import Deadline
+from c3.solver.system.items import item_writer
 
 
 def run(
@@ -49,7 +49,7 @@ def run(
             print(plain(f"FAIL: {agent} forfeits every game, since it does not start: {fault}"))
         raise Exit(1)
     with (
-        line_writer(out) as save,
+        item_writer(out) as save,
         progress_bar("games", sum(line.games for line in lines) or None) as bar,
     ):
 

@@ -7,15 +7,15 @@ from typer import Argument
 from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
 from c3.cli.input.human import MANUAL, Human, Quit
-from c3.cli.input.item_files import line_writer
 from c3.cli.output.answers import game_fields
 from c3.cli.output.terminal import print_json, print_table, progress_bar, warn
-from c3.cli.output.wording import describe_result
 from c3.solver.agents.registry import resolve
+from c3.solver.display.wording import describe_result
 from c3.solver.errors import InputError
 from c3.solver.matches.match import Entrant, Tally, check_game_count, fresh_seed, play_round, rounds
 from c3.solver.matches.records import format_record
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS
+from c3.solver.system.items import item_writer
 
 SHOWN_FORFEITS = 3
 
@@ -50,7 +50,7 @@ def run(
         print(f"{setup}, {time:,} ms a move, --seed {seed}", flush=True)
 
     with (
-        line_writer(out) as save,
+        item_writer(out) as save,
         progress_bar("games", games, disable=by_hand) as bar,
         suppress(Quit),
     ):

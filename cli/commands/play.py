@@ -12,9 +12,9 @@ from c3.cli.input.board_flags import BoardFlags
 from c3.cli.input.human import HELP, MANUAL, Human, Quit
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import plain
-from c3.cli.output.wording import describe_result
 from c3.solver.agents.base import Agent
 from c3.solver.agents.registry import resolve
+from c3.solver.display.wording import describe_result
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import Game

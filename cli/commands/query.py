@@ -10,7 +10,7 @@ from c3.cli.input.item_files import LineFile
 from c3.cli.output.answers import evaluation_fields, print_moves
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import print_json, warn
-from c3.cli.output.wording import counted, describe_value, sentence
+from c3.solver.display.wording import counted, describe_value, sentence
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluation, Evaluator
 from c3.solver.games.notation import format_move, is_move_list, other_readings

@@ -8,7 +8,7 @@ from c3.cli.input import options
 from c3.cli.input.item_files import LineFile
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import plain, print_json, print_table
-from c3.cli.output.wording import describe_mistake, describe_players, describe_result
+from c3.solver.display.wording import describe_mistake, describe_players, describe_result
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
 from c3.solver.games.notation import format_move, game_flags

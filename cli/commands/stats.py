@@ -8,7 +8,7 @@ from c3.cli.input.board_flags import BoardFlags
 from c3.cli.output.counts import print_plies, print_summary, stats_fields
 from c3.cli.output.plot import plot_stats
 from c3.cli.output.terminal import print_json, print_table, warn
-from c3.cli.output.wording import describe_value
+from c3.solver.display.wording import describe_value
 from c3.solver.errors import InputError, TableError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.games.notation import board_flags

@@ -5,14 +5,14 @@ from typing import Annotated
 from typer import Option
 
 from c3.cli.input import options
-from c3.cli.input.item_files import line_writer
 from c3.cli.output.terminal import print_json, print_table, progress_bar
-from c3.cli.output.wording import counted, describe_score, sentence
+from c3.solver.display.wording import counted, describe_score, sentence
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import usual_game
 from c3.solver.games.layouts import MAX_RANDOM_WALLS, distinct_layouts
 from c3.solver.games.position import Position
 from c3.solver.search.clock import Deadline
+from c3.solver.system.items import item_writer
 
 DRAWN_LAYOUTS = 8
 
@@ -37,7 +37,7 @@ def run(
     evaluator = Evaluator(db, jobs=jobs)
     tally: Counter[tuple[int, int]] = Counter()
     examples: defaultdict[int, list[Position]] = defaultdict(list)
-    with line_writer(out) as save, progress_bar("layouts") as bar:
+    with item_writer(out) as save, progress_bar("layouts") as bar:
         save("walls,position,score")
         for count in range(walls + 1):
             for start in map(Position, distinct_layouts(ANY_WALLS, count)):

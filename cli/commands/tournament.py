@@ -11,8 +11,8 @@ from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
 from c3.cli.output.standings import print_standings, write_standings
 from c3.cli.output.terminal import print_json, print_table, progress_bar, warn
-from c3.cli.output.wording import counted, describe_result
 from c3.cli.web.site import write_site
+from c3.solver.display.wording import counted, describe_result
 from c3.solver.errors import C3Error, InputError
 from c3.solver.matches.match import MAX_GAMES, check_game_count, fresh_seed
 from c3.solver.matches.records import Record

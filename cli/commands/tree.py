@@ -7,7 +7,7 @@ from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
 from c3.cli.output.answers import value_fields
 from c3.cli.output.terminal import print_json
-from c3.cli.output.wording import describe_value
+from c3.solver.display.wording import describe_value
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.evaluation.scored_tree import Node, scored_tree

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from c3.cli.output.wording import describe_value
+from c3.solver.display.wording import describe_value
 from c3.solver.evaluation.evaluator import Evaluation
 from c3.solver.games.game import Game
 from c3.solver.games.notation import format_move

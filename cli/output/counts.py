@@ -4,7 +4,7 @@ from typing import Any
 
 from c3.cli.output.answers import game_fields, value_fields
 from c3.cli.output.terminal import print_table
-from c3.cli.output.wording import describe_value
+from c3.solver.display.wording import describe_value
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position, Value
 from c3.solver.system.units import format_bytes

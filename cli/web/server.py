@@ -9,8 +9,8 @@ from flask import request
 from werkzeug.exceptions import HTTPException
 
 from c3.cli.output.answers import evaluation_fields
-from c3.cli.web.frames import frame, options_in, replay
 from c3.solver.agents.registry import BUILT_IN
+from c3.solver.display.frames import frame, options_in, replay
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.games.notation import MAX_LINE_LENGTH, format_move, parse, parse_move
@@ -44,6 +44,9 @@ def make_app(evaluator: Evaluator) -> flask.Flask:
     app = flask.Flask(__name__)
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=MAX_LINE_LENGTH)
     app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.register_blueprint(  # What the explorer has in common with a tournament's site.
+        flask.Blueprint("shared", "c3.solver.display", "static", "/shared", "templates")
+    )
 
     @app.before_request
     def refuse_other_sites() -> None:

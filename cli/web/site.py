@@ -1,12 +1,12 @@
 """A tournament as static pages, which open from a folder with no server."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
-import jinja2
-
 from c3.cli.output.terminal import progress_bar
-from c3.cli.web.frames import replay
+from c3.solver.display.frames import replay
+from c3.solver.display.pages import copy_assets, write_page
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.matches.records import Record
 from c3.solver.matches.review import review_game
@@ -14,8 +14,6 @@ from c3.solver.search.clock import Deadline
 from c3.solver.tournaments.run_folder import INDEX, SITE, Run
 from c3.solver.tournaments.standings import Standing, meetings
 
-HERE = Path(__file__).parent
-ASSETS = ("style.css", "board.js", "replay.js", "team.js")
 REVIEW_MS = 2000  # For each move.
 
 
@@ -26,18 +24,6 @@ def write_site(
     records: list[Record],
     reviewer: Evaluator | None,
 ) -> None:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(HERE / "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-
-    def render(template: str, path: Path, **context: object) -> None:
-        page = templates.get_template(template).render(run=run, standings=standings, **context)
-        path.write_text(page, encoding="utf-8", errors="replace")
-
     games_of: dict[str, list[dict[str, object]]] = {row.team: [] for row in standings}
     with progress_bar("games", len(records), desc="reviewing") as bar:
         for record in records:
@@ -62,8 +48,8 @@ def write_site(
 
     shutil.rmtree(folder / SITE, ignore_errors=True)
     (folder / SITE).mkdir()
-    for name in ASSETS:
-        shutil.copyfile(HERE / "static" / name, folder / SITE / name)
+    copy_assets(folder / SITE)
+    render = partial(write_page, run=run, standings=standings)
     checkouts = dict(zip((team.team for team in run.teams), run.checkouts, strict=True))
     for row in standings:
         page = folder / SITE / f"{row.team}.html"

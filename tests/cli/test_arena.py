@@ -6,7 +6,7 @@ import pytest
 from c3.solver import Position, new_game
 from c3.solver.agents.registry import BUILT_IN
 from c3.solver.agents.simple import FirstAgent
-from c3.solver.grading import grading
+from c3.solver.grading import report_card as grading
 
 SOLVE = "def solve(board, player, time_limit_ms):\n"
 

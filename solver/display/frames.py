@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from c3.cli.output.wording import (
+from c3.solver.display.wording import (
     describe_mistake,
     describe_players,
     describe_result,

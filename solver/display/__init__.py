@@ -1,0 +1,1 @@
+"""Games as people are shown them: in words, and on pages."""

@@ -1,0 +1,31 @@
+"""Pages that open from a folder, with no server."""
+
+import shutil
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+HERE = Path(__file__).parent
+
+
+def write_page(template: str, path: Path, **context: object) -> None:
+    page = _templates().get_template(template).render(**context)
+    path.write_text(page, encoding="utf-8", errors="replace")
+
+
+def copy_assets(folder: Path) -> None:
+    """The style sheet and the scripts."""
+    for asset in (HERE / "static").iterdir():
+        shutil.copyfile(asset, folder / asset.name)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(HERE / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )

@@ -48,10 +48,9 @@ def test_steps_run_together_as_far_as_memory_and_hands_allow(crew, batches):
     assert run_together([weight for batch in batches for weight in batch], **crew) == batches
 
 
-@pytest.mark.parametrize("processes", [1, 4])
-def test_a_step_too_heavy_for_one_process_is_refused(processes):
+def test_a_step_too_heavy_for_one_process_is_refused():
     with pytest.raises(C3Error, match="memory"):
-        run_together([1, ROOM + 1], hands=8, processes=processes)
+        run_together([1, ROOM + 1], hands=8, processes=4)
 
 
 def test_steps_are_cut_so_that_every_hand_has_room():

@@ -12,6 +12,7 @@ METADATA_KEY = b"meta"
 BLOCKS_PREFIX = b"b"
 BLOCK_ENTRIES = 4096
 MEMBER_BITS = 50
+assert (BLOCK_ENTRIES + 1) << MEMBER_BITS <= 1 << 63, "an index and a member share a signed word"
 
 Key = tuple[int, int]
 

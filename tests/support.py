@@ -89,7 +89,8 @@ def lines_of(rows, cols, length):
 def plain_score(game, grid):
     lines = ["".join(grid[at] for at in line) for line in lines_of(*game[:3])]
     lead = lines.count(game.tokens[0] * game.connect) - lines.count(game.tokens[1] * game.connect)
-    return lead if game.name == "walls" else (lead > 0) - (lead < 0)
+    winner = (lead > 0) - (lead < 0)
+    return {"walls": lead, "misere": -winner}.get(game.name, winner)
 
 
 def plain_children(game, grid):

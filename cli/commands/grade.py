@@ -3,6 +3,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from c3.cli.input import options
+from c3.cli.output.advice import board_flags
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import plain, print_json, print_table, progress_bar
 from c3.solver.agents.registry import resolve
@@ -10,7 +11,7 @@ from c3.solver.display.wording import describe_mistake, describe_players, descri
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import new_game
-from c3.solver.games.notation import board_flags, format_move
+from c3.solver.games.notation import format_move
 from c3.solver.grading.report_card import DEFAULT_SEED, SECTIONS, Result, run_line
 from c3.solver.matches.match import Entrant
 from c3.solver.matches.records import Record, format_record, record_fields

@@ -10,6 +10,7 @@ from c3.cli import playgame
 from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
 from c3.cli.input.human import HELP, MANUAL, Human, Quit
+from c3.cli.output.advice import board_flags
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import plain
 from c3.solver.agents.base import Agent
@@ -17,8 +18,9 @@ from c3.solver.agents.registry import resolve
 from c3.solver.display.wording import describe_result
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.games.catalogue import CONNECT
 from c3.solver.games.game import Game
-from c3.solver.games.notation import board_flags, format_move
+from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position
 from c3.solver.matches.match import fresh_seed
 from c3.solver.matches.records import Record, format_record
@@ -58,17 +60,18 @@ def run(
     board, evaluator = setup.draw(random.Random(seed)), options.forgiving_evaluator(db)
 
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
-        if not (ai or has_agents) and board.gravity:
+        has_menu = board.rule_set is CONNECT
+        if not (ai or has_agents) and has_menu:
             sized = flags.rows or flags.cols or flags.connect
             record = playgame.run_menu(board if sized else None, evaluator, time)
         else:
-            random_play = has_agents or not board.gravity
+            random_play = has_agents or not has_menu
             print(f"{board}" + f": {board_flags(board)} --seed {seed}" * random_play)
             if ai:
                 print(HELP)
                 record = playgame.run_ai_mode(board, evaluator, time)
             else:
-                sides = (o, x) if board.gravity else (x, o)
+                sides = (o, x) if board.tokens[0] == "O" else (x, o)
                 record = _watch(
                     board, (sides[0] or MANUAL, sides[1] or MANUAL), evaluator, time, seed
                 )

@@ -7,6 +7,7 @@ from typer import Exit, Option
 from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
 from c3.cli.input.item_files import LineFile
+from c3.cli.output.advice import spell
 from c3.cli.output.answers import evaluation_fields, print_moves
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import print_json, warn
@@ -22,7 +23,7 @@ _SOURCES = {
     "book": "from the book",
     "search": "by search",
 }
-_PONS_LINE = re.compile(r"([1-7]{2,}) +-?[0-9]{1,2}")  # Columns, and a score that is not ours.
+_PONS_ITEM = re.compile(r"([1-7]{2,}) +-?[0-9]{1,2}")  # Columns, and a score that is not ours.
 
 
 def run(
@@ -50,7 +51,7 @@ def run(
     evaluator = Evaluator(db, tables=not no_table, jobs=jobs)
 
     def read(text: str) -> tuple[str, Position]:
-        if file and one_based and flags.connect == 4 and (match := _PONS_LINE.fullmatch(text)):
+        if file and one_based and flags.connect == 4 and (match := _PONS_ITEM.fullmatch(text)):
             text = match[1]
         return text, flags.read(text, one_based)
 
@@ -89,13 +90,14 @@ def run(
 
 def _print_reading(text: str, position: Position, one_based: bool, guessed: bool) -> None:
     game = position.game
-    moves = f"columns from {one_based:d}" if game.gravity else "cells as row,col from 0"
+    by_column = game.rule_set.moves_are_columns
+    moves = f"columns from {one_based:d}" if by_column else "cells as row,col from 0"
     walls = game.walls.bit_count()
     others = other_readings(text, position, one_based) if guessed else []
     print(
         f"{game.title}, {moves}, on {game.rows}x{game.cols}"
         + f" with {counted(walls, 'wall')}" * bool(walls)
-        + f" (it also reads with {' or '.join(others)})" * bool(others)
+        + f" (it also reads with {' or '.join(map(spell, others))})" * bool(others)
     )
 
 

@@ -6,12 +6,13 @@ from typer import Argument, Exit
 
 from c3.cli.input import options
 from c3.cli.input.item_files import LineFile
+from c3.cli.output.advice import game_flags
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import plain, print_json, print_table
 from c3.solver.display.wording import describe_mistake, describe_players, describe_result
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
-from c3.solver.games.notation import format_move, game_flags
+from c3.solver.games.notation import format_move
 from c3.solver.matches.records import Record, parse_record
 from c3.solver.matches.review import Reviewed, review_game
 from c3.solver.search.clock import Deadline

@@ -5,13 +5,13 @@ from typer import Exit, Option
 
 from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
+from c3.cli.output.advice import board_flags, explain
 from c3.cli.output.counts import print_plies, print_summary, stats_fields
 from c3.cli.output.plot import plot_stats
 from c3.cli.output.terminal import print_json, print_table, warn
 from c3.solver.display.wording import describe_value
 from c3.solver.errors import InputError, TableError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
-from c3.solver.games.notation import board_flags
 from c3.solver.games.position import Position
 from c3.solver.tables.stats import Stats, read_stats, upper_bound_by_ply
 from c3.solver.tables.table import SUFFIX, Table, stored_game, table_folder, table_path
@@ -64,7 +64,7 @@ def _list_tables(folder: Path, as_json: bool) -> int:
             game = stored_game(path)
             tables.append(read_stats(Table(path, game), game))
         except TableError as error:
-            warn(str(error))
+            warn(explain(error))
             status = 1
     if as_json:
         for stats in tables:

@@ -9,8 +9,9 @@ from c3.cli.output.terminal import print_json, print_table, progress_bar
 from c3.solver.display.wording import counted, describe_score, sentence
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import usual_game
-from c3.solver.games.layouts import MAX_RANDOM_WALLS, distinct_layouts
+from c3.solver.games.layouts import distinct_layouts
 from c3.solver.games.position import Position
+from c3.solver.games.setup import MAX_RANDOM_WALLS
 from c3.solver.search.clock import Deadline
 from c3.solver.system.items import item_writer
 

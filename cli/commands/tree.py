@@ -5,13 +5,14 @@ from typer import Option
 
 from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
+from c3.cli.output.advice import game_flags
 from c3.cli.output.answers import value_fields
 from c3.cli.output.terminal import print_json
 from c3.solver.display.wording import describe_value
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.evaluation.scored_tree import Node, scored_tree
-from c3.solver.games.notation import format_move, game_flags
+from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position
 
 
@@ -43,11 +44,11 @@ def run(
         for node in nodes:
             path = [format_move(move, one_based) for move in node.path]
             place = {"game": root.game.name, "path": path, "position": str(node.position)}
-            value = {**value_fields(node.value), "best_line": node.on_best_line}
+            value = {**value_fields(node.value), "best_line": node.on_best_path}
             print_json({**place, "to_move": node.position.to_move, **value})
     else:
-        for line in (_graphviz if dot else _text)(root, nodes, one_based):
-            print(line)
+        for text in (_graphviz if dot else _text)(root, nodes, one_based):
+            print(text)
 
 
 def _label(node: Node) -> str:
@@ -69,7 +70,7 @@ def _text(root: Position, nodes: Iterator[Node], one_based: bool) -> Iterator[st
             move = format_move(node.path[-1], one_based)
             branch = "".join(trunk) + ("└─" if node.is_last else "├─") + f" {move} "
             trunk.append("   " if node.is_last else "│  ")
-        yield f"{branch}{node.position}  {_label(node)}{' *' * node.on_best_line}"
+        yield f"{branch}{node.position}  {_label(node)}{' *' * node.on_best_path}"
 
 
 def _graphviz(root: Position, nodes: Iterator[Node], one_based: bool) -> Iterator[str]:
@@ -77,7 +78,7 @@ def _graphviz(root: Position, nodes: Iterator[Node], one_based: bool) -> Iterato
     ancestors: list[int] = []
     for number, node in enumerate(nodes):
         label = "\\n".join([*str(node.position).split("/"), *_label(node).split(": ")])
-        weight = f"penwidth={3 if node.on_best_line else 1}"
+        weight = f"penwidth={3 if node.on_best_path else 1}"
         corners = ", style=rounded" * (node.position.ply & 1)
         yield f'  n{number} [label="{label}", {weight}{corners}]'
         ancestors[len(node.path) :] = [number]

@@ -2,6 +2,7 @@ from typer import Exit
 
 from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
+from c3.cli.output.advice import explain
 from c3.cli.output.answers import game_fields
 from c3.cli.output.build_progress import build_progress
 from c3.cli.output.terminal import print_json, warn
@@ -34,8 +35,8 @@ def run(
             stats = verify_table(board, db, jobs=jobs, memory=cap, report=report)
     except TableError as error:
         if as_json:
-            print_json({**game_fields(board), "ok": False, "error": str(error)})
-        warn(str(error))
+            print_json({**game_fields(board), "ok": False, "error": explain(error)})
+        warn(explain(error))
         raise Exit(1) from None
     positions = stats.total("positions")
     if as_json:

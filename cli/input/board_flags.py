@@ -8,23 +8,27 @@ from typing import Annotated, Any, NamedTuple
 from typer import Option
 
 from c3.solver.errors import InputError
+from c3.solver.games.catalogue import CONNECT, RULE_SETS, WALLS
 from c3.solver.games.game import Game
-from c3.solver.games.layouts import Setup
 from c3.solver.games.notation import parse
 from c3.solver.games.position import Position
-from c3.solver.games.setup import choose_setup
+from c3.solver.games.rule_set import MIN_SIDE
+from c3.solver.games.setup import MAX_RANDOM_WALLS, Setup, choose_setup
+
+*_FIRST_NAMES, _LAST_NAME = RULE_SETS
+_NAMES_HELP = f"{', '.join(_FIRST_NAMES)} or {_LAST_NAME}."
+_SIDE_HELP = f"{MIN_SIDE} to {CONNECT.max_side}, or to {WALLS.max_side} without gravity."
+_LAYOUT_HELP = f"0 to {MAX_RANDOM_WALLS} random walls, 3x3, or a grid such as W../.../..W."
 
 
 class BoardFlags(NamedTuple):
-    game: Annotated[
-        str | None, Option(metavar="NAME", parser=str.lower, help="connect, tictactoe or walls.")
-    ] = None
-    rows: Annotated[int | None, Option(metavar="R", help="3 to 7, or to 5 without gravity.")] = None
-    cols: Annotated[int | None, Option(metavar="C", help="3 to 7, or to 5 without gravity.")] = None
+    game: Annotated[str | None, Option(metavar="NAME", parser=str.lower, help=_NAMES_HELP)] = None
+    rows: Annotated[int | None, Option(metavar="R", help=_SIDE_HELP)] = None
+    cols: Annotated[int | None, Option(metavar="C", help=_SIDE_HELP)] = None
     connect: Annotated[int | None, Option(metavar="K", help="A Connect line: 3 or 4.")] = None
     layout: Annotated[
         str | None,
-        Option(metavar="L", help="0 to 10 random walls, 3x3, or a grid such as W../.../..W."),
+        Option(metavar="L", help=_LAYOUT_HELP),
     ] = None
 
     def setup(self, default: str = "connect") -> Setup:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from c3.cli.output.advice import explain
 from c3.cli.output.answers import print_moves
 from c3.cli.output.drawing import draw
 from c3.solver.agents.base import Agent, Choice, TakeBack
@@ -57,7 +58,8 @@ class Human(Agent):
     def choose(self, position: Position, time_ms: int) -> Choice:
         game = position.game
         who = "Your turn" if self._you else f"Player {position.to_move}'s turn"
-        what = f"column (0 to {game.cols - 1})" if game.gravity else "row col (or hint, undo, q)"
+        by_column = game.rule_set.moves_are_columns
+        what = f"column (0 to {game.cols - 1})" if by_column else "row col (or hint, undo, q)"
         if self._draws:
             print(draw(position))
         while True:
@@ -76,5 +78,7 @@ class Human(Agent):
                     position.play(move)
                     return Choice(move)
                 except InputError as error:
-                    cause = "column is not available" if game.gravity else f"will not do: {error}"
+                    cause = (
+                        "column is not available" if by_column else f"will not do: {explain(error)}"
+                    )
                     print(f"That {cause}. Please choose again.")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from c3.cli.output.advice import explain
 from c3.cli.output.terminal import print_json, warn
 from c3.solver.errors import InputError
 from c3.solver.games.notation import MAX_LINE_LENGTH
@@ -29,6 +30,6 @@ class LineFile(Generic[Item]):
             except InputError as error:
                 self.bad_lines += 1
                 if self._as_json:
-                    print_json({"line": number, "error": str(error)})
+                    print_json({"line": number, "error": explain(error)})
                 else:
-                    warn(f"line {number}: {error}")
+                    warn(f"line {number}: {explain(error)}")

@@ -1,10 +1,8 @@
 """The library's errors in the terms of the command line."""
 
-import shlex
-
 from c3.solver.errors import C3Error, Call, Retry, Setting, Term
 from c3.solver.games.game import Game
-from c3.solver.games.notation import board_flags
+from c3.solver.games.position import Position
 
 # An argument is the flag of the same name, but for these.
 _FLAGS = {"time_ms": "--time"}
@@ -29,9 +27,24 @@ def spell(term: Term) -> str:
     return " ".join(command + [_spell_setting(*setting) for setting in term.settings.items()])
 
 
+def game_flags(game: Game) -> str:
+    """The flags that make a printed grid read back as this game."""
+    usual = game.connect == game.rule_set.usual_connect
+    return f"--game {game.name}" + ("" if usual else f" --connect {game.connect}")
+
+
+def board_flags(game: Game) -> str:
+    """The flags that name this game and its board."""
+    if game.walls:
+        return f"{game_flags(game)} --layout {Position(game)}"
+    return f"{game_flags(game)} --rows {game.rows} --cols {game.cols}"
+
+
 def _spell_setting(name: str, value: object) -> str:
     if isinstance(value, Game):
         return board_flags(value)
+    import shlex  # Only an error needs it, and every query loads this module.
+
     return _flag(name) if value is True else f"{_flag(name)} {shlex.quote(str(value))}"
 
 

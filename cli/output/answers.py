@@ -10,7 +10,7 @@ from c3.solver.games.position import Value
 
 
 def game_fields(game: Game) -> dict[str, Any]:
-    connect = {"connect": game.connect} if game.gravity else {}
+    connect = {"connect": game.connect} if game.rule_set.has_variants else {}
     return {"game": game.name, **connect, "rows": game.rows, "cols": game.cols}
 
 

@@ -9,18 +9,18 @@ _STYLES = ("1;33", "1;36", "2")  # The first player, the second, and walls.
 
 def draw(position: Position, one_based: bool = False) -> str:
     game, rows = position.game, str(position).split("/")
-    if game.gravity:
+    if game.rule_set.moves_are_columns:
         numbers = " " + "".join(str(col + one_based) for col in range(game.cols))
         body = [f"|{row.replace('.', ' ')}|" for row in rows]
-        lines = [numbers, *body, "-" * (game.cols + 2), numbers]
+        parts = [numbers, *body, "-" * (game.cols + 2), numbers]
     else:
         numbers = "  " + " ".join(map(str, range(game.cols)))
-        lines = [numbers, *(f"{index} {' '.join(row)}" for index, row in enumerate(rows))]
-    picture = "\n".join(lines)
+        parts = [numbers, *(f"{index} {' '.join(row)}" for index, row in enumerate(rows))]
+    picture = "\n".join(parts)
     if in_colour():
         for token, style in zip((*game.tokens, "W"), _STYLES, strict=True):
             picture = picture.replace(token, f"\x1b[{style}m{token}\x1b[0m")
-    if game.counts_lines:
-        x_lines, o_lines = (rules.count_lines(game, stones) for stones in position[1:])
-        picture += f"\nScore: X {x_lines}, O {o_lines}"
+    if game.rule_set.has_margin:
+        lines = (rules.count_lines(game, stones) for stones in position[1:])
+        picture += "\nScore: " + ", ".join(map("{} {}".format, game.tokens, lines))
     return picture

@@ -8,13 +8,18 @@ import waitress.server
 from flask import request
 from werkzeug.exceptions import HTTPException
 
+from c3.cli.output.advice import explain
 from c3.cli.output.answers import evaluation_fields
 from c3.solver.agents.registry import BUILT_IN
-from c3.solver.display.frames import frame, options_in, replay
+from c3.solver.display.frames import frame, options_in, replay, rule_set_fields
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
+from c3.solver.games.catalogue import MAX_SIDE, RULE_SETS, WALLS
+from c3.solver.games.game import usual_game
 from c3.solver.games.notation import MAX_LINE_LENGTH, format_move, parse, parse_move
 from c3.solver.games.position import Position
+from c3.solver.games.rule_set import MIN_SIDE
+from c3.solver.games.setup import MAX_RANDOM_WALLS
 from c3.solver.matches.records import parse_record
 from c3.solver.matches.review import review_game
 from c3.solver.search.clock import Deadline
@@ -62,7 +67,7 @@ def make_app(evaluator: Evaluator) -> flask.Flask:
 
     @app.errorhandler(InputError)
     def bad_input(error: InputError) -> tuple[dict[str, str], int]:
-        return {"error": str(error)}, 400
+        return {"error": explain(error)}, 400
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> tuple[dict[str, str | None], int]:
@@ -70,7 +75,15 @@ def make_app(evaluator: Evaluator) -> flask.Flask:
 
     @app.get("/")
     def page() -> str:
-        return flask.render_template("explorer.html", agents=list(BUILT_IN))
+        return flask.render_template(
+            "explorer.html",
+            agents=list(BUILT_IN),
+            rule_sets={name: rule_set_fields(rule_set) for name, rule_set in RULE_SETS.items()},
+            games=[usual_game(r.name, length) for r in RULE_SETS.values() for length in r.variants],
+            sides=range(MIN_SIDE, MAX_SIDE + 1),
+            wall_counts=range(MAX_RANDOM_WALLS + 1),
+            usual_walls=WALLS.usual_walls,
+        )
 
     @app.get("/api/query")
     def query() -> dict[str, Any]:
@@ -79,7 +92,7 @@ def make_app(evaluator: Evaluator) -> flask.Flask:
         return evaluation_fields(evaluation, brief, _flag("one_based"))
 
     @app.get("/api/line")
-    def line() -> dict[str, Any]:
+    def frames_along() -> dict[str, Any]:
         position = _position()
         frames = [frame(position, None) | {"options": options_in(position)}]
         for text in request.args.get("moves", "").split():

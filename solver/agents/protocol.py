@@ -1,8 +1,9 @@
-"""The lines that pass between the referee and an outside agent."""
+"""The messages that pass between the referee and an outside agent."""
 
 import re
 
 from c3.solver.errors import NotationError, quoted
+from c3.solver.games.catalogue import RULE_SETS
 from c3.solver.games.notation import parse
 from c3.solver.games.position import Position
 
@@ -12,20 +13,19 @@ ANSWER = re.compile(
     rb"^[ \t]*move[ \t]+(\S{1,100}|\(?-?\d{1,9}[ \t,]+-?\d{1,9}\)?)[ \t\r]*\n",
     re.MULTILINE | re.IGNORECASE,
 )
-_TURN = re.compile(r"(connect(?=[34])|tictactoe|walls)([34]?) (\S+) ([XO#]) ([0-9]{1,12})")
+_TURN = re.compile(r"([a-z]+)([34]?) (\S+) ([XO#]) ([0-9]{1,12})")
 
 
 def format_turn(position: Position, time_ms: int) -> str:
-    game = position.game
-    name = f"connect{game.connect}" if game.gravity else game.name
-    return f"{name} {position} {position.to_move} {time_ms}"
+    return f"{position.game.label} {position} {position.to_move} {time_ms}"
 
 
-def parse_turn(line: str) -> tuple[Position, int]:
-    match = _TURN.fullmatch(line.strip())
-    if not match:
-        raise NotationError(f"{quoted(line)} is not GAME GRID TOKEN TIME_MS")
-    position = parse(match[3], match[1], connect=int(match[2] or 3))
+def parse_turn(message: str) -> tuple[Position, int]:
+    match = _TURN.fullmatch(message.strip())
+    rule_set = match and RULE_SETS.get(match[1])
+    if not (match and rule_set) or (rule_set.has_variants and not match[2]):
+        raise NotationError(f"{quoted(message)} is not GAME GRID TOKEN TIME_MS")
+    position = parse(match[3], match[1], connect=int(match[2]) if match[2] else None)
     if position.to_move != match[4]:
         raise NotationError(f"{match[4]} is not to move in {position}")
     return position, int(match[5])

@@ -15,8 +15,8 @@ WIN_IN_POINTS = 10  # In walls the margin counts too, but for far less than the 
 
 
 def worth_trapping(position: Position, merit: Merit) -> bool:
-    """A won line game needs no trap, and the slowest loss of a large one is trap enough."""
-    if position.game.counts_lines or merit == 0:
+    """With no margin to raise, a win needs no trap, and a large game's slowest loss is enough."""
+    if position.game.rule_set.has_margin or merit == 0:
         return True
     return merit < 0 and position.empties <= WHOLE_GAME_EMPTIES
 
@@ -62,4 +62,4 @@ class Trapper:
         """What best play is worth to the mover."""
         merit = self._evaluator.solve(position, deadline).merit
         result = (merit > 0) - (merit < 0)
-        return Fraction(WIN_IN_POINTS * result + merit * position.game.counts_lines)
+        return Fraction(WIN_IN_POINTS * result + merit * position.game.rule_set.has_margin)

@@ -12,8 +12,22 @@ from c3.solver.display.wording import (
 from c3.solver.games import rules
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position, coordinates
+from c3.solver.games.rule_set import RuleSet
 from c3.solver.matches.records import Record
 from c3.solver.matches.review import Reviewed
+
+
+def rule_set_fields(rule_set: RuleSet) -> dict[str, Any]:
+    """What the pages need of a game's definition."""
+    return {
+        "name": rule_set.name,
+        "tokens": rule_set.tokens,
+        "moves_are_columns": rule_set.moves_are_columns,
+        "has_margin": rule_set.has_margin,
+        "allows_walls": rule_set.allows_walls,
+        "usual_walls": rule_set.usual_walls,
+        "max_side": rule_set.max_side,
+    }
 
 
 def frame(position: Position, before: Position | None) -> dict[str, Any]:
@@ -23,7 +37,7 @@ def frame(position: Position, before: Position | None) -> dict[str, Any]:
         "to_move": position.to_move,
         "score": position.score,
     }
-    if game.counts_lines:
+    if game.rule_set.has_margin:
         fields["lines"] = [rules.count_lines(game, stones) for stones in position[1:]]
     if before:
         fields["last"] = format_move(coordinates(game, position.filled ^ before.filled))
@@ -57,6 +71,7 @@ def replay(record: Record, reviewed: list[Reviewed]) -> dict[str, Any]:
     return {
         "game": game.name,
         "connect": game.connect,
+        "rule_set": rule_set_fields(game.rule_set),
         "title": describe_players(record),
         "result": describe_result(record),
         "frames": frames,

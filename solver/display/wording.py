@@ -18,7 +18,7 @@ def counted(number: int, noun: str) -> str:
 def describe_score(game: Game, score: int) -> str:
     if score == 0:
         return "a draw"
-    return f"{game.tokens[score < 0]} wins" + f" by {abs(score)}" * game.counts_lines
+    return f"{game.tokens[score < 0]} wins" + f" by {abs(score)}" * game.rule_set.has_margin
 
 
 def describe_value(game: Game, value: Value | None) -> str:
@@ -27,7 +27,7 @@ def describe_value(game: Game, value: Value | None) -> str:
     words = describe_score(game, value.score)
     if value.plies == 0:
         return words.replace("wins", "has won")
-    return words if game.counts_lines else f"{words} in {counted(value.plies, 'move')}"
+    return words if game.rule_set.has_margin else f"{words} in {counted(value.plies, 'move')}"
 
 
 def describe_mistake(item: "Reviewed") -> str:
@@ -56,7 +56,7 @@ def describe_result(record: "Record") -> str:
     )
     if record.ending != "played":
         return f"{winner} wins, since {loser} forfeits ({record.ending}): {record.detail}"
-    return f"{winner} wins" + f" by {abs(end.score)}" * end.game.counts_lines
+    return f"{winner} wins" + f" by {abs(end.score)}" * end.game.rule_set.has_margin
 
 
 def sentence(words: str) -> str:

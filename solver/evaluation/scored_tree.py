@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from c3.solver.errors import InputError
+from c3.solver.errors import InputError, Retry
 from c3.solver.evaluation.evaluator import Evaluation, Evaluator
 from c3.solver.games.game import Move
 from c3.solver.games.position import Position, Value
@@ -17,7 +17,7 @@ class Node(NamedTuple):
     path: tuple[Move, ...]  # From the root.
     position: Position
     value: Value | None
-    on_best_line: bool
+    on_best_path: bool
     is_last: bool  # Among its parent's children.
 
 
@@ -47,7 +47,7 @@ def _require_small(root: Position, depth: int) -> None:
         nodes += sum(paths * len(moves[position]) for position, paths in level.items())
         if nodes > MAX_NODES:
             raise InputError(
-                f"the tree has over {MAX_NODES:,} nodes; use --depth {ply - 1} or less"
+                f"the tree has over {MAX_NODES:,} nodes; use ", Retry(depth=ply - 1), " or less"
             )
         parents, level = level, Counter()
         for position, paths in parents.items() if ply < depth else ():

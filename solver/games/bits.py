@@ -19,11 +19,16 @@ These functions run as they are, and also inside compiled kernels.
 from collections.abc import Iterator
 from typing import Any
 
+from c3.solver.games.catalogue import MAX_SIDE
+
 Bitboard = int
 
 STRIDE = 8
 BOTTOM_ROW = 0x01_01_01_01_01_01_01
 DIRECTIONS = (1, STRIDE - 1, STRIDE, STRIDE + 1)
+BEYOND = 1 << 62  # Greater than any bitboard, and still positive in a kernel's signed word.
+assert MAX_SIDE < STRIDE, "a column and its spare bit must fit a byte"
+assert BOTTOM_ROW.bit_count() >= MAX_SIDE and 1 << STRIDE * MAX_SIDE <= BEYOND, "too many columns"
 
 Memory = Any  # What `raw` returns: indexable, without a length or negative indices.
 

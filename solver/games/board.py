@@ -39,13 +39,17 @@ class ConnectPlayer(StrEnum):
         return ConnectPlayer.HASH if self is ConnectPlayer.O else ConnectPlayer.O
 
 
+_FIRST_PLAYERS: dict[str, Player | ConnectPlayer] = {"X": Player.X, "O": ConnectPlayer.O}
+
+
 class Board:
     """Turns are not enforced, so an agent may try either side's token anywhere."""
 
     def __init__(self, position: Position) -> None:
         self._game = position.game
         self._stones = [position.first, position.second]
-        self.first_player = ConnectPlayer.O if position.game.gravity else Player.X
+        self._tokens = position.game.tokens
+        self.first_player = _FIRST_PLAYERS[self._tokens[0]]
 
     def position(self) -> Position:
         return Position(self._game, *self._stones)
@@ -59,12 +63,8 @@ class Board:
         return [move for move, target in move_targets(self._game).items() if target & playable]
 
     def game_over(self) -> bool:
-        game, (first, second) = self._game, self._stones
-        if first | second == game.cells:
-            return True
-        return not game.counts_lines and (
-            rules.has_line(game, first) or rules.has_line(game, second)
-        )
+        first, second = self._stones
+        return rules.has_ended(self._game, first, second)
 
     def score(self) -> int:
         """The first player's score as the board stands."""
@@ -87,7 +87,7 @@ class Board:
         self._stones[side] ^= cell
 
     def _side(self, player: str) -> int:
-        if player not in ("X", *self._game.tokens):  # In Connect, X stands for #.
+        if player not in ("X", *self._tokens):  # In Connect, X stands for #.
             raise IllegalMoveError(f"{quoted(player)} does not play {self._game.title}")
         return int(player != self.first_player)
 

@@ -1,20 +1,32 @@
 """The games. To add one, define it here: everything else reads its definition."""
 
+from collections.abc import Callable
+
 from c3.solver.errors import InputError, quoted
-from c3.solver.games.rule_set import Book, Cost, Goal, RuleSet, Variant
+from c3.solver.games.rule_set import TOKEN_PAIRS, Book, Cost, Goal, RuleSet, Variant
 
 RULE_SETS: dict[str, RuleSet] = {}
 BY_RULES: dict[tuple[int, bool, bool, bool], RuleSet] = {}  # Under their `rule_numbers`.
 
+# Each goal as kernels get it: `counts_lines` and `line_loses`.
+_FLAGS = {
+    Goal.LINE_WINS: (False, False),
+    Goal.LINE_LOSES: (False, True),
+    Goal.MOST_LINES: (True, False),
+}
+
 
 def rule_numbers(rule_set: RuleSet, connect: int) -> tuple[int, bool, bool, bool]:
-    """The rules as kernels get them: `connect`, `gravity`, `counts_lines` and `line_loses`."""
-    goal = rule_set.goal
-    return connect, rule_set.gravity, goal is Goal.MOST_LINES, goal is Goal.LINE_LOSES
+    """The fields of `Game` that hold its rules."""
+    return connect, rule_set.gravity, *_FLAGS[rule_set.goal]
 
 
 def define(rule_set: RuleSet) -> RuleSet:
     """Add a game. A `Game` finds its definition by its rules, so no two may share them."""
+    assert rule_set.goal in _FLAGS, f"`rules` does not know that {rule_set.goal.value}"
+    assert rule_set.variants.keys() <= {3, 4}, "`rules` finds lines of 3 or 4 only"
+    assert rule_set.tokens in TOKEN_PAIRS, f"the tokens must be one of {TOKEN_PAIRS}"
+    assert rule_set.name.isalpha() and rule_set.name.islower(), "a name has small letters only"
     rules = [rule_numbers(rule_set, connect) for connect in rule_set.variants]
     assert rule_set.name not in RULE_SETS, f"{rule_set.name} is defined twice"
     assert not BY_RULES.keys() & rules, f"{rule_set.name} has the rules of another game"
@@ -27,6 +39,11 @@ def rule_set_named(name: str) -> RuleSet:
     if name not in RULE_SETS:
         raise InputError(f"unknown game {quoted(name)}; choose from {', '.join(RULE_SETS)}")
     return RULE_SETS[name]
+
+
+def most(measure: Callable[[RuleSet], int]) -> int:
+    """The most that any game needs. Whatever packs a board into bits asserts that it has room."""
+    return max(map(measure, RULE_SETS.values()))
 
 
 _ENDS_AT_THREE = Cost(decay=0.12, stored_share=0.1, disk_per_position=0.35, skew=5)
@@ -74,6 +91,6 @@ WALLS = define(
     )
 )
 
-# Whatever packs a board into bits asserts its capacity against these, or against one definition.
-MAX_SIDE = max(rule_set.max_side for rule_set in RULE_SETS.values())
+MAX_SIDE = most(lambda rule_set: rule_set.max_side)
 MAX_CELLS = MAX_SIDE**2
+MAX_MOVES = most(lambda rule_set: rule_set.max_moves)

@@ -40,6 +40,11 @@ class Game(NamedTuple):
         return self.rule_set.name
 
     @property
+    def label(self) -> str:
+        """The name, with the length of a line where there is a choice: connect4, or walls."""
+        return f"{self.name}{self.connect}" if self.rule_set.has_variants else self.name
+
+    @property
     def title(self) -> str:
         return self.rule_set.title.format(connect=self.connect)
 
@@ -87,9 +92,18 @@ def new_game(
     return Game(rows, cols, connect, gravity, counts_lines, walls, cells, line_loses)
 
 
-def usual_game(name: str, connect: int = 3) -> Game:
-    """A game on its usual board, without walls."""
-    return new_game(name, *rule_set_named(name).variants[connect].usual_size, connect)
+def usual_game(
+    name: str, connect: int | None = None, rows: int | None = None, cols: int | None = None
+) -> Game:
+    """A game without walls, in which whatever is not given is as usual."""
+    rule_set = rule_set_named(name)
+    connect = rule_set.usual_connect if connect is None else connect
+    # For a length that the game lacks, any size will do: `new_game` refuses it.
+    variant = rule_set.variants.get(connect) or rule_set.variants[rule_set.usual_connect]
+    usual_rows, usual_cols = variant.usual_size
+    return new_game(
+        name, usual_rows if rows is None else rows, usual_cols if cols is None else cols, connect
+    )
 
 
 @lru_cache(maxsize=256)

@@ -1,34 +1,11 @@
-"""Wall layouts: their symmetries, random ones, and all of them."""
+"""Wall layouts: their symmetries, and all of them."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
 
 from c3.solver.games.game import Game, move_targets, new_game
-from c3.solver.games.symmetry import TRANSPOSE, Symmetries, Symmetry, transform
-
-if TYPE_CHECKING:
-    from random import Random
-
-MAX_RANDOM_WALLS = 10
-
-
-class Setup(NamedTuple):
-    """What to play on: a game, and how many walls to scatter over it each time."""
-
-    game: Game
-    random_walls: int = 0
-
-    def draw(self, rng: "Random") -> Game:
-        if not self.random_walls:
-            return self.game
-        cells = list(move_targets(self.game).values())
-        return self.game.with_walls(sum(rng.sample(cells, self.random_walls)))
-
-    def __str__(self) -> str:
-        walls = self.random_walls
-        return f"{self.game}" + (f" with {walls} random wall{'s' * (walls > 1)}" if walls else "")
+from c3.solver.games.symmetry import TRANSPOSE, Symmetries, Symmetry, allowed_symmetries, transform
 
 
 def _images(game: Game) -> dict[Symmetry, tuple[int, int, int]]:
@@ -38,7 +15,7 @@ def _images(game: Game) -> dict[Symmetry, tuple[int, int, int]]:
             *((game.cols, game.rows) if symmetry & TRANSPOSE else (game.rows, game.cols)),
             transform(game, game.walls, symmetry),
         )
-        for symmetry in range(2 if game.gravity else 8)
+        for symmetry in allowed_symmetries(game)
     }
 
 

@@ -3,15 +3,16 @@
 import re
 from contextlib import suppress
 
-from c3.solver.errors import IllegalMoveError, InputError, NotationError, quoted
-from c3.solver.games.catalogue import RULE_SETS, WALLS
-from c3.solver.games.game import Game, Move, new_game
+from c3.solver.errors import IllegalMoveError, InputError, NotationError, Retry, Setting, quoted
+from c3.solver.games.catalogue import CONNECT, MAX_SIDE, RULE_SETS, TICTACTOE, WALLS, rule_set_named
+from c3.solver.games.game import Game, Move, new_game, usual_game
 from c3.solver.games.legality import require_reachable
 from c3.solver.games.position import Position
+from c3.solver.games.rule_set import RuleSet
 
 MAX_POSITION_LENGTH = 1000
 MAX_LINE_LENGTH = 1 << 16  # Of a file of positions or game records.
-CONNECT_4_SIZE = (6, 7)
+assert MAX_SIDE <= 9, "a list of columns has a digit to a move"
 
 _SEPARATORS = ",; \t"
 _MOVE_LIST = re.compile(f"[0-9{_SEPARATORS}]*")
@@ -34,26 +35,17 @@ def parse(
         raise NotationError(f"a position has at most {MAX_POSITION_LENGTH} characters")
     text, game = _bare(text), game and game.lower()
     if is_move_list(text):
-        if game not in (None, "connect"):
+        name = CONNECT.name if game is None else game
+        if name not in RULE_SETS or not RULE_SETS[name].moves_are_columns:
             raise NotationError(f"a list of columns is Connect; for {game}, give a grid")
-        return _play_columns(text, connect_game(rows, cols, connect), one_based)
-    position = read_grid(text, game or (None if connect is None else "connect"), connect)
+        return _play_columns(text, usual_game(name, connect, rows, cols), one_based)
+    position = read_grid(text, game or (None if connect is None else CONNECT.name), connect)
     size = position.game.rows, position.game.cols
     if rows not in (None, size[0]) or cols not in (None, size[1]):
-        raise NotationError(f"the grid is {size[0]}x{size[1]}, which --rows or --cols contradicts")
+        which = f"the grid is {size[0]}x{size[1]}, which "
+        raise NotationError(which, Setting("rows"), " or ", Setting("cols"), " contradicts")
     require_reachable(position)
     return position
-
-
-def connect_game(rows: int | None, cols: int | None, connect: int | None) -> Game:
-    """A Connect board, of the usual size for its line where a side is not given."""
-    usual_rows, usual_cols = CONNECT_4_SIZE if connect == 4 else (3, 3)
-    return new_game(
-        "connect",
-        usual_rows if rows is None else rows,
-        usual_cols if cols is None else cols,
-        3 if connect is None else connect,
-    )
 
 
 def is_move_list(text: str) -> bool:
@@ -67,37 +59,39 @@ def _bare(text: str) -> str:
 
 def read_grid(text: str, name: str | None, connect: int | None = None) -> Position:
     """The position that a grid spells, reachable or not."""
-    lines = [line.strip() for line in text.upper().split("/")]
-    if len(lines) == 1:
+    rows = [row.strip() for row in text.upper().split("/")]
+    if len(rows) == 1:
         raise NotationError(
             f"{quoted(text)} is neither a grid, such as .../.#./.O., nor columns, such as 0021"
         )
-    if stray := re.search("[^.WXO#]", "".join(lines)):
+    if stray := re.search("[^.WXO#]", "".join(rows)):
         raise NotationError(f"{quoted(stray[0])} cannot be in a grid: use . W X O # and /")
-    if len({len(line) for line in lines}) > 1:
-        lengths = ", ".join(str(len(line)) for line in lines[:9])
+    if len({len(row) for row in rows}) > 1:
+        lengths = ", ".join(str(len(row)) for row in rows[:9])
         raise NotationError(f"the rows of a grid must be equally long, but these have {lengths}")
-    name = name or _guess_game(lines)
-    game = new_game(name, len(lines), len(lines[0]), 3 if connect is None else connect)
+    rule_set = rule_set_named(name) if name else _guess_rules(rows)
+    connect = rule_set.usual_connect if connect is None else connect
+    game = new_game(rule_set.name, len(rows), len(rows[0]), connect)
     cells = dict.fromkeys(".WXO#", 0)
-    for row, line in enumerate(lines):
-        for col, token in enumerate(line):
+    for row, tokens in enumerate(rows):
+        for col, token in enumerate(tokens):
             cells[token] |= game.bit(row, col)
-    game = game.with_walls(cells["W"])
-    if game.gravity:
-        return Position(game, cells["O"], cells["#"] | cells["X"])
-    if cells["#"]:
-        raise NotationError(f"# is a Connect token; {name} has X and O")
-    return Position(game, cells["X"], cells["O"])
+    if cells["W"]:
+        game = game.with_walls(cells["W"])
+    if cells["#"] and "#" not in rule_set.tokens:
+        raise NotationError(f"# is a Connect token; {rule_set.name} has X and O")
+    first, second = rule_set.spellings
+    return Position(game, cells[first], sum(map(cells.__getitem__, second)))
 
 
-def _guess_game(lines: list[str]) -> str:
-    tokens, size = set("".join(lines)), (len(lines), len(lines[0]))
+def _guess_rules(rows: list[str]) -> RuleSet:
+    """Only the courses' own games are guessed. Any other must be named."""
+    tokens, size = set("".join(rows)), (len(rows), len(rows[0]))
     if "#" in tokens or max(size) > WALLS.max_side:
-        return "connect"
+        return CONNECT
     if "W" in tokens or (size == (5, 5) and ("X" in tokens or tokens == {"."})):
-        return "walls"
-    return "tictactoe" if "X" in tokens else "connect"
+        return WALLS
+    return TICTACTOE if "X" in tokens else CONNECT
 
 
 def _play_columns(text: str, game: Game, one_based: bool) -> Position:
@@ -109,44 +103,52 @@ def _play_columns(text: str, game: Game, one_based: bool) -> Position:
             position = position.play(column)
         except IllegalMoveError:
             cause = _why_not(position, column, one_based)
-            raise IllegalMoveError(f"move {number}, column {label[:9]}: {cause}") from None
+            raise IllegalMoveError(f"move {number}, column {label[:9]}: ", *cause) from None
     return position
 
 
-def _why_not(position: Position, column: int, one_based: bool) -> str:
+def _why_not(position: Position, column: int, one_based: bool) -> tuple[object, ...]:
+    """The parts of a message."""
     game = position.game
     if position.is_over:
-        other_line = "; for lines of four, add --connect 4" if game.connect == 3 else ""
-        return f"the game of {game.title} was already over{other_line}"
+        over = f"the game of {game.title} was already over"
+        if game.connect < 4 and 4 in game.rule_set.variants:
+            return over, "; for lines of four, add ", Retry(connect=4)
+        return (over,)
     if 0 <= column < game.cols:
-        return f"the column is full on {game.rows}x{game.cols}"
+        return (f"the column is full on {game.rows}x{game.cols}",)
     if one_based:
-        return f"with --one-based, {game.title} on this board has columns 1 to {game.cols}"
+        columns = f", {game.title} on this board has columns 1 to {game.cols}"
+        return "with ", Setting("one_based"), columns
     return (
-        f"{game.title} on {game.rows}x{game.cols} has columns 0 to {game.cols - 1}; "
-        "to count from 1, add --one-based; for another size, --rows and --cols"
+        f"{game.title} on {game.rows}x{game.cols} has columns 0 to {game.cols - 1}; ",
+        *("to count from 1, add ", Retry(one_based=True)),
+        *("; for another size, ", Setting("rows"), " and ", Setting("cols")),
     )
 
 
-def other_readings(text: str, position: Position, one_based: bool) -> list[str]:
-    """The flags under which the same text is another legal position."""
+def other_readings(text: str, position: Position, one_based: bool) -> list[Retry]:
+    """The settings under which the same text is another legal position."""
     game, readings = position.game, []
     if not is_move_list(text):
         for name in RULE_SETS:
             with suppress(InputError):
                 if name != game.name and parse(text, name):
-                    readings.append(f"--game {name}")
+                    readings.append(Retry(game=name))
     elif position.ply and not one_based:
-        connect = 4 if (game.rows, game.cols) == CONNECT_4_SIZE else game.connect
+        # On the usual board of the longest line, that line is the likelier one.
+        longest = usual_game(game.name, max(game.rule_set.variants))
+        connect = longest.connect if longest[:2] == game[:2] else game.connect
         with suppress(InputError):
-            parse(text, rows=game.rows, cols=game.cols, connect=connect, one_based=True)
-            readings.append("--connect 4 " * (connect != game.connect) + "--one-based")
+            parse(text, game.name, rows=game.rows, cols=game.cols, connect=connect, one_based=True)
+            longer = {} if connect == game.connect else {"connect": connect}
+            readings.append(Retry(**longer, one_based=True))
     return readings
 
 
 def parse_move(text: str, game: Game) -> Move:
     """Read a column, or a row and a column."""
-    if game.gravity:
+    if game.rule_set.moves_are_columns:
         if match := _COLUMN.fullmatch(text.strip()):
             return int(match[1])
         raise NotationError(f"{quoted(text)} is not a column number")
@@ -157,15 +159,3 @@ def parse_move(text: str, game: Game) -> Move:
 
 def format_move(move: Move, one_based: bool = False) -> str:
     return str(move + one_based) if isinstance(move, int) else f"{move[0]},{move[1]}"
-
-
-def game_flags(game: Game) -> str:
-    """The flags that make a printed grid read back as this game."""
-    return f"--game {game.name}" + " --connect 4" * (game.connect == 4)
-
-
-def board_flags(game: Game) -> str:
-    """The flags that name this game and its board."""
-    if game.walls:
-        return f"{game_flags(game)} --layout {Position(game)}"
-    return f"{game_flags(game)} --rows {game.rows} --cols {game.cols}"

@@ -31,7 +31,7 @@ class Position(NamedTuple):
 
     @property
     def ply(self) -> int:
-        return self.filled.bit_count()
+        return (self.first | self.second).bit_count()
 
     @property
     def empties(self) -> int:
@@ -65,7 +65,7 @@ class Position(NamedTuple):
 
     def move_into(self, cell: Bitboard) -> Move:
         row, col = coordinates(self.game, cell)
-        return col if self.game.gravity else (row, col)
+        return col if self.game.rule_set.moves_are_columns else (row, col)
 
     def play(self, move: Move) -> "Position":
         """The position after a move, or IllegalMoveError with the reason."""
@@ -86,23 +86,22 @@ class Position(NamedTuple):
 
     def value_of(self, merit: Merit) -> Value:
         """What a merit means in this position."""
-        lead = -merit if self.ply & 1 else merit
-        if self.game.counts_lines or not merit:
-            return Value(lead, self.empties)
-        return Value(1 if lead > 0 else -1, self.empties + 1 - abs(merit))
-
-    def token_at(self, row: int, col: int) -> str:
-        cell = self.game.bit(row, col)
-        if cell & self.filled:
-            return self.game.tokens[not cell & self.first]
-        return "W" if cell & self.game.walls else "."
+        return Value(*rules.score_and_plies(self.game, merit, self.ply))
 
     def __str__(self) -> str:
-        rows, cols = range(self.game.rows), range(self.game.cols)
-        return "/".join("".join(self.token_at(row, col) for col in cols) for row in rows)
+        game, (first, second) = self.game, self.game.tokens
+
+        def token_on(cell: Bitboard) -> str:
+            if cell & self.first:
+                return first
+            return second if cell & self.second else "W" if cell & game.walls else "."
+
+        rows, cols = range(game.rows), range(game.cols)
+        return "/".join("".join(token_on(game.bit(row, col)) for col in cols) for row in rows)
 
     def __repr__(self) -> str:
-        connect = ", connect=4" if self.game.connect == 4 else ""
+        usual = self.game.connect == self.game.rule_set.usual_connect
+        connect = "" if usual else f", connect={self.game.connect}"
         return f"parse({str(self)!r}, game={self.game.name!r}{connect})"
 
 
@@ -110,7 +109,8 @@ def landing_cell(game: Game, filled: Bitboard, move: Move) -> Bitboard:
     """The cell that a move fills, or IllegalMoveError with the reason."""
     target = move_targets(game).get(move)
     if target is None:
-        raise IllegalMoveError(f"there is no {'column' if game.gravity else 'cell'} {quoted(move)}")
+        place = "column" if game.rule_set.moves_are_columns else "cell"
+        raise IllegalMoveError(f"there is no {place} {quoted(move)}")
     if cell := target & rules.playable(game, filled):
         return cell
     if isinstance(move, int):

@@ -7,7 +7,8 @@ from c3.solver.games.rules import line_starts
 
 def prospects(game: Game, mover: Bitboard, other: Bitboard) -> int:
     """The mover's lead in lines, were the board filled by coin tosses, times 2 ** game.connect."""
-    return side_prospects(game, mover, other) - side_prospects(game, other, mover)
+    lead = side_prospects(game, mover, other) - side_prospects(game, other, mover)
+    return -lead if game.line_loses else lead
 
 
 def side_prospects(game: Game, own: Bitboard, other: Bitboard) -> int:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from c3.solver.errors import C3Error
 
 MIN_SIDE = 3
+TOKEN_PAIRS = (("X", "O"), ("O", "#"))  # Those that grids, `Cell` and `Player` can spell.
 
 
 class Goal(Enum):
@@ -43,7 +44,7 @@ class Variant(NamedTuple):
 class RuleSet(NamedTuple):
     """All that c3 knows of one kind of game."""
 
-    name: str
+    name: str  # Small letters only: it goes into file names and the agents' protocol.
     title: str  # May mention {connect}, the length of a line.
     tokens: tuple[str, str]  # The first player's, then the second's.
     goal: Goal
@@ -59,6 +60,16 @@ class RuleSet(NamedTuple):
     def moves_are_columns(self) -> bool:
         """The notation: a move is a column number, or else a row and a column."""
         return self.gravity
+
+    @property
+    def spellings(self) -> tuple[str, str]:
+        """What may stand for each side in a grid. Where nobody plays X, it is the second side."""
+        first, second = self.tokens
+        return first, second if first == "X" else second + "X"
+
+    @property
+    def usual_connect(self) -> int:
+        return next(iter(self.variants))
 
     @property
     def allows_walls(self) -> bool:
@@ -77,6 +88,16 @@ class RuleSet(NamedTuple):
     @property
     def max_cells(self) -> int:
         return self.max_side**2
+
+    @property
+    def max_moves(self) -> int:
+        return self.max_side if self.gravity else self.max_cells
+
+    @property
+    def max_lines(self) -> int:
+        """On the largest board: those along the rows and columns, then the diagonal ones."""
+        places = self.max_side + 1 - min(self.variants)
+        return 2 * self.max_side * places + 2 * places**2
 
     def require(self, fits: bool, part: str, assumption: str) -> None:
         """Refuse to run a part of c3 on rules that it was not written for."""

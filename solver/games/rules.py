@@ -3,15 +3,22 @@
 A *merit* is a position's value to the side about to move, so a position's merit is the largest
 of its children's, negated. Where lines are counted it is the final margin. Elsewhere it is 0 for
 a draw, and for a win 1 more than the cells left empty at the end: quicker wins are worth more.
+
+The flags of `Game` get their meaning here.
 """
 
+from typing import Any
+
 from c3.solver.games.bits import BOTTOM_ROW, DIRECTIONS, Bitboard, count, lowest
+from c3.solver.games.catalogue import most
 from c3.solver.games.game import Game
 
 Merit = int
 
 MAX_MERIT = 50
 UNSETTLED = 127  # Not a merit: the rules alone cannot tell.
+assert most(lambda r: r.max_lines if r.has_margin else r.max_cells) < MAX_MERIT, "merits too large"
+assert MAX_MERIT < UNSETTLED < 1 << 7, "a table holds a merit in a signed byte"
 
 
 def playable(game: Game, filled: Bitboard) -> Bitboard:
@@ -22,6 +29,11 @@ def playable(game: Game, filled: Bitboard) -> Bitboard:
 def removable(game: Game, filled: Bitboard) -> Bitboard:
     """The cells that the last token can have taken."""
     return filled & ~(filled >> 1) if game.gravity else filled
+
+
+def floating(game: Game, filled: Bitboard) -> Bitboard:
+    """The tokens that would fall."""
+    return filled & ~(filled << 1 | BOTTOM_ROW) if game.gravity else 0
 
 
 def line_starts(game: Game, stones: Bitboard, step: int) -> Bitboard:
@@ -63,15 +75,33 @@ def winning_cells(game: Game, mover: Bitboard, other: Bitboard) -> Bitboard:
     return threats(game, mover) & playable(game, mover | other)
 
 
+def immediate_wins(game: Game, mover: Bitboard, other: Bitboard) -> Bitboard:
+    """`winning_cells`, in the games that a line wins; none in the others."""
+    return 0 if game.counts_lines or game.line_loses else winning_cells(game, mover, other)
+
+
 def is_over(game: Game, mover: Bitboard, other: Bitboard) -> bool:
     return mover | other == game.cells or (not game.counts_lines and has_line(game, other))
+
+
+def has_ended(game: Game, first: Bitboard, second: Bitboard) -> bool:
+    """`is_over`, where nobody knows who moved last."""
+    if first | second == game.cells:
+        return True
+    return not game.counts_lines and (has_line(game, first) or has_line(game, second))
 
 
 def score(game: Game, first: Bitboard, second: Bitboard) -> int:
     """The score on the board as it stands, for the owner of `first`."""
     if game.counts_lines:
         return count_lines(game, first) - count_lines(game, second)
-    return int(has_line(game, first)) - int(has_line(game, second))
+    lead = int(has_line(game, first)) - int(has_line(game, second))
+    return -lead if game.line_loses else lead
+
+
+def ended_merit(game: Game, empties: int) -> Merit:
+    """The merit once a line has ended the game. No unfinished game is worth so much either way."""
+    return 1 + empties if game.line_loses else -1 - empties
 
 
 def settled_merit(game: Game, mover: Bitboard, other: Bitboard) -> Merit:
@@ -82,10 +112,23 @@ def settled_merit(game: Game, mover: Bitboard, other: Bitboard) -> Merit:
     # Overwriting, rather than returning early, lets the compiler vectorise the callers' loops.
     merit = UNSETTLED if empties else 0
     if winning_cells(game, mover, other):
-        merit = empties
+        merit = merit if game.line_loses else empties
     if has_line(game, other):
-        merit = -1 - empties
+        merit = ended_merit(game, empties)
     return merit
+
+
+def settled_cell(game: Game, mover: Bitboard, other: Bitboard) -> Bitboard:
+    """The best cell where `settled_merit` knows the merit; none in a finished game."""
+    return 0 if is_over(game, mover, other) else lowest(winning_cells(game, mover, other))
+
+
+def score_and_plies(game: Game, merit: Any, ply: Any) -> tuple[Any, Any]:
+    """What a merit means at a ply. Neither is branched on, so both may be NumPy arrays."""
+    lead, empties = merit * (1 - 2 * (ply & 1)), count(game.cells) - ply
+    if game.counts_lines:
+        return lead, empties
+    return (lead > 0) * 1 - (lead < 0), empties - (merit != 0) * (abs(merit) - 1)
 
 
 def can_unplay(game: Game, first: Bitboard, second: Bitboard, dead_ends: set[Bitboard]) -> bool:

@@ -1,14 +1,38 @@
-"""From the board flags to what is played."""
+"""What is played on, and how the settings of a board choose it."""
 
 import re
+from typing import TYPE_CHECKING, NamedTuple
 
-from c3.solver.errors import InputError, quoted
-from c3.solver.games.game import new_game
-from c3.solver.games.layouts import MAX_RANDOM_WALLS, Setup
-from c3.solver.games.notation import MAX_POSITION_LENGTH, connect_game, read_grid
+from c3.solver.errors import InputError, Setting, quoted
+from c3.solver.games.catalogue import CONNECT, TICTACTOE, WALLS, rule_set_named
+from c3.solver.games.game import Game, move_targets, usual_game
+from c3.solver.games.notation import MAX_POSITION_LENGTH, read_grid
+from c3.solver.games.rule_set import RuleSet
 
+if TYPE_CHECKING:
+    from random import Random
+
+MAX_RANDOM_WALLS = 10
 RINGED_3X3 = "WWWWW/W...W/W...W/W...W/WWWWW"
-USUAL_WALLS = 5
+
+_ROWS, _COLS, _LAYOUT = Setting("rows"), Setting("cols"), Setting("layout")
+
+
+class Setup(NamedTuple):
+    """What to play on: a game, and how many walls to scatter over it each time."""
+
+    game: Game
+    random_walls: int = 0
+
+    def draw(self, rng: "Random") -> Game:
+        if not self.random_walls:
+            return self.game
+        cells = list(move_targets(self.game).values())
+        return self.game.with_walls(sum(rng.sample(cells, self.random_walls)))
+
+    def __str__(self) -> str:
+        walls = self.random_walls
+        return f"{self.game}" + (f" with {walls} random wall{'s' * (walls > 1)}" if walls else "")
 
 
 def choose_setup(
@@ -20,35 +44,47 @@ def choose_setup(
     *,
     default: str = "connect",
 ) -> Setup:
-    """Resolve the flags; `default` is the game when none at all is given."""
-    if all(flag is None for flag in (game, rows, cols, connect, layout)):
+    """Resolve the settings; `default` is the game when none at all is given."""
+    if all(setting is None for setting in (game, rows, cols, connect, layout)):
         game = default
-    if layout is None and game in (None, "connect"):
-        return Setup(connect_game(rows, cols, connect))
-    if game == "connect":
-        raise InputError("--layout is for walls and tictactoe; Connect takes --rows and --cols")
-    if layout is not None:
-        layout = layout.strip().lower()
-    elif game == "walls" and rows is None and cols is None:
-        layout = str(USUAL_WALLS)
+    if layout is None:
+        board = usual_game(CONNECT.name if game is None else game, connect, rows, cols)
+        return Setup(board, board.rule_set.usual_walls if rows is None and cols is None else 0)
+
+    layout = layout.strip().lower()
+    rule_set = rule_set_named(game) if game else TICTACTOE if layout == "3x3" else WALLS
+    if not rule_set.allows_walls:
+        takes = f" is for walls and tictactoe; {rule_set.name.capitalize()} takes "
+        raise InputError(_LAYOUT, takes, _ROWS, " and ", _COLS)
     if layout == "3x3":
-        game, layout = game or "tictactoe", RINGED_3X3 if game == "walls" else ".../.../..."
-    name, line = game or "walls", 3 if connect is None else connect
+        layout = RINGED_3X3 if rule_set is WALLS else ".../.../..."
+    if "/" in layout and len(layout) <= MAX_POSITION_LENGTH:
+        return _drawn(rule_set, rows, cols, connect, layout)
+    return _scattered(rule_set, rows, cols, connect, layout)
 
-    if layout is not None and "/" in layout and len(layout) <= MAX_POSITION_LENGTH:
-        start = read_grid(layout, name, line)
-        if start.filled:
-            raise InputError("a layout holds only . and W")
-        if rows not in (None, start.game.rows) or cols not in (None, start.game.cols):
-            raise InputError("--rows and --cols contradict the size of --layout")
-        return Setup(start.game)
 
-    side = 3 if name == "tictactoe" and layout is None else 5
-    board = new_game(name, side if rows is None else rows, side if cols is None else cols, line)
-    most = min(MAX_RANDOM_WALLS, board.rows * board.cols - 1)
-    if layout is not None and not (re.fullmatch("[0-9]{1,2}", layout) and int(layout) <= most):
+def _drawn(
+    rule_set: RuleSet, rows: int | None, cols: int | None, connect: int | None, grid: str
+) -> Setup:
+    start = read_grid(grid, rule_set.name, connect)
+    if start.filled:
+        raise InputError("a layout holds only . and W")
+    if rows not in (None, start.game.rows) or cols not in (None, start.game.cols):
+        raise InputError(_ROWS, " and ", _COLS, " contradict the size of ", _LAYOUT)
+    return Setup(start.game)
+
+
+def _scattered(
+    rule_set: RuleSet, rows: int | None, cols: int | None, connect: int | None, walls: str
+) -> Setup:
+    """Random walls go on the largest board, unless a side is given."""
+    rows, cols = (rule_set.max_side if side is None else side for side in (rows, cols))
+    board = usual_game(rule_set.name, connect, rows, cols)
+    most = min(MAX_RANDOM_WALLS, rows * cols - 1)
+    if not (re.fullmatch("[0-9]{1,2}", walls) and int(walls) <= most):
         raise InputError(
-            f"--layout is 0 to {most} random walls, 3x3, or a grid such as W..W/..../..../W..W; "
-            f"not {quoted(layout)}"
+            _LAYOUT,
+            f" is 0 to {most} random walls, 3x3, or a grid such as W..W/..../..../W..W; "
+            f"not {quoted(walls)}",
         )
-    return Setup(board, int(layout or 0))
+    return Setup(board, int(walls))

@@ -4,7 +4,7 @@ The representative has the smallest footprint (the set of filled cells), and amo
 smallest set of first-player stones.
 """
 
-from c3.solver.games.bits import STRIDE, Bitboard, lowest_index, reverse_bytes
+from c3.solver.games.bits import BEYOND, STRIDE, Bitboard, lowest_index, reverse_bytes
 from c3.solver.games.game import Game
 
 Symmetry = int  # Any of the three flags below, applied in their order.
@@ -12,6 +12,11 @@ Symmetries = int  # A set: bit s stands for symmetry s.
 
 MIRROR, FLIP, TRANSPOSE = 1, 2, 4
 IDENTITY_ONLY = 1
+
+
+def allowed_symmetries(game: Game) -> range:
+    """Gravity tells up from down, which leaves only the mirror."""
+    return range(MIRROR + 1 if game.gravity else 2 * TRANSPOSE)
 
 
 def swap_bits(board: Bitboard, lower: Bitboard, distance: int) -> Bitboard:
@@ -43,7 +48,7 @@ def inverse(symmetry: Symmetry) -> Symmetry:
 
 def smallest_image(game: Game, board: Bitboard, among: Symmetries) -> tuple[Bitboard, Symmetries]:
     """The smallest image of `board`, and every symmetry that gives it."""
-    smallest, giving = 1 << 62, 0
+    smallest, giving = BEYOND, 0
     while among:
         symmetry = lowest_index(among)
         among &= among - 1

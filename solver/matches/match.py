@@ -9,7 +9,7 @@ from c3.solver.agents.registry import Maker
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import Game
-from c3.solver.games.layouts import Setup
+from c3.solver.games.setup import Setup
 from c3.solver.matches.records import Record
 from c3.solver.matches.referee import play_game
 

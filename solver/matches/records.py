@@ -60,7 +60,7 @@ def record_fields(record: Record) -> dict[str, Any]:
     return {
         "format": RECORD_FORMAT,
         "game": game.name,
-        **({"connect": game.connect} if game.gravity else {}),
+        **({"connect": game.connect} if game.rule_set.has_variants else {}),
         "start": str(record.start),
         **dict(zip(SIDES, record.names, strict=True)),
         "moves": [format_move(move) for move in record.moves],
@@ -76,27 +76,27 @@ def record_fields(record: Record) -> dict[str, Any]:
     }
 
 
-def parse_record(line: str) -> Record:
+def parse_record(text: str) -> Record:
     """Read a record, and replay it to be sure that it is a game."""
-    if len(line) > MAX_LINE_LENGTH:
+    if len(text) > MAX_LINE_LENGTH:
         raise InputError(f"a game record has at most {MAX_LINE_LENGTH:,} characters")
     try:
-        fields = json.loads(line)
+        fields = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"not a JSON game record on one line ({error})") from None
     if not isinstance(fields, dict):
         raise InputError("a game record is a JSON object")
     if (version := _field(fields, "format", int)) != RECORD_FORMAT:
         raise InputError(f"the record has format {version}, but this c3 reads {RECORD_FORMAT}")
-    name, connect = _field(fields, "game", str).lower(), _field(fields, "connect", int, 3)
+    name, connect = _field(fields, "game", str).lower(), _field(fields, "connect", int, None)
     start = end = parse(_field(fields, "start", str), name, connect=connect)
     moves = []
-    for number, text in enumerate(_field(fields, "moves", list), 1):
+    for number, move in enumerate(_field(fields, "moves", list), 1):
         try:
-            moves.append(parse_move(str(text), start.game))
+            moves.append(parse_move(str(move), start.game))
             end = end.play(moves[-1])
         except InputError as error:
-            raise InputError(f"move {number}: {error}") from None
+            raise InputError(f"move {number}: ", error) from None
 
     ending: Ending = _one_of(fields, "ending", get_args(Ending)) or "played"
     named_winner = _one_of(fields, "winner", SIDES)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from c3.solver.games.bits import Bitboard, each, lowest
 from c3.solver.games.position import Position
 from c3.solver.games.prospects import prospects
-from c3.solver.games.rules import playable, winning_cells
+from c3.solver.games.rules import immediate_wins, playable
 from c3.solver.search.clock import Deadline, OutOfTime
 from c3.solver.search.kernel_tools import background, new_meter
 from c3.solver.search.lookahead_kernel import INFINITY, PER_WIN, outlook
@@ -27,7 +27,7 @@ def load(position: Position) -> None:
 
 def _guesses(position: Position, deadline: Deadline) -> Iterator[Bitboard]:
     game, (mover, other) = position.game, position.sides
-    if not game.counts_lines and (wins := winning_cells(game, mover, other)):
+    if wins := immediate_wins(game, mover, other):
         yield lowest(wins)
         return
     cells = list(each(playable(game, position.filled)))

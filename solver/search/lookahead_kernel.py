@@ -1,20 +1,29 @@
 """Search to a fixed depth and judge what is there: a guess, for any of the games."""
 
 from c3.solver.games.bits import Bitboard, Memory, count, lowest, raw
+from c3.solver.games.catalogue import MAX_MOVES, most
 from c3.solver.games.game import Game
 from c3.solver.games.prospects import prospects, side_prospects
-from c3.solver.games.rules import UNSETTLED, playable, settled_merit
+from c3.solver.games.rules import MAX_MERIT, UNSETTLED, playable, settled_merit
 from c3.solver.native.compiler import GAME, fix_types, helper, kernel
-from c3.solver.native.intrinsics import WORD, WORDS, stack_words
+from c3.solver.native.intrinsics import STACK_WORDS, WORD, WORDS, stack_words
 from c3.solver.search.kernel_tools import INDEX_BITS, STOPPED, must_stop, take_heaviest
 from c3.store.arrays import Array
 
-PER_LINE = 8  # What `prospects` gives a finished line of three.
-PER_WIN = 10_000  # More than any prospects.
+PER_WIN = 10_000
 INFINITY = STOPPED - 1
+assert most(lambda r: r.max_lines << max(r.variants)) < PER_WIN, "a win must beat any prospects"
+assert MAX_MERIT * PER_WIN < INFINITY, "an outlook must not pass for STOPPED"
+assert min(STACK_WORDS, 1 << INDEX_BITS) >= MAX_MOVES, "a node lists all of its moves"
 
 helper(prospects)
 helper(side_prospects)
+
+
+@helper
+def per_merit(game: Game) -> int:
+    """A merit of 1 as an outlook. For a line that scores, it is what `prospects` gives it."""
+    return 1 << game.connect if game.counts_lines else PER_WIN
 
 
 @kernel
@@ -24,7 +33,7 @@ def search(
     """The mover's outlook: exact between alpha and beta, and a bound outside them."""
     merit = settled_merit(game, mover, other)
     if merit != UNSETTLED:
-        return merit * (PER_LINE if game.counts_lines else PER_WIN)
+        return merit * per_merit(game)
     if depth == 0:
         return prospects(game, mover, other)
     if must_stop(meter):

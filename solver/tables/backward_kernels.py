@@ -20,25 +20,33 @@ def score(
     keys: Array,
     tally: Array,
 ) -> None:
-    """Fill in the merit, best move and key of each listed position, and tally the outcomes."""
+    """Fill in the merit, best move and key of each listed position, and tally the outcomes.
+
+    `links` has each group's moves, and `sources` the group of `children` that each leads to. A move
+    is tried on a whole group at once, so that its children are read in the order they lie in.
+    """
     firsts, merits, best_ranks = raw(listed.stones), raw(listed.data[0]), raw(listed.data[1])
     child_firsts, child_merits = raw(children.stones), raw(children.data[0])
     groups, members = raw(keys[0]), raw(keys[1])
     for group in range(len(listed.footprints)):
         filled, start = int(listed.footprints[group]), int(listed.starts[group])
         end = start + int(listed.sizes[group])
+
+        # 1. Start below every merit.
         for index in range(start, end):
             merits[index] = -MAX_MERIT
 
+        # 2. Raise it to the best child's, negated. Among equals, the first move stays.
         for rank in range(sources.shape[1]):
             cell, ways = int(links.cells[group, rank]), int(links.ways[group, rank])
             if not cell:
                 break
             source = int(sources[group, rank])
-            low = high = 0
+            low = high = 0  # With no such group, the rules settle every child.
             if source >= 0:
                 low = int(children.starts[source])
                 high = low + int(children.sizes[source])
+            # The first player's move adds to its stones, and `^ to_mover` then gives the second's.
             token, to_mover = (0, 0) if count(filled) & 1 else (cell, filled | cell)
             at = low
             for index in range(start, end):
@@ -55,15 +63,16 @@ def score(
                 best_ranks[index] = rank if better else best_ranks[index]
                 merits[index] = max(merits[index], -merit)
 
+        # 3. Spell the keys, and count each representative once for each of its distinct images:
+        # all the symmetries, divided by those that leave it as it is.
         own = smallest_image(game, filled, symmetries)[1]
         outcomes, group_key = raw(tally[group]), group_of(game, filled)
         for index in range(start, end):
             groups[index], members[index] = group_key, member_of(filled, firsts[index])
             fixing = smallest_image(game, firsts[index], own)[1] if several(own) else own
             merit = merits[index]
-            outcomes[WON if merit > 0 else LOST if merit < 0 else DRAWN] += count(
-                symmetries
-            ) // count(fixing)
+            images = count(symmetries) // count(fixing)
+            outcomes[WON if merit > 0 else LOST if merit < 0 else DRAWN] += images
 
 
 def gallop(items: Memory, low: int, high: int, item: int) -> int:

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from c3.solver.errors import C3Error
 from c3.solver.games.game import Game
 from c3.solver.games.layouts import standard_form
+from c3.solver.games.rule_set import Goal
 from c3.solver.tables import estimate, passes, steps
 from c3.solver.tables.crew import Crew, hire
 from c3.solver.tables.progress import Progress, Report, ignore
@@ -24,6 +25,13 @@ from c3.solver.tables.table import Folder, Table, describe_rules, table_name, ta
 from c3.store import writer
 
 WORK_FOLDER = ".work-1"  # Numbered, so that a build never resumes from files of another layout.
+
+# What the kernels assume of a game. A goal belongs in the list only if all of it holds.
+ASSUMPTION = (
+    "each move adds a token, the turns alternate, a value depends on the board alone, "
+    "and a game ends only with a full board or with the merit `ended_merit`"
+)
+BUILDABLE_GOALS = (Goal.LINE_WINS, Goal.LINE_LOSES, Goal.MOST_LINES)
 
 
 def build_table(
@@ -64,6 +72,7 @@ def scratch_job(
 
 
 def job_for(game: Game, folder: Path) -> Job:
+    game.rule_set.require(game.rule_set.goal in BUILDABLE_GOALS, "the builder", ASSUMPTION)
     standard = standard_form(game)[0]
     return Job(standard, standard_form(standard)[1], folder, estimate.worth_compiling(game))
 

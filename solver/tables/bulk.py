@@ -1,25 +1,28 @@
 """Look up many positions at once."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from c3.solver.errors import IllegalPositionError, InputError, NotationError, quoted
-from c3.solver.games import bits
-from c3.solver.games.game import Game
+from c3.solver.games import bits, rules
+from c3.solver.games.catalogue import MAX_CELLS
+from c3.solver.games.game import Game, move_targets
 from c3.solver.games.layouts import standard_form
 from c3.solver.games.legality import require_reachable
 from c3.solver.games.position import Position
 from c3.solver.games.rules import UNSETTLED
 from c3.solver.native import when_worthwhile
 from c3.solver.tables import bulk_kernels, keys
-from c3.solver.tables.bulk_kernels import CELL, GROUP, MEMBER, MERIT
+from c3.solver.tables.bulk_kernels import CELL, GROUP, MEMBER, MERIT, NO_CELL
 from c3.solver.tables.table import Folder, Table
 from c3.store import arrays
 from c3.store.arrays import Array
 
 COMPILE_FROM = 10_000  # Fewer positions are done before Numba has loaded.
+assert MAX_CELLS < 1 << 7, "`Values` holds plies and moves in signed bytes"
 
 
 class Values(NamedTuple):
@@ -44,11 +47,12 @@ def lookup_many(game: Game, positions: Sequence[str] | Array, db: Folder = None)
 
     check = when_worthwhile(bulk_kernels.first_unreachable, len(firsts) >= COMPILE_FROM)
     if (index := check(game, firsts, seconds)) >= 0:
+        if (firsts[index] | seconds[index]) & game.walls:
+            raise IllegalPositionError(f"position {index} has a token on a wall")
         try:
             require_reachable(Position(game, int(firsts[index]), int(seconds[index])))
         except IllegalPositionError as error:
-            raise IllegalPositionError(f"position {index} is {error}") from None
-        raise IllegalPositionError(f"position {index} has a token on a wall")
+            raise IllegalPositionError(f"position {index} is ", error) from None
     return lookup_bitboards(table, game, firsts, seconds)
 
 
@@ -69,23 +73,29 @@ def lookup_bitboards(table: Table, game: Game, firsts: Array, seconds: Array) ->
         raise table.error(f"lacks {Position(game, int(firsts[index]), int(seconds[index]))}")
     when_worthwhile(bulk_kernels.unpack, compiled)(standard, wanted, values, found)
 
-    merit, ply = found[MERIT], np.bitwise_count(firsts | seconds).astype(np.int64)
-    score, plies = np.where(ply & 1, -merit, merit), bits.count(game.cells) - ply
-    if not game.counts_lines:
-        score, plies = np.sign(score), np.where(merit, plies + 1 - abs(merit), plies)
-    col, height = np.divmod(found[CELL], bits.STRIDE)
-    best = col if game.gravity else (game.rows - 1 - height) * game.cols + col
-    return Values(*(a.astype(np.int8) for a in (score, plies, np.where(col < 0, -1, best))))
+    ply = np.bitwise_count(firsts | seconds).astype(np.int8)
+    score, plies = rules.score_and_plies(game, found[MERIT].astype(np.int8), ply)
+    return Values(score.astype(np.int8), plies.astype(np.int8), _move_numbers(game)[found[CELL]])
+
+
+@lru_cache(maxsize=256)
+def _move_numbers(game: Game) -> Array:
+    """By the index of a cell's bit, the place of its move among all the moves."""
+    numbers = np.empty(bits.STRIDE**2, np.int8)
+    for number, target in enumerate(move_targets(game).values()):
+        numbers[[bits.lowest_index(cell) for cell in bits.each(target)]] = number
+    numbers[NO_CELL] = -1
+    return numbers
 
 
 def _read_grids(game: Game, grids: list[str]) -> Array:
     """The cells of grids, which must differ from the empty board's only by tokens."""
-    first, second = (b"O", b"#X") if game.gravity else (b"X", b"O")
+    first, second = (spelling.encode() for spelling in game.rule_set.spellings)
     erase = bytes.maketrans(first + second, b"." * len(first + second))
     empty = f"{Position(game)}\n".encode()
 
-    def encode(lines: list[str]) -> bytes:
-        return "\n".join([*lines, ""]).encode(errors="replace").upper()
+    def encode(texts: list[str]) -> bytes:
+        return "\n".join([*texts, ""]).encode(errors="replace").upper()
 
     text = encode(grids)
     if text.translate(erase) != empty * len(grids):
@@ -96,7 +106,7 @@ def _read_grids(game: Game, grids: list[str]) -> Array:
 
 
 def _bitboards(game: Game, marked: Array) -> Array:
-    columns = np.zeros((len(marked), 8), np.uint8)
+    columns = np.zeros((len(marked), bits.STRIDE), np.uint8)
     for row in range(game.rows):
         columns[:, : game.cols] |= marked[:, row].view(np.uint8) << (game.rows - 1 - row)
     return columns.view("<i8").ravel()

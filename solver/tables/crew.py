@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from c3.solver.errors import C3Error, InputError, MissingExtraError
+from c3.solver.errors import C3Error, InputError, MissingExtraError, Setting
 from c3.solver.system.machine import usable_cores
 from c3.solver.system.units import format_bytes
 from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES, memory_for
@@ -54,8 +54,10 @@ class Crew(NamedTuple):
         heaviest = max((task.weight for task in tasks), default=0)
         if heaviest > self.capacity:
             raise C3Error(
-                f"this board needs --memory {format_bytes(memory_for(heaviest))} or more; "
-                "the work so far is kept for the next try"
+                "this board needs ",
+                Setting("memory"),
+                f" {format_bytes(memory_for(heaviest))} or more; "
+                "the work so far is kept for the next try",
             )
         total, done = sum(task.weight for task in tasks), 0
         futures: list[Future[Any]] = []
@@ -99,11 +101,13 @@ def _cluster(address: str, memory: int, folder: Path) -> Iterator[Crew]:
         from distributed import Client, KilledWorker
         from distributed.comm.core import CommClosedError
     except ImportError:
-        raise MissingExtraError("--scheduler", "dask") from None
+        raise MissingExtraError(Setting("scheduler"), "dask") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:
-        raise InputError(f"--scheduler takes an address such as tcp://HOST:8786: {error}") from None
+        raise InputError(
+            Setting("scheduler"), f" takes an address such as tcp://HOST:8786: {error}"
+        ) from None
     except OSError:
         raise C3Error(f"no Dask scheduler answers at {address}") from None
     with client:
@@ -112,7 +116,8 @@ def _cluster(address: str, memory: int, folder: Path) -> Iterator[Crew]:
         except TimeoutError:
             raise C3Error(f"the Dask scheduler at {address} has no workers") from None
         if not all(client.run(folder.is_dir).values()):
-            raise C3Error(f"not every worker can see {folder}; give --db a folder that all share")
+            advice = "; give ", Setting("db"), " a folder that all share"
+            raise C3Error(f"not every worker can see {folder}", *advice)
         threads = client.nthreads()
         hands = sum(threads.values())
         try:

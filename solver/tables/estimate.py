@@ -8,39 +8,20 @@ billion positions, whose totals it meets within a factor of 1.7. On larger ones 
 import math
 import shutil
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import psutil
 
-from c3.solver.errors import InputError
+from c3.solver.errors import Call, InputError, Setting
 from c3.solver.games import bits, rules
-from c3.solver.games.game import Game
+from c3.solver.games.game import Game, move_targets
 from c3.solver.system.units import format_bytes
 
 DEFAULT_MEMORY = 2 << 30
 RUNTIME_BYTES = 220 << 20  # Python, NumPy and Numba, while compiling.
 BYTES_PER_WEIGHT = 60
-MAX_OPEN_CELLS = 16  # Without gravity. Beyond it, search is as quick as a table.
 MOST_CELLS_UNCOMPILED = 9
 LINES_POWER, FULLNESS_POWER = 1.1, 2.75
-
-
-class Profile(NamedTuple):
-    """Measured traits of a kind of game."""
-
-    decay: float  # How fast lines thin out the positions.
-    stored_share: float  # Of the classes.
-    disk_per_position: float  # Bytes, at the peak of a build.
-    skew: float  # The heaviest group, against the mean one of the worst ply.
-
-
-_LINES_OF = {3: Profile(0.12, 0.1, 0.35, 5), 4: Profile(0.05, 0.5, 0.8, 0.25)}
-_WALLS = Profile(0, 1, 4, 0.5)
-
-
-def _profile(game: Game) -> Profile:
-    return _WALLS if game.counts_lines else _LINES_OF[game.connect]
 
 
 def worth_compiling(game: Game) -> bool:
@@ -48,7 +29,7 @@ def worth_compiling(game: Game) -> bool:
 
 
 def stored_share(game: Game) -> float:
-    return _profile(game).stored_share
+    return game.variant.cost.stored_share
 
 
 def positions_by_ply(game: Game) -> list[float]:
@@ -56,11 +37,11 @@ def positions_by_ply(game: Game) -> list[float]:
 
 
 def disk_bytes(game: Game) -> float:
-    return sum(positions_by_ply(game)) * _profile(game).disk_per_position
+    return sum(positions_by_ply(game)) * game.variant.cost.disk_per_position
 
 
 def memory_bytes(game: Game) -> int:
-    return memory_for(int(max(_group_sizes(game)) * game.cols * _profile(game).skew))
+    return memory_for(int(max(_group_sizes(game)) * game.cols * game.variant.cost.skew))
 
 
 def memory_for(weight: int) -> int:
@@ -77,30 +58,36 @@ def require_room(game: Game, folder: Path, memory: int | None) -> int:
         file.stat().st_size for file in folder.glob("*") if file.exists()
     )  # Work to resume.
     disk, least_memory = disk_bytes(game), memory_bytes(game)
-    if not game.gravity and bits.count(game.cells) > MAX_OPEN_CELLS:
-        obstacle = f"{bits.count(game.cells)} open cells, over the limit of {MAX_OPEN_CELLS}"
+    cells, most_cells = bits.count(game.cells), game.rule_set.max_table_cells
+    obstacle: tuple[object, ...]
+    if most_cells and cells > most_cells:
+        obstacle = (f"{cells} open cells, over the limit of {most_cells}",)
     elif disk > free:
-        obstacle = f"needs about {format_bytes(disk)} of disk, with {format_bytes(free)} free"
+        obstacle = (f"needs about {format_bytes(disk)} of disk, with {format_bytes(free)} free",)
     elif least_memory > memory:
-        obstacle = f"needs --memory {format_bytes(least_memory)} or so, not {format_bytes(memory)}"
+        needed = f" {format_bytes(least_memory)} or so, not {format_bytes(memory)}"
+        obstacle = "needs ", Setting("memory"), needed
     else:
         return memory
     raise InputError(
-        f"no table for {game}: it has an estimated {sum(positions_by_ply(game)):.1e} positions and "
-        f"{obstacle}. c3 play and c3 query work without a table"
+        f"no table for {game}: ",
+        f"it has an estimated {sum(positions_by_ply(game)):.1e} positions and ",
+        *obstacle,
+        *(". ", Call("choose_move"), " and ", Call("evaluate"), " work without a table"),
     )
 
 
 def _footprints(game: Game) -> list[float]:
-    cells = bits.count(game.cells)
-    if not game.gravity:
-        return [math.comb(cells, ply) for ply in range(cells + 1)]
-    return list((np.polynomial.Polynomial([1] * (game.rows + 1)) ** game.cols).coef)
+    """By ply, the ways to share its tokens among the moves, none of which takes more than fits."""
+    ways = np.ones(1)
+    for target in move_targets(game).values():
+        ways = np.convolve(ways, np.ones(bits.count(target & game.cells) + 1))
+    return list(ways)
 
 
 def _group_sizes(game: Game) -> list[float]:
     cells = bits.count(game.cells)
-    decay = _profile(game).decay * rules.count_lines(game, game.cells) ** LINES_POWER
+    decay = game.variant.cost.decay * rules.count_lines(game, game.cells) ** LINES_POWER
     return [
         math.comb(ply, ply // 2) * math.exp(-decay * (ply / max(cells, 1)) ** FULLNESS_POWER)
         for ply in range(cells + 1)

@@ -9,9 +9,10 @@ The number of games that reach a position is held in limbs of LIMB_BITS bits, a 
 
 import numpy as np
 
-from c3.solver.games.bits import STRIDE, Bitboard, Memory, count, lowest, lowest_index, raw
+from c3.solver.games.bits import BEYOND, STRIDE, Bitboard, Memory, count, lowest, lowest_index, raw
+from c3.solver.games.catalogue import MAX_MOVES
 from c3.solver.games.game import Game
-from c3.solver.games.rules import UNSETTLED, playable, removable, settled_merit
+from c3.solver.games.rules import UNSETTLED, ended_merit, playable, removable, settled_merit
 from c3.solver.games.symmetry import (
     IDENTITY_ONLY,
     Symmetries,
@@ -24,8 +25,11 @@ from c3.store.arrays import Array
 
 LIMB_BITS = 31
 LIMB_MASK = (1 << LIMB_BITS) - 1
-END_OF_RUN = 1 << 62
-MAX_LINKS = 25
+END_OF_RUN = BEYOND
+MAX_LINKS = 25  # The parents of one footprint.
+assert MAX_MOVES <= MAX_LINKS, "a footprint has a parent for each move that can be taken back"
+assert LIMB_BITS < 32, "a limb is stored in a signed 32-bit word"
+assert MAX_LINKS <= LIMB_MASK, "a ply adds one limb, which must hold the carry from all parents"
 
 # The columns of a tally, each a count for one group. Outcomes are the mover's. IMAGES is how many
 # symmetric footprints the group stands for.
@@ -65,15 +69,26 @@ def expand(
 
     Unfinished games go into `live`. Representatives that the rules do not settle go into
     `listed`. `paths_tally` gets the paths to all positions, and to the live ones, by limb.
+
+    Say a footprint has two parents, whose positions become a, c and a, b with the new token:
+
+        1. runs     a  c  END  a  b  END     `origins`: where in `parents` each came from
+        2. merged   a  b  c                  `slots`: where each went, here 0 2 3 0 1 3
+        3. kept     0  2                     if b is a finished game
+        4. totals   the paths to a, b and c: each origin's paths, added at its slot
+
+    The rows of `scratch` are lent out again once their step is done.
     """
     runs, origins, slots = raw(scratch[0]), raw(scratch[1]), raw(scratch[2])
     merged, totals = raw(scratch[3]), raw(scratch[4])
-    heads = np.empty(MAX_LINKS, np.int64)
+    heads = np.empty(MAX_LINKS, np.int64)  # Where each run starts.
     buckets = np.empty(1 << STRIDE, np.int64)
     for group in range(len(live.footprints)):
         filled = int(live.footprints[group])
 
-        # 1. Lay the parents' runs end to end, with the new token added.
+        # 1. Lay the parents' runs end to end, with the new token added. Only the first player's
+        # stones are held, so a token of the second shows in the footprint alone. A parent is kept
+        # as its representative: `back` turns it to fit this footprint, and upsets its order.
         run_count = length = 0
         for link in range(sources.shape[1]):
             source = int(sources[group, link])
@@ -95,10 +110,11 @@ def expand(
         # 2. Merge them, which drops transpositions.
         size = merge_runs(runs, raw(heads), run_count, merged, slots)
 
-        # 3. Count the positions, and keep those with a future.
+        # 3. Judge and count the positions, and keep those with a future. `own` is the symmetries
+        # that map the footprint onto itself: only under those can two of its positions be alike.
         merits = runs
         settle(game, filled, merged, size, merits)
-        count_outcomes(game, filled, merits, size, raw(tally[group]))
+        count_outcomes(merits, size, raw(tally[group]))
         own = smallest_image(game, filled, symmetries)[1]
         tally[group, IMAGES] = count(symmetries) // count(own)
         tally[group, CLASSES] = list_representatives(
@@ -106,12 +122,14 @@ def expand(
         )
         kept = merits
         kept_count = pick_live(game, filled, merits, size, kept)
+        tally[group, TERMINAL] = size - kept_count
         start = append_group(live, group, kept_count)
         stones = raw(live.stones)
         for index in range(kept_count):
             stones[start + index] = merged[kept[index]]
 
-        # 4. A position is reached by as many games as all of its parents together.
+        # 4. A position is reached by as many games as all of its parents together. This is long
+        # addition, a limb at a time: what `totals` holds above a limb is the carry into the next.
         for index in range(size):
             totals[index] = 0
         for limb in range(len(live.data)):
@@ -142,6 +160,7 @@ def sort_run(
 ) -> None:
     """Restore the order that a symmetry upset, by a radix sort with a column for a digit."""
     for shift in range(0, STRIDE * game.cols, STRIDE):
+        # Count each digit, add the counts up into starting places, and deal the items out.
         for digit in range((1 << game.rows) + 1):
             buckets[digit] = 0
         for index in range(size):
@@ -157,7 +176,11 @@ def sort_run(
 
 
 def merge_runs(runs: Memory, heads: Memory, run_count: int, merged: Memory, slots: Memory) -> int:
-    """Merge without duplicates, and note where each item went. An end marker goes past the end."""
+    """Merge without duplicates, and note where each item went. An end marker goes past the end.
+
+    Each round takes the smallest head, and moves on every run that starts with it. The other
+    heads get a slot too, which a later round overwrites.
+    """
     smallest = END_OF_RUN
     for run in range(run_count):
         smallest = min(smallest, runs[heads[run]])
@@ -179,20 +202,22 @@ def merge_runs(runs: Memory, heads: Memory, run_count: int, merged: Memory, slot
 
 
 def settle(game: Game, filled: Bitboard, firsts: Memory, size: int, merits: Memory) -> None:
+    """Ask the rules about each position."""
+    # `first ^ filled` is the second player's stones, so this picks the mover's without a branch.
     to_mover = filled if count(filled) & 1 else 0
     for index in range(size):
         mover = firsts[index] ^ to_mover
         merits[index] = settled_merit(game, mover, mover ^ filled)
 
 
-def count_outcomes(game: Game, filled: Bitboard, merits: Memory, size: int, tally: Memory) -> None:
+def count_outcomes(merits: Memory, size: int, tally: Memory) -> None:
+    """Tally what the rules settle. The backward pass adds the rest."""
     won = drawn = lost = 0
     for index in range(size):
         won += (merits[index] > 0) & (merits[index] != UNSETTLED)
         drawn += merits[index] == 0
         lost += merits[index] < 0
     tally[POSITIONS] = size
-    tally[TERMINAL] = size if filled == game.cells else lost
     tally[WON], tally[DRAWN], tally[LOST] = won, drawn, lost
 
 
@@ -214,7 +239,7 @@ def list_representatives(
         first = firsts[index]
         if own == IDENTITY_ONLY or smallest_image(game, first, own)[0] == first:
             classes += 1
-            stones[end] = first
+            stones[end] = first  # Always written, and kept only if `end` moves on: no branch.
             end += list_all | (merits[index] == UNSETTLED)
     listed.sizes[group] = end - start
     return classes
@@ -222,10 +247,10 @@ def list_representatives(
 
 def pick_live(game: Game, filled: Bitboard, merits: Memory, size: int, kept: Memory) -> int:
     """The indices of the unfinished games. `kept` may be the same memory as `merits`."""
-    kept_count = 0
+    kept_count, ended = 0, ended_merit(game, count(game.cells ^ filled))
     if filled != game.cells:
         for index in range(size):
-            goes_on = merits[index] > 0
+            goes_on = merits[index] != ended
             kept[kept_count] = index
             kept_count += goes_on
     return kept_count

@@ -4,12 +4,18 @@
 """
 
 from c3.solver.games.bits import Bitboard, count, nth_lowest, squeeze
+from c3.solver.games.catalogue import MAX_CELLS, MAX_MOVES, most
 from c3.solver.games.game import Game
 from c3.solver.games.rules import playable
 from c3.solver.games.symmetry import Symmetry, inverse, transform
+from c3.store.format import MEMBER_BITS
 
 PLY_SHIFT = 56
 VALUE_BYTES = 2  # The merit, then the best move's rank among the playable cells.
+assert most(lambda r: r.max_cells * (1 + r.allows_walls)) <= PLY_SHIFT, "no room for the walls"
+assert MAX_CELLS << PLY_SHIFT < 1 << 63, "the ply must fit above them, in a signed word"
+assert MAX_CELLS <= MEMBER_BITS, "a member has a bit for each token"
+assert MAX_MOVES <= 1 << 7, "a rank must fit a signed byte"
 
 
 def group_of(game: Game, filled: Bitboard) -> int:

@@ -37,7 +37,9 @@ class Stats(NamedTuple):
 def upper_bound_by_ply(game: Game) -> list[int]:
     """The tree's nodes, were no game to end early and no column to fill."""
     cells = bits.count(game.cells)
-    return [game.cols**ply if game.gravity else perm(cells, ply) for ply in range(cells + 1)]
+    if game.rule_set.moves_are_columns:
+        return [game.cols**ply for ply in range(cells + 1)]
+    return [perm(cells, ply) for ply in range(cells + 1)]
 
 
 def store_counts(by_ply: list[PlyCounts]) -> list[dict[str, Any]]:

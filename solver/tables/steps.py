@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from c3.solver.games import bits
+from c3.solver.games import bits, rules
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.symmetry import Symmetries
@@ -63,7 +63,7 @@ def once(path: Path, work: Callable[..., Receipt], *arguments: Any) -> Receipt:
 
 def links_of(job: Job, footprints: Array, onward: bool) -> Links:
     game = job.game
-    shape = len(footprints), game.cols if game.gravity else bits.count(game.cells)
+    shape = len(footprints), bits.count(rules.playable(game, 0))  # No board has more moves.
     links = Links(*(np.zeros(shape, np.int64) for _ in Links._fields))
     find_links = when_worthwhile(forward_kernels.find_links, job.compiled)
     find_links(game, job.symmetries, footprints, onward, links)
@@ -91,6 +91,8 @@ def expand(job: Job, name: str, footprints: Array, parent_shards: list[Shard]) -
     sources = links.sources(parents.footprints)
     moves = total_sizes(parents.sizes, sources)
     limbs = len(parents.data) + 1
+    most_paths = int(moves.sum()) * bits.count(job.symmetries) << LIMB_BITS
+    assert most_paths <= 1 << 63, "a step's paths are totalled in a signed word for each limb"
 
     def room(data_rows: int) -> Groups:  # Pages that are never written take no memory.
         stones = np.empty(moves.sum() + 1, np.int64)

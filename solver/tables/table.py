@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import c3.data
-from c3.solver.errors import TableError
+from c3.solver.errors import Call, TableError
 from c3.solver.games import bits
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game, new_game
 from c3.solver.games.layouts import standard_form
-from c3.solver.games.notation import board_flags
 from c3.solver.games.position import Position
 from c3.solver.games.rule_set import Book
 from c3.solver.games.rules import Merit
@@ -39,7 +38,7 @@ def table_name(game: Game) -> str:
     """The same for all of a layout's reflections and rotations."""
     game = standard_form(game)[0]
     walls = f"-{bits.squeeze(game.walls, game.walls | game.cells):07x}" if game.walls else ""
-    return f"{game.name}{game.connect if game.gravity else ''}-{game.rows}x{game.cols}{walls}"
+    return f"{game.label}-{game.rows}x{game.cols}{walls}"
 
 
 def table_path(game: Game, db: Folder = None) -> Path:
@@ -62,7 +61,7 @@ def stored_game(path: Path) -> Game:
         return new_game(**Reader(path).about["rules"])
     except StoreError as error:
         raise TableError(
-            f"{path} {error}; delete it, or rebuild it with c3 build-db --force"
+            f"{path} {error}; delete it, or rebuild it with ", Call("build_table", force=True)
         ) from None
 
 
@@ -73,7 +72,7 @@ class Table:
         self.path = path
         self._checked = False
         self._remedy = (
-            "c3 build-book" if isinstance(of, Book) else f"c3 build-db {board_flags(of)} --force"
+            Call("build_book") if isinstance(of, Book) else Call("build_table", game=of, force=True)
         )
         try:
             self._reader = Reader(path)
@@ -88,8 +87,8 @@ class Table:
     def require(cls, game: Game, db: Folder = None) -> "Table":
         path = table_path(game, db)
         if not path.exists():
-            remedy = f"make it with: c3 build-db {board_flags(game)}"
-            raise TableError(f"{path.parent} has no table of {game}; {remedy}")
+            remedy = Call("build_table", game=game)
+            raise TableError(f"{path.parent} has no table of {game}; make it with: ", remedy)
         return cls(path, game)
 
     def lookup(self, position: Position) -> tuple[Merit, Bitboard] | None:
@@ -124,4 +123,4 @@ class Table:
             raise self.error(str(error)) from None
 
     def error(self, predicate: str) -> TableError:
-        return TableError(f"the table {self.path} {predicate}; rebuild it with: {self._remedy}")
+        return TableError(f"the table {self.path} {predicate}; rebuild it with: ", self._remedy)

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from c3.solver.errors import C3Error, InputError
 from c3.solver.games.game import new_game
-from c3.solver.games.layouts import Setup
+from c3.solver.games.setup import Setup
 from c3.solver.matches.records import Record, format_record, parse_record
 from c3.solver.system.files import whole_file
 from c3.solver.tables.table import describe_rules

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from c3.solver.agents.registry import maker_of
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games import bits
-from c3.solver.games.layouts import Setup
+from c3.solver.games.setup import Setup
 from c3.solver.matches.match import Entrant, Round, play_round, rounds
 from c3.solver.matches.records import Record
 from c3.solver.system.workers import map_unordered

@@ -3,7 +3,7 @@
 
 const PERSON = "person";
 const AGENT_PAUSE_MS = 350; // So that a move can be seen to happen.
-const SIDES = { connect3: [3, 3], connect4: [6, 7], tictactoe: [3, 3], walls: [5, 5] };
+const RULE_SETS = JSON.parse(byId("game").dataset.ruleSets);
 const DEFAULTS = {
   game: "connect",
   connect: "3",
@@ -15,16 +15,17 @@ const DEFAULTS = {
   values: "1",
 };
 
-const board = new Board(pick);
+const board = new BoardView(pick);
 const tree = new Tree(byId("tree"), report);
 let state;
+let ruleSet; // Of the game in `frames`.
 let frames = []; // The start and one for each move, undone ones included; none while loading.
 let placingWalls = false;
 let work = new AbortController();
 
 const movesOf = () => state.moves.split(" ").filter(Boolean);
 const cursor = () => Math.max(0, Math.min(parseInt(state.at), movesOf().length));
-const playerOf = (frame) => (frame.to_move === tokensOf(state.game)[0] ? state.first : state.second);
+const playerOf = (frame) => (frame.to_move === ruleSet.tokens[0] ? state.first : state.second);
 const sizeOf = (grid) => [grid.split("/").length, grid.split("/")[0].length];
 
 function readAddress() {
@@ -56,13 +57,14 @@ async function refresh() {
   byId("error").textContent = "";
   byId("thinking").hidden = true;
   try {
-    ({ frames } = await ask("line", { ...rules, position: state.position, moves: state.moves }, signal));
+    const played = await ask("line", { ...rules, position: state.position, moves: state.moves }, signal);
+    [frames, ruleSet] = [played.frames, RULE_SETS[played.game]];
     const frame = frames[cursor()];
     showControls();
     showStatus(frame);
-    board.show(state.game, frame);
+    board.show(ruleSet, frame);
     byId("follow").hidden = state.values !== "1";
-    if (byId("tree-panel").open && !placingWalls) tree.show(rules, frame, state.values === "1");
+    if (byId("tree-panel").open && !placingWalls) tree.show(rules, ruleSet, frame, state.values === "1");
     if (!frame.to_move || placingWalls) return;
 
     const question = { ...rules, position: frame.position };
@@ -83,18 +85,19 @@ async function refresh() {
 }
 
 function showControls() {
-  const gravity = state.game === "connect";
-  byId("game").value = gravity ? `connect${state.connect}` : state.game;
+  for (const option of byId("game").options) {
+    option.selected = option.dataset.game === ruleSet.name && +option.dataset.connect === +state.connect;
+  }
   sizeOf(frames[0].position).forEach((side, axis) => {
     const select = byId(["rows", "cols"][axis]);
-    for (const option of select.options) option.disabled = !gravity && option.value > 5;
+    for (const option of select.options) option.disabled = option.value > ruleSet.max_side;
     select.value = side;
   });
   ["first", "second"].forEach((side, index) => {
     byId(side).value = state[side];
-    byId(`${side}-token`).textContent = tokensOf(state.game)[index];
+    byId(`${side}-token`).textContent = ruleSet.tokens[index];
   });
-  byId("wall-tools").hidden = gravity;
+  byId("wall-tools").hidden = !ruleSet.allows_walls;
   byId("place-walls").ariaPressed = placingWalls;
   byId("values").checked = state.values === "1";
   byId("undo").ariaDisabled = cursor() === 0;
@@ -102,21 +105,21 @@ function showControls() {
 }
 
 function showStatus(frame, outlook = "") {
-  const ending = markOf(state.game, { score: frame.score, plies: 0 }).label;
+  const ending = markOf(ruleSet, { score: frame.score, plies: 0 }).label;
   let headline = frame.to_move ? `${frame.to_move} to move` : `Game over: ${ending}`;
   if (placingWalls) headline = "Choose cells to add or remove walls";
-  byId("status").replaceChildren(element("b", {}, headline), element("span", {}, `${scoreLine(frame)} ${outlook}`));
+  byId("status").replaceChildren(element("b", {}, headline), element("span", {}, `${runningScore(ruleSet, frame)} ${outlook}`));
 }
 
 function showValues(frame, answer) {
   const marks = answer.moves.map((value, index) => {
-    const mark = markOf(state.game, value);
+    const mark = markOf(ruleSet, value);
     mark.best = answer.exact && value.score === answer.score && value.plies === answer.plies;
     mark.label += mark.best ? ", a best move" : "";
     return [frame.options[index].last, mark];
   });
-  board.show(state.game, frame, Object.fromEntries(marks));
-  showStatus(frame, `With best play: ${markOf(state.game, answer).label}.`);
+  board.show(ruleSet, frame, Object.fromEntries(marks));
+  showStatus(frame, `With best play: ${markOf(ruleSet, answer).label}.`);
 }
 
 function pick(row, col) {
@@ -127,7 +130,7 @@ function pick(row, col) {
     rows[row][col] = rows[row][col] === "W" ? "." : "W";
     return restart(rows.map((cells) => cells.join("")).join("/"));
   }
-  const move = state.game === "connect" ? `${col}` : `${row},${col}`;
+  const move = ruleSet.moves_are_columns ? `${col}` : `${row},${col}`;
   if (playerOf(frame) === PERSON && frame.options.some((option) => option.move === move)) play(move);
 }
 
@@ -162,10 +165,9 @@ function emptyGrid(rows, cols, walls = 0) {
 }
 
 function chooseGame() {
-  const choice = byId("game").value;
-  const [, game, connect] = choice.match(/([a-z]+)(\d?)/);
+  const { game, connect, rows, cols } = byId("game").selectedOptions[0].dataset;
   placingWalls = false;
-  restart(emptyGrid(...SIDES[choice], game === "walls" ? 5 : 0), { game, connect: connect || "3" });
+  restart(emptyGrid(+rows, +cols, RULE_SETS[game].usual_walls), { game, connect });
 }
 
 /** Put a recorded game on the board, at the move that its replay shows. */

@@ -4,7 +4,7 @@
 const MAX_RECORDS_MB = 50;
 
 function offerRecords(onExplore) {
-  let lines = [];
+  let records = [];
   let replay = null;
   let reviewing = new AbortController();
 
@@ -12,23 +12,23 @@ function offerRecords(onExplore) {
     const [file] = byId("record-file").files;
     if (!file) return;
     const text = file.size <= MAX_RECORDS_MB * 1e6 ? await file.text() : "";
-    lines = text.split(/[\r\n]+/).filter((line) => line.trim());
-    Object.assign(byId("record-number"), { max: lines.length, value: 1 });
-    byId("record-count").textContent = lines.length;
-    byId("record-tools").hidden = !lines.length;
-    if (lines.length) showGame();
+    records = text.split(/[\r\n]+/).filter((record) => record.trim());
+    Object.assign(byId("record-number"), { max: records.length, value: 1 });
+    byId("record-count").textContent = records.length;
+    byId("record-tools").hidden = !records.length;
+    if (records.length) showGame();
     else byId("record").replaceChildren(`That file is empty, or over ${MAX_RECORDS_MB} MB.`);
   }
 
   async function showGame() {
-    const line = lines[byId("record-number").value - 1];
-    if (!line) return;
+    const record = records[byId("record-number").value - 1];
+    if (!record) return;
     reviewing.abort();
     reviewing = new AbortController();
     replay = null;
     byId("record").replaceChildren(element("p", { class: "spinner" }, "Reviewing…"));
     try {
-      replay = new Replay(await ask("review", {}, reviewing.signal, line));
+      replay = new Replay(await ask("review", {}, reviewing.signal, record));
       byId("record").replaceChildren(replay.node);
     } catch (error) {
       if (error.name === "AbortError") return;

@@ -11,10 +11,10 @@ class Tree {
     new ResizeObserver(() => this.drawEdges()).observe(host);
   }
 
-  /** Start again from a frame; `rules` holds the game and its line length. */
-  show(rules, frame, withValues) {
-    Object.assign(this, { rules, withValues });
-    this.open(0, { ...frame, onBestLine: withValues });
+  /** Start again from a frame; `rules` names the game and its line length, for the server. */
+  show(rules, ruleSet, frame, withValues) {
+    Object.assign(this, { rules, ruleSet, withValues });
+    this.open(0, { ...frame, onBestPath: withValues });
   }
 
   /** Drop the levels from `depth` down, and stop their searches. */
@@ -38,7 +38,7 @@ class Tree {
         const { score, plies } = answer.moves[index];
         child.value = { score, plies: plies && plies - 1 };
         child.isBest = child.move === answer.best;
-        child.onBestLine = parent.onBestLine && child.isBest;
+        child.onBestPath = parent.onBestPath && child.isBest;
       });
       this.draw();
       this.reveal(level);
@@ -65,7 +65,7 @@ class Tree {
   draw() {
     const focused = this.host.contains(document.activeElement) && document.activeElement.dataset.key;
     const root = this.levels[0].parent;
-    const firstIsMax = root.to_move === tokensOf(this.rules.game)[0];
+    const firstIsMax = root.to_move === this.ruleSet.tokens[0];
     const rows = [[this.nodeOf(root, -1)]];
     this.levels.forEach((level, depth) => {
       level.origin = depth ? this.levels[depth - 1].nodes.find((n) => n.ariaExpanded === "true") : rows[0][0];
@@ -75,7 +75,7 @@ class Tree {
     this.edges = document.createElementNS(SVG, "svg");
     const levels = rows.map((nodes, depth) => {
       const isMax = firstIsMax === (depth % 2 === 0);
-      const name = root.to_move ? `${isMax ? "Max" : "Min"} (${tokensOf(this.rules.game)[isMax ? 0 : 1]})` : "End";
+      const name = root.to_move ? `${isMax ? "Max" : "Min"} (${this.ruleSet.tokens[isMax ? 0 : 1]})` : "End";
       const row = element("div", { class: "nodes", onscroll: () => this.drawEdges() }, ...nodes);
       const attributes = { class: `level ${isMax ? "max" : "min"}`, role: "group", "aria-label": name };
       return element("div", attributes, element("span", { class: "level-name" }, name), row);
@@ -89,14 +89,14 @@ class Tree {
 
   nodeOf(frame, depth) {
     const unknown = this.withValues ? { text: "…", label: "thinking" } : { text: "", label: "value hidden" };
-    const mark = frame.value ? markOf(this.rules.game, frame.value) : unknown;
+    const mark = frame.value ? markOf(this.ruleSet, frame.value) : unknown;
     const opens = depth >= 0 && frame.to_move;
     const score = frame.value?.score;
     const name = depth < 0 ? "now" : frame.move;
     return element(
       opens ? "button" : "div",
       {
-        class: ["node", mark.tone, frame.onBestLine && "best-line"].filter(Boolean).join(" "),
+        class: ["node", mark.tone, frame.onBestPath && "best-line"].filter(Boolean).join(" "),
         role: !opens && "img",
         "data-key": `${depth}:${frame.move}`,
         "aria-expanded": opens ? `${this.levels[depth + 1]?.parent === frame}` : false,
@@ -104,7 +104,7 @@ class Tree {
         onclick: () => opens && this.toggle(depth, frame),
       },
       element("span", { class: "move" }, `${frame.isBest ? "★ " : ""}${name}`),
-      thumbnail(this.rules.game, frame),
+      thumbnail(this.ruleSet, frame),
       element("b", {}, score == null ? mark.text : `${score > 0 ? "+" : ""}${score}`.replace("-", "−")),
       element("small", {}, score == null ? "" : `${mark.text} ${mark.detail ?? ""}`),
     );
@@ -128,7 +128,7 @@ class Tree {
       (level.nodes ?? []).map((node, index) => {
         const edge = document.createElementNS(SVG, "path");
         edge.setAttribute("d", `M${point(level.origin, "bottom")} L${point(node, "top")}`);
-        edge.classList.toggle("best-line", Boolean(level.children[index].onBestLine));
+        edge.classList.toggle("best-line", Boolean(level.children[index].onBestPath));
         return edge;
       }),
     );

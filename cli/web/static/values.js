@@ -11,13 +11,13 @@ async function ask(route, parameters, signal, body) {
 }
 
 /** A value as a mark on the board: short text for the cell, and a label in full. */
-function markOf(game, { score, plies }) {
+function markOf(ruleSet, { score, plies }) {
   if (score == null) return { text: "?", label: "not proven in time", tone: "unknown" };
   if (score === 0) return { text: "draw", label: "a draw", tone: "for-neither" };
   const tone = score > 0 ? "for-first" : "for-second";
-  const winner = tokensOf(game)[score > 0 ? 0 : 1];
-  const detail = game === "walls" ? `by ${Math.abs(score)}` : plies ? `in ${plies}` : "";
+  const winner = ruleSet.tokens[score > 0 ? 0 : 1];
+  const detail = ruleSet.has_margin ? `by ${Math.abs(score)}` : plies ? `in ${plies}` : "";
   const text = plies ? `${winner} wins` : `${winner} won`;
-  const unit = game === "walls" || !plies ? "" : plies === 1 ? " move" : " moves";
+  const unit = ruleSet.has_margin || !plies ? "" : plies === 1 ? " move" : " moves";
   return { text, detail, tone, label: `${text} ${detail}${unit}`.trim() };
 }

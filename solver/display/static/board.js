@@ -1,5 +1,6 @@
 // The board, for both the explorer and the tournament site.
 // A classic script, since a browser loads no module from a file:// page.
+// A `ruleSet` is a game's definition, as `rule_set_fields` in frames.py sends it.
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -15,21 +16,16 @@ function element(tag, attributes = {}, ...children) {
   return node;
 }
 
-/** The first player's token, then the second's. */
-function tokensOf(game) {
-  return game === "connect" ? "O#" : "XO";
-}
-
-function cellClass(game, token) {
+function cellClass(ruleSet, token) {
   if (token === ".") return "empty";
-  return token === "W" ? "wall" : ["first", "second"][tokensOf(game).indexOf(token)];
+  return token === "W" ? "wall" : ["first", "second"][ruleSet.tokens.indexOf(token)];
 }
 
 /** A small picture of a frame. */
-function thumbnail(game, { position, last }) {
+function thumbnail(ruleSet, { position, last }) {
   const rows = position.split("/").map((row, r) => {
     const cells = [...row].map((token, c) => {
-      const kind = `${cellClass(game, token)} ${last === `${r},${c}` ? "last" : ""}`;
+      const kind = `${cellClass(ruleSet, token)} ${last === `${r},${c}` ? "last" : ""}`;
       return element("span", { class: kind }, ".W".includes(token) ? "" : token);
     });
     return element("span", {}, ...cells);
@@ -38,7 +34,7 @@ function thumbnail(game, { position, last }) {
 }
 
 /** A grid of buttons: one tab stop, arrow keys within it. `onPick` gets a row and a column. */
-class Board {
+class BoardView {
   constructor(onPick = null) {
     this.onPick = onPick;
     this.focused = [0, 0];
@@ -47,32 +43,32 @@ class Board {
   }
 
   /** `marks` maps "row,col" to {text, detail, label, tone, best}. */
-  show(game, { position, last }, marks = {}) {
+  show(ruleSet, { position, last }, marks = {}) {
     const rows = position.split("/");
     const hadFocus = this.node.contains(document.activeElement);
     this.size = [rows.length, rows[0].length];
     this.focused = this.focused.map((at, axis) => Math.min(at, this.size[axis] - 1));
-    this.node.className = `board ${game}`;
+    this.node.className = ruleSet.moves_are_columns ? "board by-column" : "board";
     this.node.style.setProperty("--cols", this.size[1]);
     this.node.style.setProperty("--rows", this.size[0]);
 
     const axis = (text) => element("span", { class: "axis", "aria-hidden": "true" }, `${text}`);
     const parts = [axis(""), ...[...rows[0]].map((_, c) => axis(c))];
     rows.forEach((row, r) => {
-      parts.push(axis(game === "connect" ? "" : r));
+      parts.push(axis(ruleSet.moves_are_columns ? "" : r));
       [...row].forEach((token, c) => {
-        parts.push(this.cell(game, token, r, c, last === `${r},${c}`, marks[`${r},${c}`]));
+        parts.push(this.cell(ruleSet, token, r, c, last === `${r},${c}`, marks[`${r},${c}`]));
       });
     });
     this.node.replaceChildren(...parts);
     if (hadFocus) this.focus(...this.focused);
   }
 
-  cell(game, token, r, c, isLast, mark) {
+  cell(ruleSet, token, r, c, isLast, mark) {
     const content = { ".": "empty", W: "wall" }[token] ?? token;
     const label = [`Row ${r}, column ${c}: ${content}`, isLast && "last move", mark?.label];
     const attributes = {
-      class: ["cell", cellClass(game, token), isLast && "last", mark?.tone].filter(Boolean).join(" "),
+      class: ["cell", cellClass(ruleSet, token), isLast && "last", mark?.tone].filter(Boolean).join(" "),
       "data-cell": `${r},${c}`,
       "aria-label": label.filter(Boolean).join(", "),
       title: mark?.label,
@@ -109,7 +105,7 @@ class Board {
   }
 }
 
-/** The running score of a walls frame. */
-function scoreLine(frame) {
-  return frame.lines ? `Lines: X ${frame.lines[0]}, O ${frame.lines[1]}.` : "";
+/** The running score of a frame, in a game that counts lines. */
+function runningScore({ tokens }, { lines }) {
+  return lines ? `Lines: ${tokens[0]} ${lines[0]}, ${tokens[1]} ${lines[1]}.` : "";
 }

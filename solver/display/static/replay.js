@@ -4,7 +4,7 @@
 class Replay {
   constructor(game) {
     this.game = game;
-    this.board = new Board();
+    this.board = new BoardView();
     this.note = element("p", { class: "note", "aria-live": "polite" });
     const button = (text, target) =>
       element("button", { type: "button", onclick: () => this.go(target()) }, text);
@@ -48,8 +48,8 @@ class Replay {
     const frame = this.game.frames[this.at];
     const better = { text: "best", label: "a better move", tone: "better", best: true };
     const marks = Object.fromEntries((frame.best ?? []).map((cell) => [cell, better]));
-    this.board.show(this.game.game, frame, marks);
-    this.note.textContent = `${frame.note} ${scoreLine(frame)}`;
+    this.board.show(this.game.rule_set, frame, marks);
+    this.note.textContent = `${frame.note} ${runningScore(this.game.rule_set, frame)}`;
     this.note.classList.toggle("mistake", frame.verdict === "mistake");
     this.steps.forEach((step, index) => step.setAttribute("aria-current", index + 1 === this.at));
   }

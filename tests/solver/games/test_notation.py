@@ -43,7 +43,7 @@ def test_columns_however_they_are_separated(text):
         (".../O../#..", {}, "no order of moves gives it, since O moves first"),
         ("XXX/OOO/...", {}, "both players"),
         ("XXX../OO.OO/XXX../O..../.....", {"game": "tictactoe"}, "X having already won"),
-        ("447", {"rows": 6, "cols": 7}, "move 3, column 7.*--one-based"),
+        ("447", {"rows": 6, "cols": 7}, "move 3, column 7.*one_based=True"),
         ("0000", {}, "move 4, column 0: the column is full"),
         ("010101", {}, "move 6.*already over"),
         ("0", {"one_based": True}, "columns 1 to 3"),

@@ -178,7 +178,7 @@ def test_a_full_disk_is_a_clear_error(tmp_path, monkeypatch):
     ("game", "memory", "cause"),
     [
         (new_game("connect", 7, 7, 4), None, "of disk"),
-        (new_game("connect", 4, 4), 1 << 20, "--memory"),
+        (new_game("connect", 4, 4), 1 << 20, "`memory`"),
         (new_game("walls", 5, 5), None, "limit of 16"),
     ],
 )

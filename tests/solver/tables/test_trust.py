@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
+from c3.cli.output.advice import explain
 from c3.solver import (
     Evaluator,
     InputError,
@@ -64,7 +65,7 @@ def test_a_damaged_table_gives_the_right_answer_or_the_clear_error(db, tmp_path)
             assert [evaluator.evaluate(position) for position in positions] == right
         except TableError as error:
             assert str(path) in str(error)
-            assert "c3 build-db --game connect --rows 4 --cols 5 --force" in str(error)
+            assert "c3 build-db --game connect --rows 4 --cols 5 --force" in explain(error)
             refusals += 1
     assert refusals > 200
 

@@ -1,7 +1,7 @@
 import pytest
 
 from c3.solver import InputError, new_game, parse
-from c3.solver.games.layouts import Setup
+from c3.solver.games.setup import Setup
 from c3.solver.matches.records import Record
 from c3.solver.tournaments.checkout import READY, Checkout
 from c3.solver.tournaments.roster import Team, read_roster

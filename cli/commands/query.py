@@ -6,7 +6,7 @@ from typer import Exit, Option
 
 from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
-from c3.cli.input.item_files import LineFile
+from c3.cli.input.item_files import ItemFile
 from c3.cli.output.advice import spell
 from c3.cli.output.answers import evaluation_fields, print_moves
 from c3.cli.output.drawing import draw
@@ -75,17 +75,17 @@ def run(
         return
     if position is not None:
         raise InputError("give a POSITION or --file, not both")
-    flags.setup()  # A bad flag is one error, not one a line.
-    lines = LineFile(file, read, as_json)
-    for number, item in lines:
+    flags.setup()  # A bad flag is one error, not one for each position.
+    items = ItemFile(file, read, as_json)
+    for number, item in items:
         if not as_json:
             print(f"Line {number}: {item[1]}")
         answer(*item)
         if not as_json:
             print(flush=True)
-    if not lines.filled_lines:
+    if not items.item_count:
         warn(f"{file} holds no position")
-    raise Exit(2 if lines.bad_lines else 0)
+    raise Exit(2 if items.bad_count else 0)
 
 
 def _print_reading(text: str, position: Position, one_based: bool, guessed: bool) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit
 
 from c3.cli.input import options
-from c3.cli.input.item_files import LineFile
+from c3.cli.input.item_files import ItemFile
 from c3.cli.output.advice import game_flags
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import plain, print_json, print_table
@@ -32,7 +32,7 @@ def run(
     """
     evaluator = options.forgiving_evaluator(db)
     verdicts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    records = LineFile(games, parse_record, as_json)
+    records = ItemFile(games, parse_record, as_json)
     for line, record in records:
         reviewed = review_game(record, evaluator, lambda: Deadline(time))
         for side, name in enumerate(record.names):
@@ -43,7 +43,7 @@ def run(
             print_json(_game_fields(line, record, reviewed))
         else:
             _print_game(line, record, reviewed)
-    if not records.filled_lines:
+    if not records.item_count:
         raise InputError(f"{games} holds no game")
 
     summaries = [_agent_fields(name, counts) for name, counts in verdicts.items()]
@@ -54,7 +54,7 @@ def run(
         for summary in summaries:
             summary["share"] = "-" if summary["share"] is None else f"{summary['share']:.1%}"
         print_table(list(summaries[0]), [list(summary.values()) for summary in summaries])
-    raise Exit(2 if records.bad_lines else 0)
+    raise Exit(2 if records.bad_count else 0)
 
 
 def _agent_fields(name: str, verdicts: Counter[str]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.games.catalogue import MAX_SIDE, RULE_SETS, WALLS
 from c3.solver.games.game import usual_game
-from c3.solver.games.notation import MAX_LINE_LENGTH, format_move, parse, parse_move
+from c3.solver.games.notation import MAX_ITEM_LENGTH, format_move, parse, parse_move
 from c3.solver.games.position import Position
 from c3.solver.games.rule_set import MIN_SIDE
 from c3.solver.games.setup import MAX_RANDOM_WALLS
@@ -40,14 +40,14 @@ def make_server(evaluator: Evaluator, port: int) -> Any:
         port=port,
         threads=THREADS,
         max_request_header_size=MAX_HEADER_BYTES,
-        max_request_body_size=MAX_LINE_LENGTH,
+        max_request_body_size=MAX_ITEM_LENGTH,
         channel_request_lookahead=1,  # Keeps reading, and so notices when a client leaves.
     )
 
 
 def make_app(evaluator: Evaluator) -> flask.Flask:
     app = flask.Flask(__name__)
-    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=MAX_LINE_LENGTH)
+    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=MAX_ITEM_LENGTH)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.register_blueprint(  # What the explorer has in common with a tournament's site.
         flask.Blueprint("shared", "c3.solver.display", "static", "/shared", "templates")

@@ -1,1 +1,1 @@
-"""Rules, notation and symmetry of the three games. No I/O and no search."""
+"""The games' definitions, rules, notation and symmetry. No I/O and no search."""

@@ -11,7 +11,7 @@ from c3.solver.games.position import Position
 from c3.solver.games.rule_set import RuleSet
 
 MAX_POSITION_LENGTH = 1000
-MAX_LINE_LENGTH = 1 << 16  # Of a file of positions or game records.
+MAX_ITEM_LENGTH = 1 << 16  # One position or game record in a file.
 assert MAX_SIDE <= 9, "a list of columns has a digit to a move"
 
 _SEPARATORS = ",; \t"

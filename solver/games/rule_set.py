@@ -51,7 +51,7 @@ class RuleSet(NamedTuple):
     gravity: bool
     max_side: int
     variants: dict[int, Variant]  # By the length of a line; the first is the default.
-    engine: str  # A module of `c3.solver.search`. Only its name, since it loads Numba.
+    engine: str = "plain_engine"  # A module of `c3.solver.search`, by name: it loads Numba.
     one_search: bool = False  # What the engine learns on one board holds on all the others.
     usual_walls: int = 0  # Scattered at random over the usual board.
     max_table_cells: int | None = None  # Beyond it, search is as quick as a table.

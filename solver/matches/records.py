@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 from c3.solver.agents.base import Ending
 from c3.solver.errors import InputError, quoted
 from c3.solver.games.game import Move
-from c3.solver.games.notation import MAX_LINE_LENGTH, format_move, parse, parse_move
+from c3.solver.games.notation import MAX_ITEM_LENGTH, format_move, parse, parse_move
 from c3.solver.games.position import Position
 
 RECORD_FORMAT = 1
@@ -78,8 +78,8 @@ def record_fields(record: Record) -> dict[str, Any]:
 
 def parse_record(text: str) -> Record:
     """Read a record, and replay it to be sure that it is a game."""
-    if len(text) > MAX_LINE_LENGTH:
-        raise InputError(f"a game record has at most {MAX_LINE_LENGTH:,} characters")
+    if len(text) > MAX_ITEM_LENGTH:
+        raise InputError(f"a game record has at most {MAX_ITEM_LENGTH:,} characters")
     try:
         fields = json.loads(text)
     except (ValueError, RecursionError) as error:

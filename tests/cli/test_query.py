@@ -82,7 +82,7 @@ def test_bad_input_is_status_2_with_the_cause(c3, line, cause):
     assert cause in outcome.err
 
 
-def test_a_file_goes_on_past_bad_lines(c3, write):
+def test_a_file_goes_on_past_bad_count(c3, write):
     path = write(
         "in.txt", f'\ufeff.../.../.o.\r\n\r\n,,\r\nnonsense\r\n{"0" * 200_000}\r\n"0,2",\r\n'
     )

@@ -32,7 +32,6 @@ MISERE = RuleSet(
     gravity=False,
     max_side=4,
     variants={3: Variant((3, 3), Cost(decay=0.12, stored_share=1, disk_per_position=2, skew=5))},
-    engine="plain_engine",
 )
 
 

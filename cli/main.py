@@ -15,6 +15,7 @@ from c3.cli.input.board_flags import spread_flags
 from c3.cli.output.advice import explain
 from c3.cli.output.terminal import warn
 from c3.solver.errors import C3Error, InputError
+from c3.solver.system.arguments import WRONG_PATH
 
 COMMANDS = (
     "play",
@@ -95,8 +96,7 @@ def run(arguments: list[str]) -> int:
             if error.filename
             else str(error.strerror or error)
         )
-        wrong_path = FileNotFoundError | FileExistsError | IsADirectoryError | NotADirectoryError
-        return BAD_INPUT if isinstance(error, wrong_path) else FAILED
+        return BAD_INPUT if isinstance(error, WRONG_PATH) else FAILED
     except MemoryError:
         warn("out of memory")
         return FAILED

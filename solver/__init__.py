@@ -17,10 +17,16 @@ if TYPE_CHECKING:
     from c3.solver.games.game import Game, new_game
     from c3.solver.games.notation import parse
     from c3.solver.games.position import Position, Value
+    from c3.solver.matches.match import play_match
+    from c3.solver.matches.one_move import choose_move
+    from c3.solver.matches.record_files import read_records
+    from c3.solver.matches.records import Record
+    from c3.solver.matches.review import review
     from c3.solver.tables.build import build_table
     from c3.solver.tables.bulk import lookup_many
     from c3.solver.tables.stats import Stats
     from c3.solver.tables.verify import verify_table
+    from c3.solver.tournaments.tournament import run_tournament
 
 __all__ = [
     "Board",
@@ -36,35 +42,58 @@ __all__ = [
     "NotationError",
     "Player",
     "Position",
+    "Record",
     "Stats",
     "TableError",
     "Value",
     "build_table",
+    "choose_move",
     "evaluate",
     "lookup_many",
     "new_game",
     "parse",
+    "play_match",
+    "read_records",
+    "review",
+    "run_tournament",
     "verify_table",
 ]
 
-# Searched in order on first use, lightest first: an agent that wants `Player` must not wait for
-# NumPy.
-_HOMES = (
-    "errors",
-    "games.game",
-    "games.position",
-    "games.board",
-    "games.notation",
-    "evaluation.evaluator",
-    "tables.stats",
-    "tables.bulk",
-    "tables.build",
-    "tables.verify",
-)
+# Each is imported on first use: an agent that wants `Player` must not wait for NumPy.
+_HOMES = {
+    "errors": (
+        "C3Error",
+        "IllegalMoveError",
+        "IllegalPositionError",
+        "InputError",
+        "NotationError",
+        "TableError",
+    ),
+    "evaluation.evaluator": ("Evaluation", "Evaluator", "evaluate"),
+    "games.board": ("Board", "Cell", "ConnectPlayer", "Player"),
+    "games.game": ("Game", "new_game"),
+    "games.notation": ("parse",),
+    "games.position": ("Position", "Value"),
+    "matches.match": ("play_match",),
+    "matches.one_move": ("choose_move",),
+    "matches.record_files": ("read_records",),
+    "matches.records": ("Record",),
+    "matches.review": ("review",),
+    "tables.build": ("build_table",),
+    "tables.bulk": ("lookup_many",),
+    "tables.stats": ("Stats",),
+    "tables.verify": ("verify_table",),
+    "tournaments.tournament": ("run_tournament",),
+}
 
 
 def __getattr__(name: str) -> Any:
-    for home in _HOMES if name in __all__ else ():
-        if value := getattr(import_module(f"{__name__}.{home}"), name, None):
-            return value
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    """For a notebook's completion."""
+    return __all__

@@ -113,6 +113,10 @@ class MissingExtraError(C3Error):
         super().__init__(feature, f' needs an extra: run pip install ".[{extra}]" in the c3 folder')
 
 
+class Notice(C3Error):
+    """Worth telling, though the job goes on. It is passed to a callback, and never raised."""
+
+
 def quoted(value: object) -> str:
     """Someone's input as it may appear in a message: short, with control characters escaped."""
     text = repr(value)

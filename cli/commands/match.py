@@ -9,13 +9,11 @@ from c3.cli.input.board_flags import BoardFlags
 from c3.cli.input.human import MANUAL, Human, Quit
 from c3.cli.output.answers import game_fields
 from c3.cli.output.terminal import print_json, print_table, progress_bar, warn
-from c3.solver.agents.registry import resolve
 from c3.solver.display.wording import describe_result
 from c3.solver.errors import InputError
-from c3.solver.matches.match import Entrant, Tally, check_game_count, fresh_seed, play_round, rounds
-from c3.solver.matches.records import format_record
+from c3.solver.matches.entrants import AgentSpec, Entrant
+from c3.solver.matches.match import Match
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS
-from c3.solver.system.items import item_writer
 
 SHOWN_FORFEITS = 3
 
@@ -38,26 +36,16 @@ def run(
     Example:
       c3 match solution naive --games 4 --out games.jsonl
     """
-    setup = flags.setup(default="walls")
-    check_game_count(games)
     by_hand = MANUAL in (a.lower(), b.lower())
+    match = Match(_agent(a), _agent(b), flags.setup(default="walls"), games, time, seed)
     if by_hand and as_json:
         raise InputError("manual prompts on standard output, so it does not go with --json")
-    entrants = _entrant(a), _entrant(b)
-    seed = fresh_seed() if seed is None else seed
-    evaluator, tally = options.forgiving_evaluator(db), Tally([a, b])
     if not as_json:
-        print(f"{setup}, {time:,} ms a move, --seed {seed}", flush=True)
+        print(f"{match.setup}, {time:,} ms a move, --seed {match.seed}", flush=True)
 
-    with (
-        item_writer(out) as save,
-        progress_bar("games", games, disable=by_hand) as bar,
-        suppress(Quit),
-    ):
-        for round_ in rounds(setup, games, seed):
-            record = play_round(*entrants, round_, time, evaluator)
-            save(format_record(record))
-            tally.add(record, round_.side)
+    tally = match.tally
+    with progress_bar("games", games, disable=by_hand) as bar, suppress(Quit):
+        for record in match.play(options.forgiving_evaluator(db), out):
             if by_hand:
                 print(f"Result: {describe_result(record)}")
             elif record.ending != "played" and sum(tally.forfeits) <= SHOWN_FORFEITS:
@@ -66,7 +54,7 @@ def run(
             bar.update()
 
     if as_json:
-        print_json({**asdict(tally), **game_fields(setup.game), "seed": seed})
+        print_json({**asdict(tally), **game_fields(match.setup.game), "seed": match.seed})
         return
     columns = tally.agents, tally.wins, [tally.draws] * 2, tally.wins[::-1], tally.forfeits
     print_table(
@@ -75,7 +63,7 @@ def run(
     )
 
 
-def _entrant(name: str) -> Entrant:
+def _agent(name: str) -> AgentSpec:
     if name.lower() == MANUAL:
         return Entrant(name, lambda evaluator: Human(evaluator, draws=True))
-    return Entrant(name, resolve(name))
+    return name

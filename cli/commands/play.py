@@ -22,7 +22,7 @@ from c3.solver.games.catalogue import CONNECT
 from c3.solver.games.game import Game
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position
-from c3.solver.matches.match import fresh_seed
+from c3.solver.matches.conditions import fresh_seed
 from c3.solver.matches.records import Record, format_record
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS, Turn, play_game
 

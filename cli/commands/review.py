@@ -1,4 +1,3 @@
-from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +13,7 @@ from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
 from c3.solver.games.notation import format_move
 from c3.solver.matches.records import Record, parse_record
-from c3.solver.matches.review import Reviewed, review_game
+from c3.solver.matches.review import AccuracyTally, Reviewed, review_game
 from c3.solver.search.clock import Deadline
 
 
@@ -31,22 +30,19 @@ def run(
       c3 review games.jsonl
     """
     evaluator = options.forgiving_evaluator(db)
-    verdicts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    tally = AccuracyTally()
     records = ItemFile(games, parse_record, as_json)
-    for line, record in records:
+    for row, record in records:
         reviewed = review_game(record, evaluator, lambda: Deadline(time))
-        for side, name in enumerate(record.names):
-            verdicts[name].update(
-                item.verdict for item in reviewed if item.position.ply & 1 == side
-            )
+        tally.add(record, reviewed)
         if as_json:
-            print_json(_game_fields(line, record, reviewed))
+            print_json(_game_fields(row, record, reviewed))
         else:
-            _print_game(line, record, reviewed)
+            _print_game(row, record, reviewed)
     if not records.item_count:
         raise InputError(f"{games} holds no game")
 
-    summaries = [_agent_fields(name, counts) for name, counts in verdicts.items()]
+    summaries = [accuracy._asdict() for accuracy in tally]
     if as_json:
         for summary in summaries:
             print_json(summary)
@@ -57,19 +53,7 @@ def run(
     raise Exit(2 if records.bad_count else 0)
 
 
-def _agent_fields(name: str, verdicts: Counter[str]) -> dict[str, Any]:
-    settled = verdicts["perfect"] + verdicts["mistake"]
-    return {
-        "agent": name,
-        "moves": verdicts.total(),
-        "perfect": verdicts["perfect"],
-        "mistakes": verdicts["mistake"],
-        "unsettled": verdicts["unsettled"],
-        "share": verdicts["perfect"] / settled if settled else None,
-    }
-
-
-def _game_fields(line: int, record: Record, reviewed: list[Reviewed]) -> dict[str, Any]:
+def _game_fields(row: int, record: Record, reviewed: list[Reviewed]) -> dict[str, Any]:
     moves = [
         {
             "number": index + 1,
@@ -84,7 +68,7 @@ def _game_fields(line: int, record: Record, reviewed: list[Reviewed]) -> dict[st
     ]
     first, second = record.names
     return {
-        "line": line,
+        "line": row,
         "game": record.start.game.name,
         "first": first,
         "second": second,
@@ -92,9 +76,9 @@ def _game_fields(line: int, record: Record, reviewed: list[Reviewed]) -> dict[st
     }
 
 
-def _print_game(line: int, record: Record, reviewed: list[Reviewed]) -> None:
+def _print_game(row: int, record: Record, reviewed: list[Reviewed]) -> None:
     game = record.start.game
-    print(plain(f"Game {line}, {game}: {describe_players(record)}; {describe_result(record)}"))
+    print(plain(f"Game {row}, {game}: {describe_players(record)}; {describe_result(record)}"))
     for number, item in enumerate(reviewed, 1):
         who = plain(f"Move {number}, by {record.names[item.position.ply & 1]}")
         if item.verdict == "unsettled":

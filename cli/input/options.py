@@ -8,8 +8,8 @@ from typer import Argument, Option
 from c3.cli.output.advice import explain
 from c3.cli.output.terminal import warn
 from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.system.arguments import MAX_TIME_MS
 
-MAX_TIME_MS = 24 * 3600 * 1000
 MAX_JOBS = 1024
 
 Seed = Annotated[int | None, Option("--seed", help="Fixes random layouts and moves.")]
@@ -49,7 +49,6 @@ NO_POSITION = "give a POSITION; if it starts with #, quote it, or the shell take
 
 
 def forgiving_evaluator(db: Path | None) -> Evaluator:
-    """For play, where a bad table should cost only speed."""
-    return Evaluator(
-        db, on_bad_table=lambda error: warn(f"searching instead, since {explain(error)}")
-    )
+    from c3.solver.matches import oracle  # A query has no need to load it.
+
+    return oracle.forgiving_evaluator(db, lambda notice: warn(explain(notice)))

@@ -3,6 +3,7 @@
 import operator
 import os
 import sys
+from collections.abc import Callable
 from types import ModuleType, TracebackType
 from typing import Any, TextIO
 
@@ -10,17 +11,18 @@ from c3.solver.agents.protocol import parse_turn
 from c3.solver.errors import NotationError
 from c3.solver.games.board import Board
 from c3.solver.games.notation import format_move, parse_move
+from c3.solver.games.position import Position
+
+Solve = Callable[[Board, Any, int], Any]  # Takes the board, the player and the clock.
 
 
 def serve(path: str) -> None:
     turns, answers = _take_standard_streams()
     solve = _load(path)
     print("ready", file=answers, flush=True)
-    for line in turns:
-        position, time_ms = parse_turn(line)
-        board = Board(position)
-        player = board.first_player.other if position.ply & 1 else board.first_player
-        move = _spell(solve(board, player, time_ms))
+    for turn in turns:
+        position, time_ms = parse_turn(turn)
+        move = ask(solve, position, time_ms)
         print("move", move, file=answers, flush=True)
         try:
             parse_move(move, position.game)
@@ -28,12 +30,19 @@ def serve(path: str) -> None:
             return  # Or the referee would wait for a better answer.
 
 
+def ask(solve: Solve, position: Position, time_ms: int) -> str:
+    """The function's answer as text, which may be no move at all."""
+    board = Board(position)
+    player = board.first_player.other if position.ply & 1 else board.first_player
+    return _spell(solve(board, player, time_ms))
+
+
 def _take_standard_streams() -> tuple[TextIO, TextIO]:
     """Keep the protocol to ourselves: the agent reads nothing, and prints to standard error."""
     turns, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    sys.stdout = sys.stderr  # Flushed by the line, so nothing is lost or late in a crash.
+    sys.stdout = sys.stderr  # Flushed at each newline, so nothing is lost or late in a crash.
     return turns, answers
 
 

@@ -1,58 +1,21 @@
 """Games between two agents, in pairs with the colours swapped."""
 
-import random
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from pathlib import Path
 
-from c3.solver.agents.registry import Maker
-from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import Evaluator
-from c3.solver.games.game import Game
 from c3.solver.games.setup import Setup
-from c3.solver.matches.records import Record
-from c3.solver.matches.referee import play_game
-
-SEED_RANGE = 1_000_000_000
-MAX_GAMES = 1_000_000
-
-
-class Entrant(NamedTuple):
-    name: str
-    make: Maker
-
-
-class Round(NamedTuple):
-    """One game of a pairing."""
-
-    game: Game
-    seed: int
-    side: int  # Of the pairing's first-named agent.
-
-
-def fresh_seed() -> int:
-    return random.randrange(SEED_RANGE)
-
-
-def check_game_count(games: int) -> None:
-    if games % 2 or not 2 <= games <= MAX_GAMES:
-        raise InputError(
-            f"--games must be even, from 2 to {MAX_GAMES:,}: games come in colour-swapped pairs"
-        )
-
-
-def rounds(setup: Setup, games: int, seed: int) -> Iterator[Round]:
-    rng = random.Random(seed)
-    for _ in range(games // 2):
-        game = setup.draw(rng)
-        for side in (0, 1):
-            yield Round(game, rng.randrange(SEED_RANGE), side)
-
-
-def play_round(a: Entrant, b: Entrant, round_: Round, time_ms: int, evaluator: Evaluator) -> Record:
-    first, second = (b, a) if round_.side else (a, b)
-    agents = first.make(evaluator), second.make(evaluator)
-    return play_game(round_.game, (first.name, second.name), agents, time_ms, round_.seed)
+from c3.solver.matches.conditions import GameSpec, chosen_seed, chosen_setup, game_count, rounds
+from c3.solver.matches.entrants import AgentSpec, as_entrant, play_round
+from c3.solver.matches.oracle import lasting_evaluator
+from c3.solver.matches.progress import OnProgress, Progress
+from c3.solver.matches.records import Record, format_record
+from c3.solver.matches.referee import DEFAULT_CLOCK_MS
+from c3.solver.system.arguments import as_path, callback, milliseconds
+from c3.solver.system.items import item_writer
+from c3.solver.tables.table import Folder
 
 
 @dataclass
@@ -75,3 +38,68 @@ class Tally:
             self.forfeits[agent] += record.forfeited_by(side)
             self.slowest_ms[agent] = max([self.slowest_ms[agent], *record.ms[side::2]])
             self.unproven[agent] += sum(index % 2 == side for index in record.unproven)
+
+
+@dataclass(kw_only=True)
+class MatchResult(Tally):
+    game: str
+    connect: int
+    rows: int
+    cols: int
+    seed: int
+    records: list[Record] = field(repr=False)
+
+
+class Match:
+    """It keeps a tally and no games, so that any number of them fits in memory."""
+
+    def __init__(
+        self, a: AgentSpec, b: AgentSpec, setup: Setup, games: int, time_ms: int, seed: int | None
+    ) -> None:
+        self.setup, self.games = setup, game_count(games)
+        self.time_ms, self.seed = milliseconds(time_ms), chosen_seed(seed)
+        self._entrants = as_entrant("a", a), as_entrant("b", b)
+        self.tally = Tally([entrant.name for entrant in self._entrants])
+
+    def play(self, evaluator: Evaluator, out: Path | None) -> Iterator[Record]:
+        """Each game as it ends, once it is counted and saved."""
+        with item_writer(out) as save:
+            for round_ in rounds(self.setup, self.games, self.seed):
+                record = play_round(*self._entrants, round_, self.time_ms, evaluator)
+                save(format_record(record))
+                self.tally.add(record, round_.side)
+                yield record
+
+
+def play_match(
+    a: AgentSpec,
+    b: AgentSpec,
+    game: GameSpec = None,
+    games: int = 2,
+    *,
+    time_ms: int = DEFAULT_CLOCK_MS,
+    seed: int | None = None,
+    rows: int | None = None,
+    cols: int | None = None,
+    connect: int | None = None,
+    layout: int | str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    db: Folder = None,
+    progress: OnProgress | None = None,
+) -> MatchResult:
+    """Play a match. An agent is a built-in name, a Python file, a command or a `solve` function."""
+    match = Match(a, b, chosen_setup(game, rows, cols, connect, layout), games, time_ms, seed)
+    report, records = callback("progress", progress), []
+    for record in match.play(lasting_evaluator(db), None if out is None else as_path("out", out)):
+        records.append(record)
+        report(Progress("playing", len(records), match.games, record))
+    board = match.setup.game
+    return MatchResult(
+        **vars(match.tally),
+        game=board.name,
+        connect=board.connect,
+        rows=board.rows,
+        cols=board.cols,
+        seed=match.seed,
+        records=records,
+    )

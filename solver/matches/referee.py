@@ -1,8 +1,8 @@
 """One game between two agents, under a clock."""
 
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from c3.solver.agents.base import Agent, Ending, Forfeit, TakeBack
@@ -65,18 +65,27 @@ def play_game(
     return Record(Position(game), names, moves, ms, time_ms, seed, winner, ending, detail, unproven)
 
 
+@contextmanager
+def ready_alone(agent: Agent, game: Game, seed: str) -> Iterator[None]:
+    """Run an agent with no opponent. A Forfeit comes out with the agent's last words."""
+    try:
+        with ExitStack() as cleanup:
+            cleanup.callback(agent.close)
+            cleanup.callback(agent.dismiss)
+            agent.start(game, seed)
+            agent.await_ready()
+            yield
+    except Forfeit as forfeit:
+        raise Forfeit(forfeit.ending, _with_last_words(str(forfeit), agent)) from None
+
+
 def start_up_fault(agent: Agent, game: Game) -> str | None:
     """Why an agent cannot even get ready, if it cannot."""
     try:
-        agent.start(game, "")
-        agent.await_ready()
-        return None
+        with ready_alone(agent, game, ""):
+            return None
     except Forfeit as forfeit:
-        fault = str(forfeit)
-    finally:
-        agent.dismiss()
-        agent.close()
-    return _with_last_words(fault, agent)
+        return str(forfeit)
 
 
 def _with_last_words(detail: str, agent: Agent) -> str:
@@ -90,8 +99,12 @@ def _take_turn(agent: Agent, position: Position, time_ms: int) -> Turn:
     ms = 1000 * (time.monotonic() - started)
     if ms > time_ms + agent.grace_ms:
         raise Forfeit("timeout", f"no move after {time_ms} ms (it took {ms:.0f})")
+    require_legal(position, move)
+    return Turn(position, move, round(ms), unproven)
+
+
+def require_legal(position: Position, move: Move) -> None:
     try:
         position.play(move)
     except IllegalMoveError as error:
         raise Forfeit("illegal", str(error)) from None
-    return Turn(position, move, round(ms), unproven)

@@ -1,14 +1,18 @@
 """A game's moves against perfect play."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.games.game import Move
 from c3.solver.games.position import Position, Value
+from c3.solver.matches.oracle import lasting_evaluator
 from c3.solver.matches.records import Record
 from c3.solver.search.clock import Deadline, OutOfTime
+from c3.solver.system.arguments import milliseconds, refusal
+from c3.solver.tables.table import Folder
 
 Verdict = Literal["perfect", "mistake", "unsettled"]
 
@@ -33,6 +37,16 @@ class Reviewed(NamedTuple):
         return "unsettled" if self.cost is None else "mistake" if self.cost else "perfect"
 
 
+def review(
+    record: Record, time_ms: int | None = DEFAULT_TIME_MS, *, db: Folder = None
+) -> list[Reviewed]:
+    """Each move against perfect play. `time_ms` is for one move, and None is no limit."""
+    if not isinstance(record, Record):
+        raise refusal("record", "one Record", record)
+    limit = None if time_ms is None else milliseconds(time_ms)
+    return review_game(record, lasting_evaluator(db), lambda: Deadline(limit))
+
+
 def review_game(
     record: Record, evaluator: Evaluator, clock: Callable[[], Deadline]
 ) -> list[Reviewed]:
@@ -52,3 +66,30 @@ def review_game(
         reviewed.append(item)
         after = evaluation.value
     return reviewed[::-1]
+
+
+class Accuracy(NamedTuple):
+    """An agent's moves, by verdict."""
+
+    agent: str
+    moves: int
+    perfect: int
+    mistakes: int
+    unsettled: int
+    share: float | None  # Of the settled moves, those that were perfect.
+
+
+class AccuracyTally:
+    def __init__(self) -> None:
+        self._verdicts: dict[str, Counter[Verdict]] = {}
+
+    def add(self, record: Record, reviewed: list[Reviewed]) -> None:
+        for side, name in enumerate(record.names):
+            own = (item.verdict for item in reviewed if item.position.ply & 1 == side)
+            self._verdicts.setdefault(name, Counter()).update(own)
+
+    def __iter__(self) -> Iterator[Accuracy]:
+        for name, counts in self._verdicts.items():
+            perfect, mistakes = counts["perfect"], counts["mistake"]
+            share = perfect / (perfect + mistakes) if perfect + mistakes else None
+            yield Accuracy(name, counts.total(), perfect, mistakes, counts["unsettled"], share)

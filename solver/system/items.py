@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from c3.solver.errors import InputError, Setting
+from c3.solver.system.arguments import paths_as_input
 
 
 def numbered_items(source: Path | int, longest: int) -> Iterator[tuple[int, str]]:
@@ -38,6 +39,8 @@ def item_writer(out: Path | None) -> Iterator[Callable[[str], object]]:
         return
     if out.suffix in (".py", ".rs"):
         raise InputError(Setting("out"), f" would overwrite the source file {out}")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with out.open("w", buffering=1, encoding="utf-8") as file:
+    with paths_as_input():
+        out.parent.mkdir(parents=True, exist_ok=True)
+        file = out.open("w", buffering=1, encoding="utf-8")
+    with file:
         yield lambda text: file.write(text + "\n")

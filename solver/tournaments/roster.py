@@ -10,6 +10,7 @@ from typing import NamedTuple
 from c3.solver.agents import rust
 from c3.solver.agents.registry import command_of
 from c3.solver.errors import InputError, quoted
+from c3.solver.system.arguments import paths_as_input
 
 MAX_TEAMS = 500
 MAX_ROSTER_BYTES = 1 << 20
@@ -62,7 +63,7 @@ def read_roster(path: Path) -> list[Team]:
 
 def _table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
     """The header, and the filled rows below it with their numbers. Rows above it are a title."""
-    with path.open("rb") as file:
+    with paths_as_input(), path.open("rb") as file:
         content = file.read(MAX_ROSTER_BYTES + 1)
     if len(content) > MAX_ROSTER_BYTES:
         raise InputError(f"a roster has at most {MAX_ROSTER_BYTES:,} bytes")

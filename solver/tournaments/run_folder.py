@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from c3.solver.errors import C3Error, InputError
+from c3.solver.errors import C3Error, InputError, Retry, Setting
 from c3.solver.games.game import new_game
 from c3.solver.games.setup import Setup
 from c3.solver.matches.records import Record, format_record, parse_record
+from c3.solver.system.arguments import paths_as_input
 from c3.solver.system.files import whole_file
 from c3.solver.tables.table import describe_rules
 from c3.solver.tournaments.checkout import Checkout
@@ -50,7 +51,8 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        self.path.mkdir(parents=True, exist_ok=True)
+        with paths_as_input():
+            self.path.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.path / ".lock").acquire(blocking=False)
         except Timeout:
@@ -63,12 +65,16 @@ class RunFolder:
         earlier = self.pinned()
         if earlier is None or earlier.finished or fresh:
             return None
-        labels = {"teams": "roster", "setup": "board", "games": "--games", "time_ms": "--time"}
-        for name, label in (labels | ({"seed": "--seed"} if seed_given else {})).items():
+        labels: dict[str, str | Setting] = {"teams": "roster", "setup": "board"}
+        labels |= {name: Setting(name) for name in ["games", "time_ms"] + ["seed"] * seed_given}
+        for name, label in labels.items():
             if getattr(earlier, name) != getattr(wanted, name):
                 raise InputError(
-                    f"{self.path} holds an unfinished run with another {label}; "
-                    "repeat its command to resume it, or add --fresh to archive it"
+                    f"{self.path} holds an unfinished run with another ",
+                    label,
+                    "; repeat its command to resume it, or add ",
+                    Retry(fresh=True),
+                    " to archive it",
                 )
         return earlier
 
@@ -77,7 +83,9 @@ class RunFolder:
         path = self.path / PINS
         if not path.exists():
             if taken := [name for name in RESULTS if (self.path / name).exists()]:
-                raise InputError(f"{self.path} holds {taken[0]} but no run; choose another --out")
+                raise InputError(
+                    f"{self.path} holds {taken[0]} but no run; choose another ", Setting("out")
+                )
             return None
         try:
             fields = json.loads(path.read_bytes())
@@ -88,7 +96,7 @@ class RunFolder:
             checkouts = [Checkout(**checkout) for checkout in fields.pop("checkouts")]
             return Run(setup=setup, teams=teams, checkouts=checkouts, **fields)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise C3Error(f"{path} is damaged ({error}); choose another --out") from None
+            raise C3Error(f"{path} is damaged ({error}); choose another ", Setting("out")) from None
 
     def pin(self, run: Run) -> None:
         fields: dict[str, Any] = {"format": RUN_FORMAT, **run._asdict()}
@@ -100,20 +108,23 @@ class RunFolder:
             file.write(json.dumps(fields, indent=1).encode())
 
     def saved_games(self) -> list[Record]:
-        """The games so far. A last line that was cut short is dropped, to be played again."""
+        """The games so far. A last record that was cut short is dropped, to be played again."""
         path = self.path / GAMES
         records = []
         with path.open("a+b") as file:
             file.seek(0)
-            for number, line in enumerate(file, 1):
-                if not line.endswith(b"\n"):
-                    file.truncate(file.tell() - len(line))
+            for number, row in enumerate(file, 1):
+                if not row.endswith(b"\n"):
+                    file.truncate(file.tell() - len(row))
                     break
                 try:
-                    records.append(parse_record(line.decode(errors="replace")))
+                    records.append(parse_record(row.decode(errors="replace")))
                 except InputError as error:
                     raise C3Error(
-                        f"{path}, line {number}: {error}; delete that line, or use --fresh"
+                        f"{path}, line {number}: ",
+                        error,
+                        "; delete that line, or use ",
+                        Retry(fresh=True),
                     ) from None
         return records
 

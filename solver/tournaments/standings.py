@@ -1,6 +1,8 @@
 """Rank a tournament's teams: by wins, then head-to-head result, then total margin."""
 
+import csv
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 from c3.solver.matches.records import Record
@@ -74,3 +76,18 @@ def rank_teams(run: Run, records: list[Record]) -> list[Standing]:
         for team, checkout in entries
     ]
     return sorted(standings, key=lambda row: (row.rank or last, row.team.lower()))
+
+
+def write_standings(path: Path, standings: list[Standing]) -> None:
+    """No cell can pass for a formula: the only outside text is team names, which are checked."""
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([Standing._fields, *map(as_cells, standings)])
+
+
+def as_cells(row: Standing) -> list[object]:
+    words = {
+        "rank": row.rank or "",
+        "reference": "yes" * row.reference,
+        "above": " ".join(row.above),
+    }
+    return list((row._asdict() | words).values())

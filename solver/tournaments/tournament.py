@@ -1,85 +1,71 @@
-"""A round robin: which games there are, and playing them side by side."""
+"""A tournament as one call: its arguments, its limits, and how long it may take."""
 
-from collections.abc import Generator
-from functools import cache
-from itertools import combinations
-from pathlib import Path
-from typing import NamedTuple
+import os
+from datetime import datetime, timedelta
+from math import comb
 
-from c3.solver.agents.registry import maker_of
-from c3.solver.evaluation.evaluator import Evaluator
-from c3.solver.games import bits
-from c3.solver.games.setup import Setup
-from c3.solver.matches.match import Entrant, Round, play_round, rounds
-from c3.solver.matches.records import Record
-from c3.solver.system.workers import map_unordered
-from c3.solver.tournaments.checkout import READY, agent_folder
-from c3.solver.tournaments.run_folder import Run
-
-
-class Seat(NamedTuple):
-    """An entrant, in a form that can be sent to another process."""
-
-    name: str
-    agent: str
-    folder: Path
+from c3.solver.errors import InputError, Notice, Retry
+from c3.solver.matches.conditions import MAX_GAMES, GameSpec, chosen_seed, chosen_setup, game_count
+from c3.solver.matches.oracle import chosen_tables
+from c3.solver.matches.progress import OnNotice, OnProgress
+from c3.solver.matches.referee import DEFAULT_CLOCK_MS
+from c3.solver.system.arguments import as_path, callback, milliseconds, whole_number
+from c3.solver.system.machine import usable_cores
+from c3.solver.tables.table import Folder
+from c3.solver.tournaments.fixtures import worst_case_seconds
+from c3.solver.tournaments.organiser import Organiser, Trial
+from c3.solver.tournaments.roster import read_roster
+from c3.solver.tournaments.run_folder import Run, RunFolder
+from c3.solver.tournaments.standings import Standing
 
 
-class Fixture(NamedTuple):
-    number: int
-    a: Seat
-    b: Seat
-    round: Round
-    time_ms: int
-    db: Path
+def run_tournament(
+    roster: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    game: GameSpec = None,
+    games: int = 2,
+    *,
+    time_ms: int = DEFAULT_CLOCK_MS,
+    seed: int | None = None,
+    rows: int | None = None,
+    cols: int | None = None,
+    connect: int | None = None,
+    layout: int | str | None = None,
+    jobs: int = 1,
+    check: bool = False,
+    fresh: bool = False,
+    review: bool = True,
+    db: Folder = None,
+    progress: OnProgress | None = None,
+    on_notice: OnNotice | None = None,
+) -> list[Standing] | list[Trial]:
+    """Run or resume a round robin, and write its folder. With `check`, only try each team."""
+    setup, games = chosen_setup(game, rows, cols, connect, layout), game_count(games)
+    roster, folder = as_path("roster", roster), RunFolder(as_path("out", out))
+    started, teams = datetime.now().isoformat(timespec="seconds"), read_roster(roster)
+    wanted = Run(started, setup, games, milliseconds(time_ms), chosen_seed(seed), teams, [])
+    progress, on_notice = callback("progress", progress), callback("on_notice", on_notice)
+    jobs = _fair_jobs(whole_number("jobs", jobs, least=1), on_notice)
+    _size_up(wanted, len(teams) if check else comb(len(teams), 2) * games, jobs, on_notice)
+
+    home = roster.absolute().parent
+    organiser = Organiser(folder, home, chosen_tables(db), jobs, progress, on_notice)
+    with folder.locked():
+        if check:
+            return organiser.try_teams(wanted)
+        return organiser.hold(wanted, seed_given=seed is not None, fresh=fresh, review=review)
 
 
-def seats(run: Run, home: Path, clones: Path) -> list[Seat]:
-    """The teams that can play."""
-    return [
-        Seat(team.team, team.agent, agent_folder(team, home, clones))
-        for team, checkout in zip(run.teams, run.checkouts, strict=True)
-        if checkout.status == READY
-    ]
+def _fair_jobs(jobs: int, on_notice: OnNotice) -> int:
+    if jobs > (cores := usable_cores()):
+        reason = ": a game needs a core, or its clock is unfair"
+        on_notice(Notice("using ", Retry(jobs=cores), reason))
+    return min(jobs, cores)
 
 
-def round_robin(run: Run, players: list[Seat], db: Path) -> list[Fixture]:
-    """Every pairing plays the same rounds."""
-    pairings = list(combinations(players, 2))
-    games = (
-        (*pair, round_) for round_ in rounds(run.setup, run.games, run.seed) for pair in pairings
-    )
-    return [Fixture(number, *game, run.time_ms, db) for number, game in enumerate(games)]
-
-
-def trials(run: Run, players: list[Seat], db: Path) -> list[Fixture]:
-    """One game for each team, against `random`."""
-    round_, sparring = next(rounds(run.setup, 2, run.seed)), Seat("random", "random", Path())
-    return [Fixture(n, seat, sparring, round_, run.time_ms, db) for n, seat in enumerate(players)]
-
-
-def worst_case_seconds(setup: Setup, games: int, time_ms: int) -> float:
-    """How long some games take in series if every move uses its whole clock."""
-    return games * (bits.count(setup.game.cells) - setup.random_walls) * time_ms / 1000
-
-
-def play_all(fixtures: list[Fixture], jobs: int) -> Generator[Record, None, None]:
-    """Each game as it ends. Processes, since threads would spend each other's clocks."""
-    if jobs == 1:
-        yield from map(_play, fixtures)
-    else:
-        yield from map_unordered(_play, fixtures, jobs)
-
-
-def _play(fixture: Fixture) -> Record:
-    a, b = (
-        Entrant(seat.name, maker_of(seat.agent, seat.folder)) for seat in (fixture.a, fixture.b)
-    )
-    record = play_round(a, b, fixture.round, fixture.time_ms, _evaluator(fixture.db))
-    return record._replace(number=fixture.number)
-
-
-@cache
-def _evaluator(db: Path) -> Evaluator:
-    """On one core, as a team's agent is. A bad table only costs time, since search takes over."""
-    return Evaluator(db, jobs=1, on_bad_table=lambda _: None)
+def _size_up(run: Run, total: int, jobs: int, on_notice: OnNotice) -> None:
+    if total > MAX_GAMES:
+        raise InputError(f"that is {total:,} games, over the limit of {MAX_GAMES:,}")
+    worst = timedelta(seconds=round(worst_case_seconds(run.setup, total, run.time_ms) / jobs))
+    size = f"{run.setup}: {len(run.teams)} teams, {total:,} games"
+    on_notice(Notice(f"{size}; at worst {worst} with ", Retry(jobs=jobs)))

@@ -6,7 +6,7 @@ import pytest
 from c3.solver import Position, new_game
 from c3.solver.agents.registry import BUILT_IN
 from c3.solver.agents.simple import FirstAgent
-from c3.solver.grading import report_card as grading
+from c3.solver.grading import sections
 
 SOLVE = "def solve(board, player, time_limit_ms):\n"
 
@@ -51,8 +51,8 @@ def test_records_never_overwrite_an_agent(c3, write):
 
 
 def test_the_card_shows_forfeits_and_stops_for_an_agent_that_cannot_start(c3, write, monkeypatch):
-    lenient = grading.Line(grading.TIC_TAC_TOE, "first", grading.X, 2)
-    monkeypatch.setitem(grading.SECTIONS, "walls", [lenient])
+    lenient = sections.Requirement(sections.TIC_TAC_TOE, "first", sections.X, 2)
+    monkeypatch.setitem(sections.SECTIONS, "walls", [lenient])
     write("crashy.py", SOLVE + "  raise KeyError('why')")
     assert c3("grade crashy.py --json").json[0]["lines"][0]["forfeits"] == 2
     assert "KeyError: 'why'" in c3("grade crashy.py").out
@@ -84,23 +84,23 @@ def test_an_unsettled_move_is_left_out_of_the_share(c3, write):
     }
 
 
-@pytest.mark.parametrize("section", grading.SECTIONS)
+@pytest.mark.parametrize("section", sections.SECTIONS)
 def test_solution_passes_every_section(c3, section):
     outcome = c3(f"grade solution --section {section} --time 20000 --json")
     assert [line for line in outcome.json[0]["lines"] if not line["passed"]] == []
     assert outcome.status == 0
 
 
-def test_a_failed_line_shows_a_game_and_its_first_mistake(c3):
+def test_a_failed_requirement_shows_a_game_and_its_first_mistake(c3):
     outcome = c3("grade first --section tictactoe")
     assert outcome.status == 1
     assert "<- first mistake" in outcome.out
     assert outcome.out == c3("grade first --section tictactoe").out
 
 
-def test_a_line_missed_without_a_mistake_says_so(c3, monkeypatch):
-    unreachable = grading.Line(grading.TIC_TAC_TOE, "solution", grading.X, 1, 1)
-    monkeypatch.setitem(grading.SECTIONS, "tictactoe", [unreachable])
+def test_a_requirement_missed_without_a_mistake_says_so(c3, monkeypatch):
+    unreachable = sections.Requirement(sections.TIC_TAC_TOE, "solution", sections.X, 1, 1)
+    monkeypatch.setitem(sections.SECTIONS, "tictactoe", [unreachable])
     assert "No move lost value" in c3("grade solution --section tictactoe").out
 
 

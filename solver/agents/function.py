@@ -1,0 +1,65 @@
+"""A `solve` function as a player.
+
+It runs in this process, so it keeps all that it closes over, and in a thread, so the referee need
+not wait for one that is late.
+"""
+
+import ctypes
+import threading
+import traceback
+from concurrent.futures import Future
+
+from c3.solver.agents.base import Agent, Choice, Forfeit
+from c3.solver.agents.process import LOG_BYTES
+from c3.solver.agents.python_host import Solve, ask
+from c3.solver.errors import NotationError
+from c3.solver.games.notation import parse_move
+from c3.solver.games.position import Position
+
+STOP_TRIES = 5
+STOP_SECONDS = 0.05  # For each try.
+
+
+class FunctionAgent(Agent):
+    def __init__(self, solve: Solve) -> None:
+        self._solve = solve
+        self._thread: threading.Thread | None = None
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        answer: Future[str] = Future()
+        self._thread = threading.Thread(
+            target=self._think, args=(position, time_ms, answer), daemon=True
+        )
+        self._thread.start()
+        self._thread.join((time_ms + self.grace_ms) / 1000)
+        if not answer.done():
+            raise Forfeit("timeout", f"no move after {time_ms} ms")
+        if error := answer.exception():
+            if isinstance(error, KeyboardInterrupt):
+                raise error
+            raise Forfeit("crash", _crash_words(error))
+        try:
+            return Choice(parse_move(answer.result(), position.game))
+        except NotationError as garbled:
+            raise Forfeit("illegal", str(garbled)) from None
+
+    def _think(self, position: Position, time_ms: int, answer: Future[str]) -> None:
+        try:
+            answer.set_result(ask(self._solve, position, time_ms))
+        except BaseException as error:
+            answer.set_exception(error)
+
+    def close(self) -> None:
+        """Raise SystemExit in a function that still runs, or it would spend the others' clocks."""
+        for _ in range(STOP_TRIES):
+            if self._thread and self._thread.ident and self._thread.is_alive():
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(self._thread.ident), ctypes.py_object(SystemExit)
+                )
+                self._thread.join(STOP_SECONDS)
+
+
+def _crash_words(error: BaseException) -> str:
+    report = traceback.TracebackException.from_exception(error)
+    del report.stack[:2]  # Our own frames: `_think` and `ask`.
+    return f"raised {type(error).__name__}:\n" + "".join(report.format()).strip()[-LOG_BYTES:]

@@ -1,0 +1,58 @@
+"""Checks on what a program passes to the library."""
+
+import numbers
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from c3.solver.errors import InputError, Setting, quoted
+
+MAX_TIME_MS = 24 * 3600 * 1000
+WRONG_PATH = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
+
+
+def refusal(name: str, expected: str, value: object) -> InputError:
+    return InputError(Setting(name), f" must be {expected}, not {quoted(value)}")
+
+
+def whole_number(name: str, value: object, least: int | None = None) -> int:
+    """NumPy's integers count too."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise refusal(name, "a whole number", value)
+    if least is not None and int(value) < least:
+        raise refusal(name, f"{least} or more", value)
+    return int(value)
+
+
+def milliseconds(time_ms: Any) -> int:
+    """A fraction is dropped, since a share of a clock is rarely whole."""
+    is_number = isinstance(time_ms, numbers.Real) and not isinstance(time_ms, bool)
+    if not (is_number and 1 <= time_ms <= MAX_TIME_MS):
+        raise refusal("time_ms", f"from 1 to {MAX_TIME_MS:,} milliseconds", time_ms)
+    return int(time_ms)
+
+
+def as_path(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise refusal(name, "a path", value)
+    return Path(os.path.expanduser(value))  # noqa: PTH111 (never raises)
+
+
+def callback(name: str, value: object) -> Callable[[Any], object]:
+    """The function, or for None one that does nothing."""
+    if value is None:
+        return lambda _: None
+    if not callable(value):
+        raise refusal(name, "a function", value)
+    return value
+
+
+@contextmanager
+def paths_as_input() -> Iterator[None]:
+    """A path that names nothing, or the wrong kind of thing, is the caller's fault."""
+    try:
+        yield
+    except WRONG_PATH as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from None

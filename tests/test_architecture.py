@@ -1,7 +1,10 @@
 import ast
 import re
 
+import typer
+
 import c3.solver
+from c3.cli.main import make_app
 from support import ROOT
 
 # A part may import itself and lower ranks only.
@@ -52,3 +55,23 @@ def test_the_public_names_exist_and_are_the_documented_ones():
     first_cells = " ".join(re.findall(r"^\| (`.*?) \|", table, re.MULTILINE))
     assert sorted(re.findall(r"`(\w+)", first_cells)) == sorted(c3.solver.__all__)
     assert all(getattr(c3.solver, name).__name__ == name for name in c3.solver.__all__)
+
+
+def test_the_library_names_no_flag_and_no_command():
+    commands = typer.main.get_command(make_app([])).commands
+    flags = {flag for one in commands.values() for option in one.params for flag in option.opts}
+    words = [flag for flag in flags if flag.startswith("--")] + [f"c3 {name}" for name in commands]
+    assert {"--one-based", "c3 build-db"} <= set(words)
+    named = re.compile(f"({'|'.join(words)})(?![\\w-])")
+    for path in (*ROOT.glob("solver/**/*.py"), *ROOT.glob("store/**/*.py")):
+        for text in strings_in(ast.parse(path.read_text())):
+            assert not named.search(text), f"{path}: {text}"
+
+
+def strings_in(node):
+    """All but the arguments of git, which has flags of the same names."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield node.value
+    elif not (isinstance(node, ast.Call) and getattr(node.func, "id", "") == "git"):
+        for child in ast.iter_child_nodes(node):
+            yield from strings_in(child)

@@ -1,4 +1,4 @@
-"""A program as a player, over the line protocol."""
+"""A program as a player, over the text protocol."""
 
 import re
 import time
@@ -34,7 +34,7 @@ class OutsideAgent(Agent):
             ) from None
 
     def await_ready(self) -> None:
-        next(self._lines(READY, START_SECONDS, f"not ready after {START_SECONDS} s"))
+        next(self._messages(READY, START_SECONDS, f"not ready after {START_SECONDS} s"))
 
     def choose(self, position: Position, time_ms: int) -> Choice:
         assert self._program is not None
@@ -43,7 +43,7 @@ class OutsideAgent(Agent):
         self._unread = b""
         self._program.send(format_turn(position, time_ms))
         seconds, garbled = (time_ms + self.grace_ms) / 1000, None
-        answers = self._lines(ANSWER, seconds, f"no move after {time_ms} ms")
+        answers = self._messages(ANSWER, seconds, f"no move after {time_ms} ms")
         while True:
             try:
                 return Choice(parse_move(next(answers)[1].decode(errors="replace"), position.game))
@@ -52,10 +52,10 @@ class OutsideAgent(Agent):
             except Forfeit as forfeit:
                 raise Forfeit("illegal", str(garbled)) if garbled else forfeit from None
 
-    def _lines(
+    def _messages(
         self, kind: re.Pattern[bytes], seconds: float, if_late: str
     ) -> Iterator[re.Match[bytes]]:
-        """The lines of one kind, until a Forfeit; all others are logged."""
+        """The messages of one kind, until a Forfeit; all other output is logged."""
         program = self._program
         assert program is not None
         end, flood = time.monotonic() + seconds, program.bytes_read + (FLOOD_MIB << 20)
@@ -65,11 +65,11 @@ class OutsideAgent(Agent):
                 program.note(self._unread[: match.start()])
                 self._unread = self._unread[match.end() :]
                 yield match
-            lines, newline, self._unread = self._unread.rpartition(b"\n")
-            program.note(lines + newline)
+            talk, newline, self._unread = self._unread.rpartition(b"\n")
+            program.note(talk + newline)
             if len(self._unread) > LONGEST_ANSWER:
                 program.note(self._unread)
-                self._unread = b"..."  # So that the rest of this line cannot pass for an answer.
+                self._unread = b"..."  # So that the rest of this row cannot pass for an answer.
             if program.bytes_read > flood:
                 raise Forfeit("crash", f"flooded its output with over {FLOOD_MIB} MiB in one turn")
             if time.monotonic() >= end:

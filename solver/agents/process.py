@@ -46,10 +46,10 @@ class Program:
         for output in self._outputs:
             self._selector.register(output, selectors.EVENT_READ)
 
-    def send(self, line: str) -> None:
-        """A game's lines fit in a pipe, so this never blocks. A dead reader shows in `read`."""
+    def send(self, turn: str) -> None:
+        """A game's turns fit in a pipe, so this never blocks. A dead reader shows in `read`."""
         with suppress(BrokenPipeError):
-            self._input.write(line.encode() + b"\n")
+            self._input.write(turn.encode() + b"\n")
 
     def end_input(self) -> None:
         self._input.close()

@@ -1,4 +1,4 @@
-"""From the name of an agent to the agent. A new built-in one is a line in BUILT_IN."""
+"""From the name of an agent to the agent. A new built-in one is an entry in BUILT_IN."""
 
 import os
 import shlex

@@ -38,9 +38,9 @@ def add_adapter(crate: Path) -> Path:
     own = _own_binaries(crate, settings)
     changed = text
     if len(own) == 1 and "default-run" not in package:
-        line = f'default-run = "{own[0]}"'
+        setting = f'default-run = "{own[0]}"'
         changed = re.sub(
-            r"(?m)^\s*\[package\].*?(\r?\n)", lambda m: m[0] + line + m[1], text, count=1
+            r"(?m)^\s*\[package\].*?(\r?\n)", lambda m: m[0] + setting + m[1], text, count=1
         )
     if package.get("autobins") is False and f'"{BINARY}"' not in text:
         changed += f'\n[[bin]]\nname = "{BINARY}"\npath = "src/bin/{BINARY}.rs"\n'

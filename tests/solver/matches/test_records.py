@@ -1,5 +1,4 @@
 import json
-from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -50,11 +49,13 @@ def test_a_bad_record_names_its_fault(changes, cause):
     ),
     st.integers(0, 400),
 )
-def test_any_line_is_a_record_or_a_clear_error(changes, cut):
-    for line in (json.dumps(FORK | changes), json.dumps(FORK)[:cut], "[" * 10 * cut):
-        with suppress(InputError):
-            written = format_record(parse_record(line))
-            assert format_record(parse_record(written)) == written
+def test_any_text_is_a_record_or_a_clear_error(changes, cut):
+    for text in (json.dumps(FORK | changes), json.dumps(FORK)[:cut], "[" * 10 * cut):
+        try:
+            written = format_record(parse_record(text))
+        except InputError:
+            continue
+        assert format_record(parse_record(written)) == written  # What we write, we must read.
 
 
 def test_a_record_that_went_through_a_data_tool():

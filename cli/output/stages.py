@@ -27,8 +27,8 @@ class StageBars:
         self._stage, self._bar = stage, progress_bar(unit, total, desc=label, initial=done)
 
     def tell(self, notice: Notice) -> None:
-        if self._bar is not None:
-            self._bar.clear()
+        if self._bar is not None and self._bar.format_dict["elapsed"] >= self._bar.delay:
+            self._bar.clear()  # Before its delay it is not drawn, and a log is spared a stray \r.
         warn(explain(notice))
 
     def close(self) -> None:

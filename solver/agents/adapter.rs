@@ -24,17 +24,17 @@ impl Layout for Grid {
 }
 
 /// Starts on a fresh line, in case the agent's own printing left one unfinished.
-fn say(line: &str) {
-    println!("\n{line}");
+fn say(message: &str) {
+    println!("\n{message}");
     io::stdout().flush().expect("c3 stopped listening");
 }
 
 fn main() {
     say("ready");
-    for line in io::stdin().lock().lines() {
-        let line = line.expect("c3 sends text");
-        let [game, grid, token, time_ms] = line.split(' ').collect::<Vec<_>>()[..] else {
-            panic!("expected GAME GRID TOKEN TIME_MS, not {line:?}");
+    for turn in io::stdin().lock().lines() {
+        let turn = turn.expect("c3 sends text");
+        let [game, grid, token, time_ms] = turn.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("expected GAME GRID TOKEN TIME_MS, not {turn:?}");
         };
         // The stencil picks its rules by the size of the board.
         let rows = grid.split('/').count();

@@ -1,11 +1,11 @@
 """Checks on what a program passes to the library."""
 
-import numbers
+import operator
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat, SupportsIndex
 
 from c3.solver.errors import InputError, Setting, quoted
 
@@ -19,16 +19,16 @@ def refusal(name: str, expected: str, value: object) -> InputError:
 
 def whole_number(name: str, value: object, least: int | None = None) -> int:
     """NumPy's integers count too."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
         raise refusal(name, "a whole number", value)
-    if least is not None and int(value) < least:
+    if least is not None and operator.index(value) < least:
         raise refusal(name, f"{least} or more", value)
-    return int(value)
+    return operator.index(value)
 
 
 def milliseconds(time_ms: Any) -> int:
     """A fraction is dropped, since a share of a clock is rarely whole."""
-    is_number = isinstance(time_ms, numbers.Real) and not isinstance(time_ms, bool)
+    is_number = isinstance(time_ms, SupportsFloat) and not isinstance(time_ms, bool)
     if not (is_number and 1 <= time_ms <= MAX_TIME_MS):
         raise refusal("time_ms", f"from 1 to {MAX_TIME_MS:,} milliseconds", time_ms)
     return int(time_ms)

@@ -5,28 +5,56 @@ from typer import Option
 
 from c3.cli.input import options
 from c3.cli.output.terminal import print_json, progress_bar
-from c3.solver.evaluation.book_making import BOOK, build_book
-from c3.solver.tables.table import book_path
+from c3.solver.errors import InputError
+from c3.solver.evaluation.book import shipped_path
+from c3.solver.evaluation.book_making import build_book
+from c3.solver.games.catalogue import CONNECT, WALLS
+from c3.solver.games.game import usual_game
+from c3.solver.system.units import parse_bytes
 
 
 def run(
+    connect: Annotated[
+        int | None, Option(metavar="4", help="The book of Connect 4 on 6x7, not that of walls.")
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Where; over the shipped book by default.")
     ] = None,
+    force: Annotated[
+        bool, Option("--force", help="Start again, whatever the file already holds.")
+    ] = False,
     jobs: options.Jobs = None,
+    memory: options.Memory = None,
     as_json: options.Json = False,
 ) -> None:
-    """Make the opening book of the walls game. After an interruption, the same command goes on.
+    """Make an opening book. It is saved every minute, and the same command goes on from there.
 
     \b
     Example:
       c3 build-book --out walls-book.lmdb
+      c3 build-book --connect 4 --out connect4-book.lmdb
     """
-    path = out or book_path(BOOK)
+    with_books = [length for length, variant in CONNECT.variants.items() if variant.book]
+    if connect not in (None, *with_books):
+        raise InputError(f"Connect {connect} has no book; use --connect {with_books[0]}")
+    game = usual_game(WALLS.name) if connect is None else usual_game(CONNECT.name, connect)
+    path = out or shipped_path(game)
+    cap = None if memory is None else parse_bytes(memory)
+    searched = False
     with progress_bar("positions") as bar:
-        entries = build_book(path, jobs, bar.update)
+
+        def show(done: int, known: int) -> None:
+            nonlocal searched
+            if not searched:  # What an earlier run did says nothing of the pace.
+                bar.initial = bar.n = bar.last_print_n = done
+            searched, bar.total = True, known
+            bar.update(done - bar.n)
+
+        entries = build_book(game, path, jobs=jobs, memory=cap, force=force, on_progress=show)
     size = path.stat().st_size
     if as_json:
-        print_json({"game": "walls", "entries": entries, "path": str(path), "bytes": size})
+        print_json({"game": game.name, "entries": entries, "path": str(path), "bytes": size})
+    elif searched:
+        print(f"{game}: wrote {entries:,} positions to {path} ({size:,} bytes)")
     else:
-        print(f"Walls, 5x5: wrote {entries:,} positions to {path} ({size:,} bytes)")
+        print(f"{game}: {path} has all {entries:,} positions; --force makes it again")

@@ -1,4 +1,4 @@
-"""The one place that values a position: by the rules, a table, the book, or search."""
+"""The one place that values a position: by the rules, a table, a book, or search."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -7,15 +7,15 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from c3.solver.errors import C3Error, TableError
+from c3.solver.evaluation.book import Books, shipped_book
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game, Move, usual_game
 from c3.solver.games.position import Position, Value
-from c3.solver.games.rule_set import Book
 from c3.solver.games.rules import UNSETTLED, Merit
 from c3.solver.search.clock import Deadline, OutOfTime
 from c3.solver.system.machine import usable_cores
-from c3.solver.tables.table import Folder, Table, book_path, table_folder, table_path
+from c3.solver.tables.table import Folder, Table, table_folder, table_path
 
 if TYPE_CHECKING:
     from c3.solver.search.exact import Search
@@ -47,8 +47,8 @@ class Evaluation(NamedTuple):
 class Evaluator:
     """Answers exactly or not at all. It remembers its searches, so keep one for many calls.
 
-    A table that cannot be used is a TableError. With `on_bad_table`, that is called with the
-    error instead, and search takes over.
+    A table or book that cannot be used is a TableError. With `on_bad_table`, that is called with
+    the error instead, and search takes over. `books` opens the book of a game.
     """
 
     def __init__(
@@ -58,13 +58,17 @@ class Evaluator:
         tables: bool = True,
         jobs: int | None = None,
         on_bad_table: Callable[[TableError], None] | None = None,
+        books: Books = shipped_book,
     ) -> None:
         self._db, self._use_tables, self._on_bad_table = db, tables, on_bad_table
         self._jobs = jobs or usable_cores()
         self._loading = threading.Lock()
-        self._table_of = lru_cache(KEPT_TABLES)(self._open_table)
+        self._openers: dict[Source, Callable[[Game], Table | None]] = {
+            "table": lru_cache(KEPT_TABLES)(self._open_table),
+            "book": lru_cache(KEPT_TABLES)(books),
+        }
         self._search_of = lru_cache(KEPT_SEARCHES)(self._new_search)
-        self._given_up: set[Game | Book] = set()
+        self._given_up: set[tuple[Source, Game]] = set()
 
     def evaluate(
         self, position: Position, time_ms: float | None = DEFAULT_TIME_MS, *, moves: bool = True
@@ -110,10 +114,12 @@ class Evaluator:
 
     def prepare(self, game: Game) -> bool:
         """Load what this game will need, so that no clock pays for it. True if that is search."""
-        with self._forgiving(game):
-            if table := self._table(game):
-                table.check()  # Damage found in mid-game would mean loading search on the clock.
-                return False
+        for source, stored in _stores_of(Position(game)):
+            with self._forgiving(source, stored):
+                if table := self._open(source, stored):
+                    table.check()  # Damage found in mid-game would mean searching on the clock.
+                    if table.about["complete"]:
+                        return False
         self._search(game, Deadline())
         return True
 
@@ -121,48 +127,36 @@ class Evaluator:
         game, sides = position.game, position.sides
         merit = rules.settled_merit(game, *sides)
         if merit != UNSETTLED:
-            wins = 0 if position.is_over else rules.winning_cells(game, *sides)
-            return Solution(merit, bits.lowest(wins), "rules")
-        if entry := self._lookup(game, position, deadline):
-            return Solution(*entry, "table")
-        book = game.book
-        in_range = book and position.empties >= book.least_empties
-        if book and in_range and (entry := self._lookup(book, position, deadline)):
-            return Solution(*entry, "book")
+            return Solution(merit, rules.settled_cell(game, *sides), "rules")
+        for source, stored in _stores_of(position):
+            with self._forgiving(source, stored):
+                with deadline.paused():
+                    table = self._open(source, stored)
+                if table and table.about["complete"]:
+                    return Solution(*table.entry(position), source)
+                if table and (entry := table.lookup(position)):
+                    return Solution(*entry, source)
         return None
 
-    def _lookup(
-        self, of: Game | Book, position: Position, deadline: Deadline
-    ) -> tuple[Merit, Bitboard] | None:
-        """In the table of a game, or in a book."""
-        with self._forgiving(of):
-            with deadline.paused():
-                table = self._table(of)
-            if table:
-                return table.entry(position) if table.about["complete"] else table.lookup(position)
-        return None
-
-    def _table(self, of: Game | Book) -> Table | None:
-        return self._table_of(of) if self._use_tables and of not in self._given_up else None
+    def _open(self, source: Source, game: Game) -> Table | None:
+        usable = self._use_tables and (source, game) not in self._given_up
+        return self._openers[source](game) if usable else None
 
     @contextmanager
-    def _forgiving(self, of: Game | Book) -> Iterator[None]:
+    def _forgiving(self, source: Source, game: Game) -> Iterator[None]:
         try:
             yield
         except TableError as error:
             if self._on_bad_table is None:
                 raise
-            self._given_up.add(of)
+            self._given_up.add((source, game))
             self._on_bad_table(error)
 
-    def _open_table(self, of: Game | Book) -> Table | None:
-        if isinstance(of, Book):
-            path = book_path(of)
-        else:
-            with suppress(OSError, C3Error):  # With nowhere to keep it, search does as well.
-                build_if_tiny(of, self._db)
-            path = table_path(of, self._db)
-        return Table(path, of) if path.exists() else None
+    def _open_table(self, game: Game) -> Table | None:
+        with suppress(OSError, C3Error):  # With nowhere to keep it, search does as well.
+            build_if_tiny(game, self._db)
+        path = table_path(game, self._db)
+        return Table(path, game) if path.exists() else None
 
     def _search(self, game: Game, deadline: Deadline) -> "Search":
         with deadline.paused(), self._loading:
@@ -173,6 +167,14 @@ class Evaluator:
         from c3.solver.search.exact import Search  # Loads Numba.
 
         return Search(game, self._jobs)
+
+
+def _stores_of(position: Position) -> Iterator[tuple[Source, Game]]:
+    """Where a position may be stored, and under which game: one book serves every layout."""
+    game = position.game
+    yield "table", game
+    if game.book and position.empties >= game.book.least_empties:
+        yield "book", usual_game(game.name, game.connect)
 
 
 def build_if_tiny(game: Game, db: Folder) -> None:

@@ -51,6 +51,11 @@ def raw(array: Any) -> Memory:
     return memoryview(array)
 
 
+def where(condition: bool, chosen: int, otherwise: int) -> int:
+    """A choice without a branch, which a kernel can make for several boards at once."""
+    return chosen if condition else otherwise
+
+
 def lowest(bits: Bitboard) -> Bitboard:
     return bits & -bits
 

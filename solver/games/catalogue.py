@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from c3.solver.errors import InputError, quoted
-from c3.solver.games.rule_set import TOKEN_PAIRS, Book, Cost, Goal, RuleSet, Variant
+from c3.solver.games.rule_set import TOKEN_PAIRS, BookPlan, Cost, Goal, RuleSet, Variant
 
 RULE_SETS: dict[str, RuleSet] = {}
 BY_RULES: dict[tuple[int, bool, bool, bool], RuleSet] = {}  # Under their `rule_numbers`.
@@ -50,6 +50,10 @@ _ENDS_AT_THREE = Cost(decay=0.12, stored_share=0.1, disk_per_position=0.35, skew
 _ENDS_AT_FOUR = Cost(decay=0.05, stored_share=0.5, disk_per_position=0.8, skew=0.25)
 _FILLS_THE_BOARD = Cost(decay=0, stored_share=1, disk_per_position=4, skew=0.5)
 
+# On a laptop, search settles 400,000 nodes in a fortieth of the usual clock.
+_CONNECT_4_BOOK = BookPlan("connect4-book", least_empties=22, whole_plies=8, least_nodes=400_000)
+_WALLS_BOOK = BookPlan("walls-book", least_empties=21)
+
 CONNECT = define(
     RuleSet(
         name="connect",
@@ -58,8 +62,11 @@ CONNECT = define(
         goal=Goal.LINE_WINS,
         gravity=True,
         max_side=7,
-        variants={3: Variant((3, 3), _ENDS_AT_THREE), 4: Variant((6, 7), _ENDS_AT_FOUR)},
-        engine="line_engine",
+        variants={
+            3: Variant((3, 3), _ENDS_AT_THREE),
+            4: Variant((6, 7), _ENDS_AT_FOUR, _CONNECT_4_BOOK),
+        },
+        engine="connect_engine",
     )
 )
 TICTACTOE = define(
@@ -83,7 +90,7 @@ WALLS = define(
         goal=Goal.MOST_LINES,
         gravity=False,
         max_side=5,
-        variants={3: Variant((5, 5), _FILLS_THE_BOARD, Book("walls-book", least_empties=21))},
+        variants={3: Variant((5, 5), _FILLS_THE_BOARD, _WALLS_BOOK)},
         engine="walls_engine",
         one_search=True,
         usual_walls=5,

@@ -7,7 +7,7 @@ from c3.solver.errors import InputError
 from c3.solver.games import bits
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.catalogue import BY_RULES, rule_numbers, rule_set_named
-from c3.solver.games.rule_set import MIN_SIDE, Book, RuleSet, Variant
+from c3.solver.games.rule_set import MIN_SIDE, BookPlan, RuleSet, Variant
 
 Move = int | tuple[int, int]  # A column, or (row, col) from the top left.
 
@@ -54,7 +54,7 @@ class Game(NamedTuple):
         return self.rule_set.tokens
 
     @property
-    def book(self) -> Book | None:
+    def book(self) -> BookPlan | None:
         usual_size, _, book = self.variant
         return book if (self.rows, self.cols) == usual_size else None
 

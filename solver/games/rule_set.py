@@ -17,11 +17,13 @@ class Goal(Enum):
     MOST_LINES = "every line scores, until the board is full"
 
 
-class Book(NamedTuple):
-    """Solved openings, which ship in `c3.data`."""
+class BookPlan(NamedTuple):
+    """Which solved openings ship in `c3.data`: the turns that a perfect player can meet."""
 
     name: str
     least_empties: int  # It holds no position with fewer.
+    whole_plies: int = 0  # It holds every position up to here, whoever played.
+    least_nodes: int = 0  # Deeper, a game leaves the book once search needs fewer nodes.
 
 
 class Cost(NamedTuple):
@@ -38,7 +40,7 @@ class Variant(NamedTuple):
 
     usual_size: tuple[int, int]
     cost: Cost
-    book: Book | None = None  # For the usual size only.
+    book: BookPlan | None = None  # For the usual size only.
 
 
 class RuleSet(NamedTuple):

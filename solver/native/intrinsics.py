@@ -22,7 +22,7 @@ assert all(
 ), "a stack array must have a word for each move of a position"
 
 
-def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
+def operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
     """Make an intrinsic of a function that emits LLVM instructions for its arguments."""
 
     def define(emit: Callable[..., Any]) -> Any:
@@ -39,17 +39,17 @@ def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], 
     return define
 
 
-@_operation(WORD, WORD)
+@operation(WORD, WORD)
 def _count(builder: Any, word: Any) -> Any:
     return builder.ctpop(word)
 
 
-@_operation(WORD, WORD)
+@operation(WORD, WORD)
 def _lowest_index(builder: Any, word: Any) -> Any:
     return builder.cttz(word, cgutils.true_bit)
 
 
-@_operation(WORD, WORD)
+@operation(WORD, WORD)
 def _reverse_bytes(builder: Any, word: Any) -> Any:
     return builder.bswap(word)
 
@@ -63,14 +63,15 @@ def _address(context: Any, array: Any) -> Any:
     return Pointer(array.dtype)(array), generate
 
 
-def _replace(plain: Callable[..., Any], operation: Any) -> Callable[..., Any]:
+def _replace(plain: Callable[..., Any], machine: Any) -> Callable[..., Any]:
     """Have compiled code use a machine operation where it calls a plain function."""
 
     def compiled(argument: Any) -> Any:
-        return operation(argument)
+        return machine(argument)
 
     compiled.__qualname__ = plain.__name__  # Code from different runs is linked by name.
-    overload(plain, strict=False)(lambda argument: compiled)
+    scalar = types.Integer | types.Array  # `lanes` has operations of its own.
+    overload(plain, strict=False)(lambda kind: compiled if isinstance(kind, scalar) else None)
     return plain
 
 
@@ -79,10 +80,19 @@ REPLACED = (
     _replace(bits.lowest_index, _lowest_index),
     _replace(bits.reverse_bytes, _reverse_bytes),
     _replace(bits.raw, _address),
+    bits.where,
 )
 
 
-@_operation(WORDS)
+@overload(bits.where)
+def _where(condition, chosen, otherwise):  # type: ignore[no-untyped-def]
+    def where(condition, chosen, otherwise):  # type: ignore[no-untyped-def]
+        return chosen if condition else otherwise
+
+    return where if isinstance(condition, types.Boolean) else None
+
+
+@operation(WORDS)
 def stack_words(builder: Any) -> Any:
     """STACK_WORDS words that last until the calling function returns."""
     word = ir.IntType(64)
@@ -90,23 +100,23 @@ def stack_words(builder: Any) -> Any:
     return new_pointer(builder, start, word(STACK_WORDS))
 
 
-@_operation(WORD, WORDS, WORD)
+@operation(WORD, WORDS, WORD)
 def atomic_load(builder: Any, words: Any, index: Any) -> Any:
     return builder.load_atomic(address_of(builder, words, index), "acquire", 8)
 
 
-@_operation(types.void, WORDS, WORD, WORD)
+@operation(types.void, WORDS, WORD, WORD)
 def atomic_store(builder: Any, words: Any, index: Any, value: Any) -> None:
     builder.store_atomic(value, address_of(builder, words, index), "release", 8)
 
 
-@_operation(types.boolean, WORDS, WORD, WORD, WORD)
+@operation(types.boolean, WORDS, WORD, WORD, WORD)
 def compare_and_swap(builder: Any, words: Any, index: Any, old: Any, new: Any) -> Any:
     outcome = builder.cmpxchg(address_of(builder, words, index), old, new, "acq_rel", "acquire")
     return builder.extract_value(outcome, 1)
 
 
-@_operation(types.void, WORDS, WORD)
+@operation(types.void, WORDS, WORD)
 def prefetch(builder: Any, words: Any, index: Any) -> None:
     """Start fetching a word that will soon be read."""
     address = builder.bitcast(address_of(builder, words, index), cgutils.voidptr_t)

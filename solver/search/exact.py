@@ -1,6 +1,6 @@
 """Exact search: the top ply, shared among threads, over a kernel that answers yes or no."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 
 from c3.solver.games import bits, rules
@@ -11,26 +11,43 @@ from c3.solver.games.position import Position
 from c3.solver.games.rules import MAX_MERIT, UNSETTLED, Merit
 from c3.solver.games.symmetry import smallest_image
 from c3.solver.search.clock import Deadline
-from c3.solver.search.engine import engine_for
+from c3.solver.search.engine import Engine, engine_for
 from c3.solver.search.kernel_tools import NODES, STOPPED, background, new_meter, new_table
 from c3.store.arrays import Array
 
-INLINE_NODES = 30_000  # About a millisecond: a smaller search is not worth handing to a thread.
+Bound = Callable[[Bitboard, Array], Merit]  # Searches a move, under a meter.
+
+# A smaller search is not worth handing to a thread: it takes about a millisecond.
+INLINE_NODES = 30_000
+TEAM_INLINE_NODES = 4_000  # A team waits until then.
 
 
 class Search:
-    """Searches one game, or any walls layout, and keeps what it learns. Threads may share it."""
+    """Searches one game, or any walls layout, and keeps what it learns. Threads may share it.
 
-    def __init__(self, game: Game, jobs: int) -> None:
+    `table_words` is for an engine with `least_table_words`, in place of its usual size.
+    `inline_nodes` is how far the calling thread searches, deaf to the deadline and to Ctrl-C.
+    """
+
+    def __init__(
+        self, game: Game, jobs: int, table_words: int | None = None, inline_nodes: int | None = None
+    ) -> None:
         self.nodes = 0  # With one job, a signature of the search.
         self._jobs = jobs
         self._engine = engine_for(game)
-        self._table = new_table(self._engine.table_words)
+        usual_inline = TEAM_INLINE_NODES if self._engine.teamwork and jobs > 1 else INLINE_NODES
+        self._inline_nodes = usual_inline if inline_nodes is None else inline_nodes
+        self._table = new_table(table_words or self._engine.table_words)
         self._engine.probe(game, 0, 0, 0, self._table, new_meter(0))  # Loads the machine code.
+
+    def forget(self) -> None:
+        """Start afresh, so that `nodes` depends on the next position alone."""
+        self.nodes = 0
+        self._table.fill(0)
 
     def solve(self, position: Position, deadline: Deadline) -> tuple[Merit, Bitboard]:
         """The merit of an unfinished position, and its first best cell in the engine's order."""
-        cells = sorted(_distinct_cells(position), key=lambda c: -self._engine.weigh(position, c))
+        cells = ordered_cells(self._engine, position)
         ceilings = dict.fromkeys(cells, MAX_MERIT)
         questions = self._engine.questions(position)
         low, best = -MAX_MERIT, cells[0]
@@ -64,20 +81,38 @@ class Search:
                 self.nodes += int(meter[NODES])
             return -merit
 
+        teamwork = self._engine.teamwork
         waiting = list(cells)
         while waiting:
             deadline.check()
-            quick = bound(waiting[0], new_meter(INLINE_NODES))
-            if quick == -STOPPED:
-                break
-            yield waiting.pop(0), quick
-        else:
-            return
-        meters = [new_meter() for _ in waiting]
+            merit = bound(waiting[0], new_meter(self._inline_nodes))
+            if merit == -STOPPED and not teamwork:
+                yield from self._apart(bound, waiting, deadline)
+                return
+            if merit == -STOPPED:
+                merit = self._together(bound, waiting[0], deadline)
+            yield waiting.pop(0), merit
+
+    def _apart(
+        self, bound: Bound, cells: list[Bitboard], deadline: Deadline
+    ) -> Iterator[tuple[Bitboard, Merit]]:
+        """Each thread takes a move of its own."""
+        meters = [new_meter() for _ in cells]
         with background(self._jobs, meters) as pool:
-            futures = [pool.submit(bound, *task) for task in zip(waiting, meters, strict=True)]
-            for cell, future in zip(waiting, futures, strict=True):
-                yield cell, deadline.await_result(future)
+            futures = [pool.submit(bound, *task) for task in zip(cells, meters, strict=True)]
+            yield from zip(cells, map(deadline.await_result, futures), strict=True)
+
+    def _together(self, bound: Bound, cell: Bitboard, deadline: Deadline) -> Merit:
+        """All threads take one move. Whichever settles it, the first seat soon sees that."""
+        meters = [new_meter(seat=seat, team=self._jobs) for seat in range(self._jobs)]
+        with background(self._jobs, meters) as pool:
+            futures = [pool.submit(bound, cell, meter) for meter in meters]
+            return deadline.await_result(futures[0])
+
+
+def ordered_cells(engine: Engine, position: Position) -> list[Bitboard]:
+    """The moves worth searching. Of several best moves, the first here is the one named."""
+    return sorted(_distinct_cells(position), key=lambda cell: -engine.weigh(position, cell))
 
 
 def _distinct_cells(position: Position) -> list[Bitboard]:

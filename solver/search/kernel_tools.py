@@ -12,12 +12,14 @@ from c3.solver.native.intrinsics import STACK_WORDS, atomic_load
 from c3.store.arrays import Array
 
 # A meter counts the nodes that a kernel visits. Another thread stops it by lowering the limit.
-NODES, LIMIT = 0, 1
+# Threads that search one position together each have a SEAT, from 0, in a TEAM of that size.
+NODES, LIMIT, SEAT, TEAM = range(4)
+METER_WORDS = 128  # The rest is the kernel's own, and keeps two threads off one cache line.
 NO_LIMIT = 1 << 62
 STOPPED = 1 << 30  # Returned all the way up in place of a result, with nothing stored.
 
 GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15 - (1 << 64)  # Odd, so multiplying by it loses no bit.
-CACHE_LINE_WORDS = 8
+HUGE_PAGE_WORDS = 1 << 18
 
 # A move to try is one word: its weight above, and its index among the node's moves below.
 INDEX_BITS = 5
@@ -25,9 +27,9 @@ assert STACK_WORDS <= 1 << INDEX_BITS, "an index must tell all of a node's moves
 TRY_FIRST = 1 << 20
 
 
-def new_meter(limit: int = NO_LIMIT) -> Array:
-    meter = np.zeros(2 * CACHE_LINE_WORDS, np.int64)  # Padded, or two threads would share a line.
-    meter[LIMIT] = limit
+def new_meter(limit: int = NO_LIMIT, seat: int = 0, team: int = 1) -> Array:
+    meter = np.zeros(METER_WORDS, np.int64)
+    meter[LIMIT], meter[SEAT], meter[TEAM] = limit, seat, team
     return meter
 
 
@@ -44,10 +46,15 @@ def background(threads: int, meters: list[Array]) -> Iterator[ThreadPoolExecutor
 
 
 def new_table(words: int) -> Array:
-    """Zeroed memory that starts on a cache line, paged in now so that no clock pays for it."""
-    memory = np.full(words + CACHE_LINE_WORDS, 0, np.int64)
-    skip = -(memory.ctypes.data // 8) % CACHE_LINE_WORDS
-    return memory[skip : skip + words]
+    """Zeroed memory, paged in now so that no clock pays for it.
+
+    It starts on a huge page, since NumPy asks for those and a lookup in one is much quicker.
+    """
+    memory = np.empty(words + 2 * HUGE_PAGE_WORDS, np.int64)
+    skip = -(memory.ctypes.data // 8) % HUGE_PAGE_WORDS
+    table = memory[skip : skip + words]
+    table.fill(0)
+    return table
 
 
 @helper

@@ -1,7 +1,6 @@
-"""Exact search of the games that the first line ends: Connect and tic-tac-toe."""
+"""Exact search of tic-tac-toe: any empty cell can be played, and the first line wins."""
 
 from c3.solver.games.bits import (
-    BOTTOM_ROW,
     STRIDE,
     Bitboard,
     Memory,
@@ -12,8 +11,9 @@ from c3.solver.games.bits import (
     several,
     squeeze,
 )
+from c3.solver.games.catalogue import TICTACTOE
 from c3.solver.games.game import Game
-from c3.solver.games.rules import Merit, playable, threats
+from c3.solver.games.rules import MAX_MERIT, Merit, playable, threats
 from c3.solver.native.compiler import GAME, fix_types, helper, kernel
 from c3.solver.native.intrinsics import (
     WORD,
@@ -41,47 +41,35 @@ from c3.store.arrays import Array
 # An unused entry is all zeros, which reads as "no bounds".
 DATA_BITS = 20
 BIAS = 64
-LEAST_TABLE_BITS = DATA_BITS
+TABLE_BITS = 20
+HALF_WORD = 32
+assert TABLE_BITS >= DATA_BITS, "the slot and the entry must hold the whole key"
+assert TICTACTOE.max_cells <= HALF_WORD, "a key holds two sets of cells"
+assert MAX_MERIT < BIAS <= 0x7F - MAX_MERIT, "a bound must fit its field"
 
-# Move order, by measurement on random Connect 4 middle games.
+# Move order: a move that makes a threat, then one near the middle.
 PER_THREAT = 64
 PER_COLUMN_OFF_CENTRE = 2  # For each half column.
-FORCING = 30  # A threat that is blocked at once is spent.
-UNDERMINING = 100  # So is one that the opponent is let up to.
+FORCING = 30  # The first threat is only blocked.
 
 
 @helper
 def hash_of(game: Game, mover: Bitboard, filled: Bitboard) -> int:
     """A word that no other position of the game has."""
-    if game.gravity:  # In each column, the mover's stones under a marker bit on top of the pile.
-        return (mover + filled + BOTTOM_ROW) * GOLDEN_RATIO
-    return (squeeze(mover, game.cells) << 32 | squeeze(filled, game.cells)) * GOLDEN_RATIO
+    return (squeeze(mover, game.cells) << HALF_WORD | squeeze(filled, game.cells)) * GOLDEN_RATIO
 
 
 @helper
-def slot_of(hashed: int, table_bits: int) -> int:
-    return hashed >> (64 - table_bits) & ((1 << table_bits) - 1)
+def slot_of(hashed: int) -> int:
+    return hashed >> (64 - TABLE_BITS) & ((1 << TABLE_BITS) - 1)
 
 
 @helper
-def beneath(game: Game, cells: Bitboard) -> Bitboard:
-    """The cells whose filling makes one of `cells` playable."""
-    return cells >> 1 if game.gravity else 0
-
-
-@helper
-def move_weight(
-    game: Game, mover: Bitboard, filled: Bitboard, cell: Bitboard, danger: Bitboard
-) -> int:
-    """How promising a move is, given the opponent's threats."""
-    own_threats = threats(game, mover | cell) & ~(filled | cell)
-    usable = own_threats & ~(danger << 1) if game.gravity else own_threats
+def move_weight(game: Game, mover: Bitboard, filled: Bitboard, cell: Bitboard) -> int:
+    own_threats = count(threats(game, mover | cell) & ~(filled | cell))
     off_centre = abs(2 * (lowest_index(cell) // STRIDE) + 1 - game.cols)
     return (
-        PER_THREAT * count(usable)
-        - PER_COLUMN_OFF_CENTRE * off_centre
-        - FORCING * (own_threats & playable(game, filled | cell) != 0)
-        - UNDERMINING * (beneath(game, threats(game, mover)) & cell != 0)
+        PER_THREAT * own_threats - PER_COLUMN_OFF_CENTRE * off_centre - FORCING * (own_threats > 0)
     )
 
 
@@ -93,7 +81,6 @@ def search(
     danger: Bitboard,
     beta: Merit,
     table: Memory,
-    table_bits: int,
     meter: Memory,
 ) -> Merit:
     """A lower bound on the merit that is at least `beta`, or else an upper bound below it.
@@ -108,9 +95,7 @@ def search(
     moves = playable(game, filled)
     if several(moves & danger):
         return 1 - empties
-    moves = (moves & danger or moves) & ~beneath(game, danger)
-    if not moves:
-        return 1 - empties
+    moves = moves & danger or moves
 
     # 2. So nobody wins before the third ply from here.
     if empties <= 2:
@@ -127,12 +112,12 @@ def search(
     other = mover ^ filled
     if not several(moves):
         own = threats(game, mover | moves) & (empty ^ moves)
-        reply = search(game, other, filled | moves, own, 1 - beta, table, table_bits, meter)
+        reply = search(game, other, filled | moves, own, 1 - beta, table, meter)
         return STOPPED if reply == STOPPED else -reply
 
     # 4. Recall what is known.
     hashed = hash_of(game, mover, filled)
-    slot, tag = slot_of(hashed, table_bits), hashed << table_bits
+    slot, tag = slot_of(hashed), hashed << TABLE_BITS
     entry = atomic_load(table, slot)
     best_cell = 0
     if (entry ^ tag) >> DATA_BITS == 0:
@@ -150,12 +135,11 @@ def search(
     for index in range(move_count):
         cell = lowest(moves)
         moves ^= cell
-        prefetch(table, slot_of(hash_of(game, other, filled | cell), table_bits))
+        prefetch(table, slot_of(hash_of(game, other, filled | cell)))
         own = threats(game, mover | cell) & (empty ^ cell)
-        urgent = own & playable(game, filled | cell)
-        if several(urgent) or urgent & beneath(game, own):
+        if several(own):
             return empties - 2
-        weight = move_weight(game, mover, filled, cell, danger) + TRY_FIRST * (cell == best_cell)
+        weight = move_weight(game, mover, filled, cell) + TRY_FIRST * (cell == best_cell)
         candidates[index] = weight << INDEX_BITS | index
         cells[index], threats_after[index] = cell, own
 
@@ -164,7 +148,7 @@ def search(
     for _ in range(move_count):
         index = take_heaviest(candidates, move_count)
         cell, own = cells[index], threats_after[index]
-        reply = search(game, other, filled | cell, own, 1 - beta, table, table_bits, meter)
+        reply = search(game, other, filled | cell, own, 1 - beta, table, meter)
         if reply == STOPPED:
             return STOPPED
         best = max(best, -reply)
@@ -180,7 +164,7 @@ def search(
     return best
 
 
-fix_types(search, GAME, WORD, WORD, WORD, WORD, WORDS, WORD, WORDS)
+fix_types(search, GAME, WORD, WORD, WORD, WORD, WORDS, WORDS)
 
 
 @kernel
@@ -190,6 +174,4 @@ def probe(
     """`search`, from a position that the rules do not settle."""
     filled = mover | other
     danger = threats(game, other) & ~filled
-    return search(
-        game, mover, filled, danger, beta, raw(table), lowest_index(len(table)), raw(meter)
-    )
+    return search(game, mover, filled, danger, beta, raw(table), raw(meter))

@@ -1,6 +1,7 @@
 """The engine of games in which every line scores."""
 
 from c3.solver.games.bits import Bitboard
+from c3.solver.games.catalogue import WALLS
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.prospects import prospects
@@ -9,15 +10,13 @@ from c3.solver.games.rules import Merit
 from c3.solver.search import walls_kernel
 from c3.solver.search.engine import Engine
 
-KERNEL_SIDE = 5  # The kernel's keys have a bit for each cell and each line of this board.
-
 
 def new_engine(game: Game) -> Engine:
     rule_set, part = game.rule_set, "the walls engine"
     rule_set.require(rule_set.goal is Goal.MOST_LINES, part, Goal.MOST_LINES.value)
     rule_set.require(not rule_set.gravity, part, "any empty cell can be played")
     rule_set.require(game.connect == 3, part, "a line is 3 long")
-    rule_set.require(rule_set.max_side <= KERNEL_SIDE, part, f"no side is over {KERNEL_SIDE}")
+    rule_set.require(rule_set.max_side <= WALLS.max_side, part, f"no side is over {WALLS.max_side}")
     words = walls_kernel.ENTRY_WORDS << walls_kernel.TABLE_BITS
     return Engine(walls_kernel.probe, words, _weigh, _questions)
 

@@ -7,14 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import c3.data
 from c3.solver.errors import Call, TableError
 from c3.solver.games import bits
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game, new_game
 from c3.solver.games.layouts import standard_form
 from c3.solver.games.position import Position
-from c3.solver.games.rule_set import Book
 from c3.solver.games.rules import Merit
 from c3.solver.games.symmetry import representative
 from c3.solver.tables import keys
@@ -45,10 +43,6 @@ def table_path(game: Game, db: Folder = None) -> Path:
     return table_folder(db) / (table_name(game) + SUFFIX)
 
 
-def book_path(book: Book) -> Path:
-    return Path(c3.data.__file__).with_name(book.name + SUFFIX)
-
-
 def describe_rules(game: Game) -> dict[str, Any]:
     """A game as a table's metadata holds it."""
     rows, cols, connect = game[:3]
@@ -66,22 +60,27 @@ def stored_game(path: Path) -> Game:
 
 
 class Table:
-    """The table of a game, or an opening book, checked on opening."""
+    """The table of a game, checked on opening."""
 
-    def __init__(self, path: Path, of: Game | Book) -> None:
+    def __init__(self, path: Path, game: Game) -> None:
         self.path = path
         self._checked = False
-        self._remedy = (
-            Call("build_book") if isinstance(of, Book) else Call("build_table", game=of, force=True)
-        )
+        self._remedy = self.remedy(game)
         try:
             self._reader = Reader(path)
         except StoreError as error:
             raise self.error(str(error)) from None
-        if self._reader.name != (of.name if isinstance(of, Book) else table_name(of)):
+        if self._reader.name != self.stored_name(game):
             raise self.error(f"holds another game ({self._reader.name!r})")
         self.about = self._reader.about
         self.game = new_game(**self.about["rules"])
+
+    @staticmethod
+    def stored_name(game: Game) -> str:
+        return table_name(game)
+
+    def remedy(self, game: Game) -> Call:
+        return Call("build_table", game=game, force=True)
 
     @classmethod
     def require(cls, game: Game, db: Folder = None) -> "Table":

@@ -10,8 +10,9 @@ from typer import Option
 from c3.solver.errors import InputError
 from c3.solver.games.catalogue import CONNECT, RULE_SETS, WALLS
 from c3.solver.games.game import Game
-from c3.solver.games.notation import parse
 from c3.solver.games.position import Position
+from c3.solver.games.reading.reader import read
+from c3.solver.games.reading.request import Reading, Settings
 from c3.solver.games.rule_set import MIN_SIDE
 from c3.solver.games.setup import MAX_RANDOM_WALLS, Setup, choose_setup
 
@@ -46,14 +47,17 @@ class BoardFlags(NamedTuple):
         return setup.draw(random.Random(seed))
 
     def read(self, text: str, one_based: bool) -> Position:
+        return self.reading(text, None, one_based).position
+
+    def reading(self, text: str, first: str | None, one_based: bool) -> Reading:
         """A position, which must not contradict the flags."""
         game, rows, cols, connect, layout = self
         board = None if layout is None else self.setup().game
         name = board.name if board else game
-        position = parse(text, name, rows=rows, cols=cols, connect=connect, one_based=one_based)
-        if layout and "/" in layout and position.game != board:
+        reading = read(text, Settings(name, rows, cols, connect, one_based, first))
+        if layout and "/" in layout and reading.position.game != board:
             raise InputError("the position's size or walls differ from --layout")
-        return position
+        return reading
 
 
 def spread_flags(command: Callable[..., None]) -> Callable[..., None]:

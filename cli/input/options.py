@@ -39,9 +39,16 @@ RecordsOut = Annotated[
     Path | None, Option("--out", metavar="GAMES.jsonl", help="Write the game records here.")
 ]
 OneBased = Annotated[bool, Option("--one-based", help="Read and print columns from 1.")]
+First = Annotated[
+    str | None, Option("--first", metavar="TOKEN", help="Which of your tokens moved first.")
+]
 PositionText = Annotated[
     str | None,
-    Argument(metavar="POSITION", help="A grid such as .../.#./.O., or columns such as 0021."),
+    Argument(
+        metavar="POSITION",
+        help="A grid such as .../.#./.O., columns such as 0021, or a board as you have it; "
+        "- is stdin.",
+    ),
 ]
 AGENT_HELP = "first, random, test, naive, heuristic, solution, a .py file, or cmd:COMMAND"
 

@@ -7,6 +7,7 @@ from c3.solver.evaluation.evaluator import Evaluation
 from c3.solver.games.game import Game
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Value
+from c3.solver.games.reading.request import Tokens
 
 
 def game_fields(game: Game) -> dict[str, Any]:
@@ -18,7 +19,9 @@ def value_fields(value: Value | None) -> dict[str, int | None]:
     return value._asdict() if value else dict.fromkeys(Value._fields)
 
 
-def evaluation_fields(evaluation: Evaluation, brief: bool, one_based: bool) -> dict[str, Any]:
+def evaluation_fields(
+    evaluation: Evaluation, brief: bool, one_based: bool, tokens: Tokens | None = None
+) -> dict[str, Any]:
     position, value, best, source, moves = evaluation
     fields = {
         **game_fields(position.game),
@@ -28,6 +31,7 @@ def evaluation_fields(evaluation: Evaluation, brief: bool, one_based: bool) -> d
         "best": None if best is None else format_move(best, one_based),
         "exact": value is not None,
         "source": source,
+        **({"tokens": list(tokens)} if tokens else {}),
     }
     if not brief:
         fields["moves"] = [
@@ -37,8 +41,10 @@ def evaluation_fields(evaluation: Evaluation, brief: bool, one_based: bool) -> d
     return fields
 
 
-def print_moves(evaluation: Evaluation, one_based: bool = False) -> None:
+def print_moves(
+    evaluation: Evaluation, one_based: bool = False, tokens: Tokens | None = None
+) -> None:
     for move, value in evaluation.moves.items():
         mark = "  (best)" if value and value == evaluation.value else ""
-        words = describe_value(evaluation.position.game, value)
+        words = describe_value(evaluation.position.game, value, tokens)
         print(f"  {format_move(move, one_based)}: {words}{mark}")

@@ -1,5 +1,6 @@
 """A position, and its value."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from c3.solver.errors import IllegalMoveError, quoted
@@ -88,16 +89,20 @@ class Position(NamedTuple):
         """What a merit means in this position."""
         return Value(*rules.score_and_plies(self.game, merit, self.ply))
 
-    def __str__(self) -> str:
-        game, (first, second) = self.game, self.game.tokens
+    def cells(self, tokens: Sequence[str] | None = None) -> list[list[str]]:
+        """The rows from the top, as marks: a dot, W, or one of two tokens."""
+        game, (first, second) = self.game, tokens or self.game.tokens
 
-        def token_on(cell: Bitboard) -> str:
+        def mark_on(cell: Bitboard) -> str:
             if cell & self.first:
                 return first
             return second if cell & self.second else "W" if cell & game.walls else "."
 
         rows, cols = range(game.rows), range(game.cols)
-        return "/".join("".join(token_on(game.bit(row, col)) for col in cols) for row in rows)
+        return [[mark_on(game.bit(row, col)) for col in cols] for row in rows]
+
+    def __str__(self) -> str:
+        return "/".join(map("".join, self.cells()))
 
     def __repr__(self) -> str:
         usual = self.game.connect == self.game.rule_set.usual_connect

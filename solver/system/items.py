@@ -22,6 +22,14 @@ def numbered_items(source: Path | int, longest: int) -> Iterator[tuple[int, str]
                 text = file.readline(longest + 1)
 
 
+def whole_text(descriptor: int, longest: int) -> str:
+    """All that a descriptor holds, as one item."""
+    with open(descriptor, encoding="utf-8-sig", errors="replace", closefd=False) as file:
+        text = file.read(longest + 1)
+    checked_item(text, longest)
+    return text
+
+
 def checked_item(text: str, longest: int) -> str:
     """Apart from reading, so that a caller can report a bad row and go on."""
     if len(text) > longest:

@@ -1,0 +1,1 @@
+"""Positions as people bring them. `reader` is the way in."""

@@ -1,3 +1,9 @@
+"""A real `c3 serve`, and pages in Chromium and in Firefox.
+
+Playwright drives a stock Firefox over WebDriver BiDi, where `page.go_back` never returns and
+`page.url` misses `history.pushState`: evaluate `history.back()` and `location.href` instead.
+"""
+
 import os
 import shutil
 import subprocess
@@ -6,39 +12,74 @@ import pytest
 
 from support import C3
 
+PATIENCE_MS = 90_000
+PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+# Playwright turns off updates, telemetry and other background traffic. With no host names to
+# look up, whatever it misses goes nowhere.
+CHROMIUM_FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+FIREFOX_PREFERENCES = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "toolkit.telemetry.enabled": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+}
+
 
 @pytest.fixture(scope="module")
-def server():
-    """The address of a real `c3 serve`, and its process."""
+def start_server():
+    """A function that starts `c3 serve`, and returns its address and its process."""
     pytest.importorskip("flask")
     pytest.importorskip("waitress")
-    with subprocess.Popen(
-        [*C3, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True
-    ) as process:
-        yield process.stdout.readline().split()[4], process
+    processes = []
+
+    def start(port=0):
+        command = [*C3, "serve", "--port", str(port)]
+        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        return processes[-1].stdout.readline().split()[4], processes[-1]
+
+    yield start
+    for process in processes:
         process.kill()
+        process.communicate()
 
 
 @pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+def server(start_server):
+    return start_server()
+
+
+@pytest.fixture(scope="module", params=PROGRAMS)
+def browser(request):
+    program = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
     if not os.environ.get("CI"):
         pytest.importorskip("playwright")
-        if not chromium:
-            pytest.skip("needs Chromium")
+        if not program:
+            pytest.skip(f"needs {request.param}")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        if request.param == "chromium":
+            browser = playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
+        else:
+            browser = playwright.firefox.launch(
+                executable_path=program,
+                channel="moz-firefox",
+                firefox_user_prefs=FIREFOX_PREFERENCES,
+            )
+        yield browser
+        browser.close()
 
 
 @pytest.fixture
 def page(browser):
     """A page that must neither throw nor fetch anything from elsewhere."""
     page, faults = browser.new_page(), []
+    page.set_default_timeout(PATIENCE_MS)
     page.on("pageerror", lambda error: faults.append(error))
-    local = ("http://127.0.0.1:", "file:", "data:")
+    local = ("http://127.0.0.1:", "file:", "data:", "about:")
     page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
     yield page
     page.close()

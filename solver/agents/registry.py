@@ -6,10 +6,11 @@ import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 from c3.solver.agents.base import Agent
 from c3.solver.agents.outside import OutsideAgent
-from c3.solver.agents.searching import HeuristicAgent, SolutionAgent
+from c3.solver.agents.searching import HeuristicAgent, LadderAgent, SolutionAgent
 from c3.solver.agents.simple import FirstAgent, FixedDepthAgent, RandomAgent
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import Evaluator
@@ -24,7 +25,22 @@ BUILT_IN: dict[str, Maker] = {
     "heuristic": lambda _: HeuristicAgent(),
     "solution": SolutionAgent,
 }
+LADDER_PREFIX = "heuristic:"
+MAX_LADDER_PLIES = 12
+LADDER = {f"{LADDER_PREFIX}{plies}": plies for plies in range(1, MAX_LADDER_PLIES + 1)}
 COMMAND_PREFIX = "cmd:"
+
+
+def built_in(spec: str) -> Maker | None:
+    """The built-in agent of that name, in either case, if there is one."""
+    name = spec.lower()
+    if name in LADDER:
+        return lambda _: LadderAgent(LADDER[name])
+    if name.startswith(LADDER_PREFIX) and not name.endswith(".py"):
+        raise InputError(
+            f"heuristic:N searches N plies, from 1 to {MAX_LADDER_PLIES}; not {quoted(spec)}"
+        )
+    return BUILT_IN.get(name)
 
 
 def resolve(spec: str, folder: Path = Path()) -> Maker:
@@ -44,7 +60,7 @@ def maker_of(spec: str, folder: Path) -> Maker:
     """A built-in name, a Python file, or `cmd:` and a command line to run in `folder`."""
     command = command_of(spec, folder)
     if command is None:
-        return BUILT_IN[spec.lower()]
+        return cast(Maker, built_in(spec))
     return lambda _: OutsideAgent(command, folder)
 
 
@@ -52,7 +68,7 @@ def command_of(spec: str, folder: Path) -> list[str] | None:
     """How to run an outside agent, whether or not its files exist yet; None for a built-in one."""
     if "\0" in spec:
         raise InputError(f"the agent {quoted(spec)} holds a NUL character")
-    if spec.lower() in BUILT_IN:
+    if built_in(spec):
         return None
     if _is_command(spec):
         try:
@@ -66,7 +82,8 @@ def command_of(spec: str, folder: Path) -> list[str] | None:
         file = folder.absolute() / os.path.expanduser(spec)  # noqa: PTH111 (never raises)
         return [sys.executable, "-P", "-m", "c3.solver.agents.python_host", str(file)]
     raise InputError(
-        f"unknown agent {quoted(spec)}: give {', '.join(BUILT_IN)}, a .py file, or cmd:COMMAND"
+        f"unknown agent {quoted(spec)}: give {', '.join(BUILT_IN)}, heuristic:N, "
+        "a .py file, or cmd:COMMAND"
     )
 
 

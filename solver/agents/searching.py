@@ -1,6 +1,7 @@
-"""The agents that watch the clock."""
+"""The agents that search with compiled code."""
 
 import gc
+import math
 from contextlib import suppress
 
 from c3.solver.agents.base import Agent, Choice
@@ -23,6 +24,18 @@ class HeuristicAgent(Agent):
 
     def choose(self, position: Position, time_ms: int) -> Choice:
         return Choice(_guess(position, _safe_deadline(time_ms)))
+
+
+class LadderAgent(HeuristicAgent):
+    """Searches to a depth and not to a time, so its moves are the same on any machine."""
+
+    grace_ms = math.inf  # A forfeit on time would depend on the machine too.
+
+    def __init__(self, plies: int) -> None:
+        self._plies = plies
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        return Choice(_guess(position, Deadline(), self._plies))
 
 
 class SolutionAgent(Agent):
@@ -51,10 +64,10 @@ def _safe_deadline(time_ms: int) -> Deadline:
     return Deadline(time_ms * (1 - RESERVE_SHARE) - RESERVE_MS)
 
 
-def _guess(position: Position, deadline: Deadline) -> Move:
+def _guess(position: Position, deadline: Deadline, plies: int | None = None) -> Move:
     from c3.solver.search.lookahead import best_guess  # Loads Numba.
 
-    return position.move_into(best_guess(position, deadline))
+    return position.move_into(best_guess(position, deadline, plies))
 
 
 def _load_lookahead(game: Game) -> None:

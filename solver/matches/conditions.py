@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from c3.solver.errors import InputError, Setting
 from c3.solver.games.game import Game
+from c3.solver.games.position import Position
 from c3.solver.games.setup import Setup, choose_setup
+from c3.solver.matches.openings import Openings
 from c3.solver.system.arguments import refusal, whole_number
 
 SEED_RANGE = 1_000_000_000
@@ -21,14 +23,19 @@ class Round(NamedTuple):
     game: Game
     seed: int
     side: int  # Of the pairing's first-named agent.
+    start: Position | None = None  # None is the empty board.
 
 
-def rounds(setup: Setup, games: int, seed: int) -> Iterator[Round]:
-    rng = random.Random(seed)
+def rounds(
+    setup: Setup, games: int, seed: int, openings: int = 0, start: Position | None = None
+) -> Iterator[Round]:
+    """Both games of a pair begin alike: `openings` random moves after `start`, if there is one."""
+    rng, supply = random.Random(seed), Openings(openings, seed)
     for _ in range(games // 2):
         game = setup.draw(rng)
+        opening = supply.after(start or Position(game))
         for side in (0, 1):
-            yield Round(game, rng.randrange(SEED_RANGE), side)
+            yield Round(game, rng.randrange(SEED_RANGE), side, opening)
 
 
 def fresh_seed() -> int:
@@ -47,6 +54,13 @@ def game_count(games: int) -> int:
             f" must be even, from 2 to {MAX_GAMES:,}: games come in colour-swapped pairs",
         )
     return games
+
+
+def opening_length(openings: int, setup: Setup, start: Position | None = None) -> int:
+    most = (start or Position(setup.game)).empties - setup.random_walls - 1
+    if not 0 <= (openings := whole_number("openings", openings)) <= most:
+        raise refusal("openings", f"from 0 to {most} here, to leave a move to play", openings)
+    return openings
 
 
 def chosen_setup(

@@ -36,8 +36,9 @@ class Tally:
         for agent, side in enumerate((side_of_a, 1 - side_of_a)):
             self.wins[agent] += record.winner == side
             self.forfeits[agent] += record.forfeited_by(side)
-            self.slowest_ms[agent] = max([self.slowest_ms[agent], *record.ms[side::2]])
-            self.unproven[agent] += sum(index % 2 == side for index in record.unproven)
+            times = (ms for index, ms in enumerate(record.ms) if record.side_of(index) == side)
+            self.slowest_ms[agent] = max([self.slowest_ms[agent], *times])
+            self.unproven[agent] += sum(record.side_of(index) == side for index in record.unproven)
 
 
 @dataclass(kw_only=True)

@@ -38,6 +38,10 @@ class Record(NamedTuple):
     def end(self) -> Position:
         return list(self.positions())[-1]
 
+    def side_of(self, index: int) -> int:
+        """Who made a move, as an index into `names`. In mid-game either side may begin."""
+        return (self.start.ply + index) & 1
+
     def result_for(self, side: int) -> int:
         """1 for a win, 0 for a draw, -1 for a loss."""
         return 0 if self.winner is None else 1 if self.winner == side else -1

@@ -27,6 +27,11 @@ class Reviewed(NamedTuple):
     best: list[Move]  # Given for a mistake.
 
     @property
+    def side(self) -> int:
+        """Who made it, as an index into the record's `names`."""
+        return self.position.ply & 1
+
+    @property
     def cost(self) -> int | None:
         if self.before is None or self.after is None:
             return None
@@ -35,6 +40,22 @@ class Reviewed(NamedTuple):
     @property
     def verdict(self) -> Verdict:
         return "unsettled" if self.cost is None else "mistake" if self.cost else "perfect"
+
+    @property
+    def decisive(self) -> bool:
+        """Whether it changed who wins, a draw being a result too, and not just the margin."""
+        if self.before is None or self.after is None:
+            return False
+        return _sign(self.before.score) != _sign(self.after.score)
+
+
+def _sign(score: int) -> int:
+    return (score > 0) - (score < 0)
+
+
+def cut_short(reviewed: list[Reviewed]) -> bool:
+    """Whether time ran out on some move, which may hide a mistake."""
+    return any(item.verdict == "unsettled" for item in reviewed)
 
 
 def review(
@@ -85,11 +106,14 @@ class AccuracyTally:
 
     def add(self, record: Record, reviewed: list[Reviewed]) -> None:
         for side, name in enumerate(record.names):
-            own = (item.verdict for item in reviewed if item.position.ply & 1 == side)
+            own = (item.verdict for item in reviewed if item.side == side)
             self._verdicts.setdefault(name, Counter()).update(own)
 
+    def of(self, name: str) -> Accuracy:
+        counts = self._verdicts.get(name, Counter())
+        perfect, mistakes = counts["perfect"], counts["mistake"]
+        share = perfect / (perfect + mistakes) if perfect + mistakes else None
+        return Accuracy(name, counts.total(), perfect, mistakes, counts["unsettled"], share)
+
     def __iter__(self) -> Iterator[Accuracy]:
-        for name, counts in self._verdicts.items():
-            perfect, mistakes = counts["perfect"], counts["mistake"]
-            share = perfect / (perfect + mistakes) if perfect + mistakes else None
-            yield Accuracy(name, counts.total(), perfect, mistakes, counts["unsettled"], share)
+        return map(self.of, self._verdicts)

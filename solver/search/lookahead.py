@@ -12,10 +12,11 @@ from c3.solver.search.kernel_tools import background, new_meter
 from c3.solver.search.lookahead_kernel import INFINITY, PER_WIN, outlook
 
 
-def best_guess(position: Position, deadline: Deadline) -> Bitboard:
-    """The best cell that can be found in time. There is always one, however short the time."""
+def best_guess(position: Position, deadline: Deadline, plies: int | None = None) -> Bitboard:
+    """The best cell found in time, at most `plies` deep. However short the time, there is one."""
+    reach = position.empties if plies is None else min(plies, position.empties)
     with suppress(OutOfTime):
-        for guess in _guesses(position, deadline):
+        for guess in _guesses(position, deadline, reach):
             best = guess
     return best
 
@@ -25,7 +26,7 @@ def load(position: Position) -> None:
     outlook(position.game, *position.sides, 0, INFINITY, new_meter())
 
 
-def _guesses(position: Position, deadline: Deadline) -> Iterator[Bitboard]:
+def _guesses(position: Position, deadline: Deadline, plies: int) -> Iterator[Bitboard]:
     game, (mover, other) = position.game, position.sides
     if wins := immediate_wins(game, mover, other):
         yield lowest(wins)
@@ -35,7 +36,7 @@ def _guesses(position: Position, deadline: Deadline) -> Iterator[Bitboard]:
     yield cells[0]
     meter = new_meter()
     with background(1, [meter]) as pool:
-        for depth in range(position.empties):
+        for depth in range(plies):
             best = -INFINITY
             for cell in list(cells):
                 reply = pool.submit(outlook, game, other, mover | cell, depth, -best, meter)

@@ -7,6 +7,9 @@ from c3.solver.games.position import Position
 
 Ending = Literal["played", "timeout", "illegal", "crash"]
 
+OVERTIME_MS = 1000  # How long a late move is waited for, only to say how late it was.
+NOT_READY = "not ready"  # The first words of each forfeit that comes before the game.
+
 
 class Forfeit(Exception):
     """The agent loses this game by its own fault."""
@@ -14,6 +17,19 @@ class Forfeit(Exception):
     def __init__(self, ending: Ending, detail: str) -> None:
         super().__init__(detail)
         self.ending = ending
+
+
+class NotReady(Forfeit):
+    """It failed before it was asked for a move."""
+
+
+def too_late(time_ms: int, took_ms: float | None) -> Forfeit:
+    """`took_ms` is None if the move did not come in overtime either."""
+    if took_ms is None:
+        lateness = f"it was over {OVERTIME_MS} ms late"
+    else:
+        lateness = f"it took {took_ms:.0f}, and was {took_ms - time_ms:.0f} ms late"
+    return Forfeit("timeout", f"no move after {time_ms} ms ({lateness})")
 
 
 class TakeBack(Exception):

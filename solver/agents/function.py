@@ -9,12 +9,13 @@ import threading
 import traceback
 from concurrent.futures import Future
 
-from c3.solver.agents.base import Agent, Choice, Forfeit
-from c3.solver.agents.process import LOG_BYTES
+from c3.solver.agents.base import OVERTIME_MS, Agent, Choice, Forfeit, too_late
 from c3.solver.agents.python_host import Solve, ask
 from c3.solver.errors import NotationError
 from c3.solver.games.notation import parse_move
 from c3.solver.games.position import Position
+from c3.solver.system.children import LOG_BYTES, POLL_SECONDS
+from c3.solver.system.stopwatch import Stopwatch
 
 STOP_TRIES = 5
 STOP_SECONDS = 0.05  # For each try.
@@ -30,10 +31,14 @@ class FunctionAgent(Agent):
         self._thread = threading.Thread(
             target=self._think, args=(position, time_ms, answer), daemon=True
         )
+        watch = Stopwatch()
         self._thread.start()
-        self._thread.join((time_ms + self.grace_ms) / 1000)
-        if not answer.done():
-            raise Forfeit("timeout", f"no move after {time_ms} ms")
+        while not answer.done():
+            if (left := (time_ms + OVERTIME_MS) / 1000 - watch.seconds) <= 0:
+                raise too_late(time_ms, None)
+            self._thread.join(min(left, POLL_SECONDS))
+        if (ms := 1000 * watch.seconds) > time_ms + self.grace_ms:
+            raise too_late(time_ms, ms)
         if error := answer.exception():
             if isinstance(error, KeyboardInterrupt):
                 raise error

@@ -1,15 +1,15 @@
 """One game between two agents, under a clock."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-from c3.solver.agents.base import Agent, Ending, Forfeit, TakeBack
+from c3.solver.agents.base import NOT_READY, Agent, Ending, Forfeit, TakeBack, too_late
 from c3.solver.errors import IllegalMoveError
 from c3.solver.games.game import Game, Move
 from c3.solver.games.position import Position
 from c3.solver.matches.records import Record, leader
+from c3.solver.system.stopwatch import Stopwatch
 
 DEFAULT_CLOCK_MS = 2000
 
@@ -22,15 +22,18 @@ class Turn(NamedTuple):
 
 
 def play_game(
-    game: Game,
+    start: Game | Position,
     names: tuple[str, str],
     agents: tuple[Agent, Agent],
     time_ms: int,
     seed: int,
     show: Callable[[Position, Turn | None], object] = lambda *_: None,
 ) -> Record:
-    """`show` gets each new position, with the turn that made it unless it was taken back to."""
-    position = Position(game)
+    """The first name and agent have the first player's token, whoever is to move at the start.
+
+    `show` gets each new position, with the turn that made it unless it was taken back to.
+    """
+    position = start = start if isinstance(start, Position) else Position(start)
     turns: list[Turn] = []
     ending: Ending = "played"
     detail = ""
@@ -41,16 +44,18 @@ def play_game(
             cleanup.callback(agent.dismiss)
         try:
             for side, agent in enumerate(agents):
-                agent.start(game, f"{seed} {side}")
+                agent.start(start.game, f"{seed} {side}")
             for agent in agents:
                 agent.await_ready()
+            watch = Stopwatch()
             while not position.is_over:
                 agent = agents[position.ply & 1]
                 try:
-                    turns.append(_take_turn(agent, position, time_ms))
+                    turns.append(_take_turn(agent, position, time_ms, watch))
                 except TakeBack as request:
-                    position = turns[-request.plies].before
-                    del turns[-request.plies :]
+                    if request.plies <= len(turns):  # The start cannot be taken back.
+                        position = turns[-request.plies].before
+                        del turns[-request.plies :]
                     show(position, None)
                 else:
                     position = position.play(turns[-1].move)
@@ -62,7 +67,7 @@ def play_game(
         detail = _with_last_words(detail, agent)
     moves, ms = [turn.move for turn in turns], [turn.ms for turn in turns]
     unproven = tuple(index for index, turn in enumerate(turns) if turn.unproven)
-    return Record(Position(game), names, moves, ms, time_ms, seed, winner, ending, detail, unproven)
+    return Record(start, names, moves, ms, time_ms, seed, winner, ending, detail, unproven)
 
 
 @contextmanager
@@ -76,7 +81,7 @@ def ready_alone(agent: Agent, game: Game, seed: str) -> Iterator[None]:
             agent.await_ready()
             yield
     except Forfeit as forfeit:
-        raise Forfeit(forfeit.ending, _with_last_words(str(forfeit), agent)) from None
+        raise type(forfeit)(forfeit.ending, _with_last_words(str(forfeit), agent)) from None
 
 
 def start_up_fault(agent: Agent, game: Game) -> str | None:
@@ -88,17 +93,32 @@ def start_up_fault(agent: Agent, game: Game) -> str | None:
         return str(forfeit)
 
 
+def first_move_fault(agent: Agent, position: Position, time_ms: int, seed: str) -> Forfeit | None:
+    """Why an agent, left alone, cannot get ready and make one legal move in time, if it cannot."""
+    try:
+        with ready_alone(agent, position.game, seed):
+            _take_turn(agent, position, time_ms, Stopwatch())
+    except Forfeit as forfeit:
+        return forfeit
+    return None
+
+
+def never_ready(record: Record) -> bool:
+    """Whether the loser forfeited before anyone was asked for a move."""
+    return record.ending != "played" and record.detail.startswith(NOT_READY)
+
+
 def _with_last_words(detail: str, agent: Agent) -> str:
     words = agent.take_output()
     return f"{detail}; its output ended:\n{words}" if words else detail
 
 
-def _take_turn(agent: Agent, position: Position, time_ms: int) -> Turn:
-    started = time.monotonic()
+def _take_turn(agent: Agent, position: Position, time_ms: int, watch: Stopwatch) -> Turn:
+    started = watch.seconds
     move, unproven = agent.choose(position, time_ms)
-    ms = 1000 * (time.monotonic() - started)
+    ms = 1000 * (watch.seconds - started)
     if ms > time_ms + agent.grace_ms:
-        raise Forfeit("timeout", f"no move after {time_ms} ms (it took {ms:.0f})")
+        raise too_late(time_ms, ms)
     require_legal(position, move)
     return Turn(position, move, round(ms), unproven)
 

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from c3.solver import InputError, new_game
 from c3.solver.agents import outside, protocol, rust
-from c3.solver.agents.process import LOG_BYTES
 from c3.solver.agents.registry import resolve
 from c3.solver.matches.referee import play_game
+from c3.solver.system.children import LOG_BYTES
 from support import FIXTURES, GAMES, gone, random_game, wait_until
 
 TIC_TAC_TOE = new_game("tictactoe")
@@ -171,8 +171,9 @@ def test_an_answer_is_found_after_any_noise_however_it_is_cut(noise, size):
 
     class Replayed:
         bytes_read = 0
-        chunks = iter([b"", *(stream[at : at + size] for at in range(0, len(stream), size))])
+        chunks = iter([stream[at : at + size] for at in range(0, len(stream), size)])
         note = send = staticmethod(len)
+        read_waiting = bytes
 
         def read(self, seconds):
             return next(self.chunks)

@@ -12,9 +12,18 @@ from c3.solver.matches import referee
 @pytest.fixture
 def clock(monkeypatch):
     """Time that passes only when a test says so."""
-    fake = SimpleNamespace(ms=0, monotonic=lambda: fake.ms / 1000)
+    fake = SimpleNamespace(ms=0)
+
+    class Stopwatch:
+        def __init__(self):
+            self.start = fake.ms
+
+        @property
+        def seconds(self):
+            return (fake.ms - self.start) / 1000
+
     for module in (referee, outside):
-        monkeypatch.setattr(module, "time", fake)
+        monkeypatch.setattr(module, "Stopwatch", Stopwatch)
     return fake
 
 
@@ -31,13 +40,15 @@ def test_a_move_may_take_the_clock_and_50_ms(time_ms, late_ms, ending, clock):
     assert set(record.ms[1::2]) == ({time_ms + late_ms} if ending == "played" else set())
 
 
-def test_a_silent_program_is_waited_for_just_as_long(clock):
+def test_a_silent_program_is_waited_for_a_second_longer(clock):
     def read(seconds):
         clock.ms += seconds > 0
         return b""
 
     agent = outside.OutsideAgent([], None)
-    agent._program = SimpleNamespace(bytes_read=0, note=len, send=len, read=read)
-    with pytest.raises(Forfeit, match="no move after 2000 ms"):
+    agent._program = SimpleNamespace(
+        bytes_read=0, note=len, send=len, read=read, read_waiting=bytes
+    )
+    with pytest.raises(Forfeit, match=r"no move after 2000 ms \(it was over 1000 ms late"):
         agent.choose(Position(new_game()), 2000)
-    assert clock.ms == pytest.approx(2050, abs=1)
+    assert clock.ms == pytest.approx(3000, abs=1)

@@ -1,0 +1,175 @@
+"""Someone else's program: started apart, read with bounds, and ended with all its children.
+
+Each pipe has a thread, which is the one way to wait for a pipe that every system has.
+"""
+
+import os
+import queue
+import subprocess
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, NamedTuple, Self
+
+from c3.solver.system.processes import Command, Family
+from c3.solver.system.stopwatch import Stopwatch
+
+LOG_BYTES = 2000
+KEPT_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 16
+WAITING_CHUNKS = 16  # Beyond these, a program that nobody reads has to wait.
+POLL_SECONDS = 0.1
+SETTLE_SECONDS = 0.01
+
+
+class Child:
+    """A running program, killed at the end of a `with`. OSError if it cannot be started.
+
+    Its standard error goes to the log or, with `merge_errors`, into its output.
+    """
+
+    def __init__(
+        self,
+        command: Command,
+        folder: Path,
+        env: Mapping[str, str] = os.environ,
+        *,
+        merge_errors: bool = False,
+    ) -> None:
+        self.bytes_read = 0
+        self._log = self._output = b""
+        self._folder = folder.absolute()
+        self._killed = False
+        self._family = Family(
+            command, folder, env, subprocess.STDOUT if merge_errors else subprocess.PIPE
+        )
+        self._process = process = self._family.head
+        self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._chunks: queue.Queue[tuple[IO[bytes], bytes]] = queue.Queue(WAITING_CHUNKS)
+        self._open = {pipe for pipe in (process.stdout, process.stderr) if pipe}
+        threading.Thread(target=self._write_all, args=[process.stdin], daemon=True).start()
+        for pipe in self._open:
+            threading.Thread(target=self._read_all, args=[pipe], daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+    def send(self, line: str) -> None:
+        """Never blocks or fails. A dead reader shows in `read`."""
+        self._input.put(line.encode() + b"\n")
+
+    def end_input(self) -> None:
+        self._input.put(None)
+
+    def read(self, seconds: float) -> bytes | None:
+        """The next output, or b"" after a short wait at most; None once the program has ended."""
+        wait = max(0, min(seconds, POLL_SECONDS))
+        if self._output:
+            pass
+        elif not self._open:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(wait)
+                return None
+        elif self._process.poll() is None:
+            self._receive(wait)
+        elif not self._receive(POLL_SECONDS):  # What it left behind holds the pipes open.
+            return None
+        text, self._output = self._output, b""
+        return text
+
+    def read_waiting(self) -> bytes:
+        """The output that has already come."""
+        for _ in range(self._chunks.qsize()):
+            self._receive(0)
+        text, self._output = self._output, b""
+        return text
+
+    def note(self, text: bytes) -> None:
+        self._log = (self._log + text[-LOG_BYTES:])[-LOG_BYTES:]
+
+    def take_log(self) -> str:
+        """The end of what was logged since the last call."""
+        for _ in range(2 * WAITING_CHUNKS):  # One pipe's thread may lag behind the other's.
+            if self._killed or not self._open or not self._receive(SETTLE_SECONDS):
+                break
+        log, self._log = self._log, b""
+        return readable(log, self._folder)
+
+    @property
+    def status(self) -> int | None:
+        return self._process.returncode
+
+    def finish(self, seconds: float) -> bool:
+        """Log all output until the program ends, and say whether it did so in time."""
+        watch = Stopwatch()
+        while (text := self.read(seconds - watch.seconds)) is not None:
+            self.note(text)
+            if watch.seconds >= seconds:
+                return False
+        return True
+
+    def kill(self) -> None:
+        if not self._killed:
+            self._family.kill()
+            self._killed = True
+            self.end_input()
+            self._output = self.read_waiting()  # Makes room, so that each thread comes to its end.
+
+    def _receive(self, seconds: float) -> bool:
+        try:
+            pipe, chunk = self._chunks.get(timeout=seconds)
+        except queue.Empty:
+            return False
+        self.bytes_read += len(chunk)
+        if not chunk:
+            self._open.remove(pipe)
+        elif pipe is self._process.stdout:
+            self._output += chunk
+        else:
+            self.note(chunk)
+        return True
+
+    def _read_all(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while not self._killed and (chunk := pipe.read(CHUNK_BYTES)):
+                self._chunks.put((pipe, chunk))
+        self._chunks.put((pipe, b""))
+
+    def _write_all(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:  # A dead reader is EPIPE, or on Windows EINVAL.
+            while data := self._input.get():
+                while data:
+                    data = data[pipe.write(data) :]
+
+
+class Finished(NamedTuple):
+    status: int | None  # None if its time ran out.
+    output: str  # With standard error. Of more than KEPT_BYTES, the start and the end.
+
+
+def run(
+    command: Command, folder: Path, seconds: float, env: Mapping[str, str] = os.environ
+) -> Finished:
+    """Run a program to its end, with no input. OSError if it cannot be started."""
+    half, kept, cut = KEPT_BYTES // 2, bytearray(), False
+    with Child(command, folder, env, merge_errors=True) as child:
+        child.end_input()
+        watch = Stopwatch()
+        while (left := seconds - watch.seconds) > 0 and (text := child.read(left)) is not None:
+            kept += text
+            cut = cut or len(kept) > KEPT_BYTES
+            del kept[half:-half]
+        status = child.status
+    if cut:
+        kept[half:half] = b"\n[...]\n"
+    return Finished(status, readable(bytes(kept), folder))
+
+
+def readable(output: bytes, folder: Path) -> str:
+    """It may be published, so paths lose our part."""
+    text = output.decode(errors="replace").replace("\r\n", "\n")
+    return text.replace(f"{folder.absolute()}{os.sep}", "").strip()

@@ -31,7 +31,7 @@ PUT_OFF = 1 << 32  # More than any two turns differ by.
 def connect_game(cells: Bitboard, connect: int) -> Game:
     """The game again, from the two numbers that the recursion carries.
 
-    Callers branch on `connect` and pass it as a constant, so each length gets code of its own.
+    Where it pays, callers branch on `connect` and pass a constant: each length gets its own code.
     """
     return Game(
         count(cells & 0xFF), count(cells & BOTTOM_ROW), connect, True, False, 0, cells, False

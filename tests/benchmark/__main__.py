@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import bench_arena
+import bench_connect4
 import bench_play
 import bench_scale
 import bench_search
@@ -20,6 +21,8 @@ from harness import Bench
 SECTIONS = {
     "tables": bench_tables.run,
     "search": bench_search.run,
+    "connect4": bench_connect4.run,
+    "book": bench_connect4.check_book,
     "play": bench_play.run,
     "arena": bench_arena.run,
     "scale": bench_scale.run,

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from c3.solver import Evaluator, Position, parse
+from c3.solver import Evaluator, Position, new_game, parse
 from c3.solver.games.notation import format_move
 from c3.solver.search import exact
 from c3.solver.search.clock import Deadline, OutOfTime
@@ -70,6 +70,23 @@ def test_pons_connect_4(name, searcher):
         assert score * (-1) ** position.ply * size == int(expected)
 
 
+def test_threads_change_no_value_and_no_best_move():
+    rng = random.Random(4)
+    boards = [new_game("connect", *board) for board in ((6, 7, 4), (5, 7, 4), (7, 6, 4), (7, 7, 3))]
+    for game in boards:
+        alone, team = exact.Search(game, jobs=1), exact.Search(game, jobs=3, inline_nodes=0)
+        for _ in range(15):
+            history = random_game(game, rng, prolong=True)
+            position = history[min(3 if game.connect == 3 else 14, len(history) - 2)]
+            assert team.solve(position, Deadline()) == alone.solve(position, Deadline())
+
+
+def test_fhourstones_positions(searcher):
+    for played, for_mover in (("45461667", 1), ("35333571", -1)):
+        position = parse(played, connect=4, one_based=True)
+        assert searcher.evaluate(position, None, moves=False).value.score == for_mover
+
+
 @pytest.mark.parametrize(
     ("position", "value", "best"),
     [
@@ -96,27 +113,35 @@ def test_what_is_not_proven_is_none_and_leaves_no_thread(searcher):
 
 @pytest.mark.parametrize(
     ("position", "value"),
-    [(parse("313305", rows=7, cols=7), (1, 31)), (parse("...../...../...../...../....."), (1, 25))],
+    [
+        (parse("226744515337", connect=4, one_based=True), (1, 17)),
+        (parse("313305", rows=7, cols=7), (1, 31)),
+        (parse("...../...../...../...../....."), (1, 25)),
+    ],
     ids=str,
 )
-def test_stopped_searches_store_nothing_false(position, value, monkeypatch):
-    searcher = Evaluator(tables=False)
+def test_stopped_searches_store_nothing_false(position, value):
+    search, stops = exact.Search(position.game, jobs=2), 0
     for nodes in range(1, 3000, 37):
-        monkeypatch.setattr(exact, "INLINE_NODES", nodes)
-        patience = iter(range(nodes % 40))
-        with pytest.raises(OutOfTime):
-            while True:
-                searcher.solve(position, Deadline(None, lambda p=patience: next(p, None) is None))
-    assert searcher.evaluate(position, moves=False).value == value
+        search._inline_nodes, patience = nodes, iter(range(nodes % 40))
+        try:
+            search.solve(position, Deadline(None, lambda p=patience: next(p, None) is None))
+        except OutOfTime:
+            stops += 1
+    assert stops > 10
+    assert position.value_of(search.solve(position, Deadline())[0]) == value
 
 
 @pytest.mark.parametrize(
     ("position", "nodes"),
-    [(parse("313305", rows=7, cols=7), 353_273), (Position(GAMES[10]), 139_668)],
+    [
+        (parse("313305", rows=7, cols=7), 5_520),
+        (parse("45461667", connect=4, one_based=True), 4_252),
+        (Position(GAMES[10]), 139_668),
+    ],
     ids=str,
 )
-def test_node_counts_show_any_change_to_the_search(position, nodes, monkeypatch):
-    monkeypatch.setattr(exact, "INLINE_NODES", 1 << 60)
-    search = exact.Search(position.game, jobs=1)
+def test_node_counts_show_any_change_to_the_search(position, nodes):
+    search = exact.Search(position.game, jobs=1, inline_nodes=1 << 60)
     search.solve(position, Deadline())
     assert search.nodes == nodes

@@ -10,7 +10,7 @@ from c3.solver.games.rules import UNSETTLED, settled_merit
 from c3.solver.search import lookahead
 from c3.solver.search.clock import Deadline, OutOfTime
 from c3.solver.search.kernel_tools import new_meter
-from c3.solver.search.lookahead_kernel import INFINITY, PER_LINE, PER_WIN, outlook
+from c3.solver.search.lookahead_kernel import INFINITY, PER_WIN, outlook
 from support import GAMES, lines_of, random_game
 
 
@@ -27,7 +27,7 @@ def plain_prospects(position):
 def plain_outlook(position, depth):
     merit = settled_merit(position.game, *position.sides)
     if merit != UNSETTLED:
-        return merit * (PER_LINE if position.game.counts_lines else PER_WIN)
+        return merit * (8 if position.game.counts_lines else PER_WIN)
     if depth == 0:
         return plain_prospects(position)
     return max(-plain_outlook(position.play(move), depth - 1) for move in position.moves())

@@ -14,10 +14,11 @@ import c3.solver.search.walls_kernel
 @pytest.mark.parametrize(
     ("prepare", "complaint"),
     [
-        ("", "a word for each move"),
+        ("", "merits too large"),
+        ("import c3.solver.games.rules", "a word for each move"),
         ("import c3.solver.search.kernel_tools", "lines of the largest walls board"),
     ],
-    ids=["moves", "lines"],
+    ids=["merits", "moves", "lines"],
 )
 def test_a_size_limit_beyond_the_kernel_fails_loudly(prepare, complaint):
     program = WITH_6X6_WALLS.format(prepare=prepare)

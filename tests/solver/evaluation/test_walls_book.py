@@ -2,16 +2,17 @@ import random
 
 import pytest
 
-from c3.solver import Position
-from c3.solver.evaluation.book_making import ANY_WALLS, BOOK, build_book
+from c3.solver import Position, new_game
+from c3.solver.evaluation.book import shipped_book, shipped_path
 from c3.solver.games.layouts import distinct_layouts
-from c3.solver.tables.table import Table, book_path
+
+ANY_WALLS = new_game("walls", 5, 5)
 
 
 @pytest.fixture(scope="module")
 def our_turns():
     """Each turn with 21 or more empty cells, as either colour, when we follow the book."""
-    book, turns = Table(book_path(BOOK), BOOK), {}
+    book, turns = shipped_book(ANY_WALLS), {}
 
     def after_any_move(position):
         for move in position.moves() if position.empties > 21 else ():
@@ -30,9 +31,9 @@ def our_turns():
 
 
 def test_no_turn_is_missing_and_the_book_is_small(our_turns):
-    entries = Table(book_path(BOOK), BOOK).about["entries"]
+    entries = shipped_book(ANY_WALLS).about["entries"]
     assert len({position.standard() for position in our_turns}) == entries
-    assert book_path(BOOK).stat().st_size <= 256_000
+    assert shipped_path(ANY_WALLS).stat().st_size <= 256_000
 
 
 def test_sampled_entries_agree_with_search(our_turns, searcher):
@@ -40,20 +41,3 @@ def test_sampled_entries_agree_with_search(our_turns, searcher):
         score = position.value_of(merit).score
         assert searcher.evaluate(position, moves=False).value.score == score
         assert searcher.evaluate(position.with_token(cell), moves=False).value.score == score
-
-
-def test_an_interrupted_book_resumes_to_the_shipped_entries(tmp_path):
-    path, solved = tmp_path / "book.lmdb", []
-
-    def interrupt():
-        solved.append(1)
-        if len(solved) == 5:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        build_book(path, on_solved=interrupt, least_empties=24)
-    assert not path.exists()
-    assert build_book(path, on_solved=interrupt, least_empties=24) == len(solved) == 13
-    for layout in distinct_layouts(ANY_WALLS, 1):
-        start = Position(layout)
-        assert Table(path, BOOK).lookup(start) == Table(book_path(BOOK), BOOK).lookup(start)

@@ -1,8 +1,11 @@
 """Games as the pages show them. The pages know no rules: every board comes from here."""
 
+from itertools import pairwise
 from typing import Any
 
+from c3.solver.display.completed_lines import completed_lines
 from c3.solver.display.wording import (
+    counted,
     describe_mistake,
     describe_players,
     describe_result,
@@ -36,11 +39,12 @@ def frame(position: Position, before: Position | None) -> dict[str, Any]:
         "position": str(position),
         "to_move": position.to_move,
         "score": position.score,
+        "completed": completed_lines(position),
     }
     if game.rule_set.has_margin:
         fields["lines"] = [rules.count_lines(game, stones) for stones in position[1:]]
     if before:
-        fields["last"] = format_move(coordinates(game, position.filled ^ before.filled))
+        fields["last"] = _last_cell(position, before)
     return fields
 
 
@@ -53,26 +57,70 @@ def options_in(position: Position) -> list[dict[str, Any]]:
 
 
 def replay(record: Record, reviewed: list[Reviewed]) -> dict[str, Any]:
-    game, positions = record.start.game, list(record.positions())
-    frames = [frame(record.start, None) | {"note": "The start."}]
-    for index, move in enumerate(record.moves):
-        before = positions[index]
-        fields = frame(positions[index + 1], before) | {"move": format_move(move)}
-        fields["note"] = f"{before.to_move} played {format_move(move)}."
+    """A frame for the start and for each move. `reviewed` is empty if there was no review."""
+    game = record.start.game
+    frames = [frame(record.start, None) | {"note": _start_note(record.start)}]
+    for index, (before, after) in enumerate(pairwise(record.positions())):
+        move = format_move(record.moves[index])
+        note = f"{before.to_move} played {move}."
+        fields = {"move": move, "side": record.side_of(index), "note": note}
         if reviewed:
-            item = reviewed[index]
-            fields["verdict"] = item.verdict
-            if item.verdict == "mistake":
-                fields["note"] = f"A mistake. {describe_mistake(item)}"
-                fields["best"] = [frame(before.play(best), before)["last"] for best in item.best]
-            else:
-                fields["note"] += f" {sentence(describe_value(game, item.after))}"
-        frames.append(fields)
+            fields |= _judgement(reviewed[index], note)
+        frames.append(frame(after, before) | fields)
     return {
         "game": game.name,
         "connect": game.connect,
         "rule_set": rule_set_fields(game.rule_set),
         "title": describe_players(record),
         "result": describe_result(record),
+        "review": _review_note(record, reviewed),
         "frames": frames,
+        "forfeit": None if record.ending == "played" else _forfeit(record),
     }
+
+
+def _start_note(start: Position) -> str:
+    if not start.ply:
+        return "The start."
+    return f"The start, with {counted(start.ply, 'move')} already on the board."
+
+
+def _judgement(item: Reviewed, played: str) -> dict[str, Any]:
+    before = item.position
+    if item.verdict == "unsettled":
+        return {"verdict": item.verdict, "note": f"{played} The review ran out of time here."}
+    if item.verdict == "perfect":
+        value = sentence(describe_value(before.game, item.after))
+        return {"verdict": item.verdict, "note": f"{played} {value}"}
+    changed = " That changed who wins." if item.decisive else ""
+    return {
+        "verdict": item.verdict,
+        "decisive": item.decisive,
+        "note": f"A mistake. {describe_mistake(item)}{changed}",
+        "best": [_last_cell(before.play(best), before) for best in item.best],
+    }
+
+
+def _review_note(record: Record, reviewed: list[Reviewed]) -> str:
+    """Why a move that is not marked may still be a mistake."""
+    if record.moves and not reviewed:
+        return "This game was not reviewed, so no mistake is marked."
+    if unsettled := sum(item.verdict == "unsettled" for item in reviewed):
+        return (
+            f"The review ran out of time on {counted(unsettled, 'move')}, marked …, "
+            "so it may have missed mistakes."
+        )
+    return ""
+
+
+def _forfeit(record: Record) -> dict[str, Any]:
+    """The last step of a game that was not played out. `side` is None if both forfeit."""
+    side = None if record.winner is None else 1 - record.winner
+    tokens = record.start.game.tokens
+    who = "Each side" if side is None else f"{record.names[side]} ({tokens[side]})"
+    reason = record.detail.partition("\n")[0].removesuffix("; its output ended:")
+    return {"side": side, "note": f"{who} forfeits ({record.ending}): {reason}".removesuffix(": ")}
+
+
+def _last_cell(position: Position, before: Position) -> str:
+    return format_move(coordinates(position.game, position.filled ^ before.filled))

@@ -10,12 +10,12 @@ HERE = Path(__file__).parent
 
 
 def write_page(template: str, path: Path, **context: object) -> None:
-    page = _templates().get_template(template).render(**context)
-    path.write_text(page, encoding="utf-8", errors="replace")
+    page = _templates().get_template(template).stream(**context)
+    page.dump(str(path), encoding="utf-8", errors="replace")
 
 
 def copy_assets(folder: Path) -> None:
-    """The style sheet and the scripts."""
+    """The style sheets and the scripts."""
     for asset in (HERE / "static").iterdir():
         shutil.copyfile(asset, folder / asset.name)
 

@@ -1,20 +1,128 @@
-"""A tournament as static pages, which open from a folder with no server."""
+"""A tournament as static pages, which open from a folder with no server.
 
-import shutil
+Replays are written as they come, a batch to a file, which a page loads when a game is opened.
+Only a short line for each game stays in memory, and on a team's page.
+"""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from c3.solver.display.frames import replay
 from c3.solver.display.pages import copy_assets, write_page
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.matches.progress import OnProgress, Progress
 from c3.solver.matches.records import Record
-from c3.solver.matches.review import review_game
+from c3.solver.matches.review import Reviewed, cut_short, review_game
 from c3.solver.search.clock import Deadline
-from c3.solver.tournaments.run_folder import INDEX, SITE, Run
-from c3.solver.tournaments.standings import Standing, meetings
+from c3.solver.tournaments.history import Night, earlier_nights, history_of, read_places
+from c3.solver.tournaments.publishing import INDEX, SITE, STANDINGS, whole_site
+from c3.solver.tournaments.run_folder import Run
+from c3.solver.tournaments.standings import Standing, write_standings
 
 REVIEW_MS = 2000  # For each move.
+REPLAYS_A_FILE = 50
+
+
+class GameLine(NamedTuple):
+    """A game as one of its teams saw it. team.js reads these fields."""
+
+    number: int
+    opponent: str
+    side: int
+    result: int
+    ending: str
+    mistakes: int | None  # The team's own; None if there was no review.
+    decisive: int
+    cut_short: bool
+    file: int  # Of its replay.
+
+
+class DraftSite:
+    def __init__(self, draft: Path, run: Run, name: str, earlier: list[Night]) -> None:
+        self._draft, self._run, self._name, self._earlier = draft, run, name, earlier
+        self._lines: dict[str, list[GameLine]] = {team.team: [] for team in run.teams}
+        self._batch: dict[int, dict[str, Any]] = {}
+        self._files_written = 0
+        # Named for the run, so that no browser shows another night's game from its cache.
+        self._replays = draft / SITE / f"games-{name}"
+        self._replays.mkdir()
+
+    def add_game(
+        self, record: Record, reviewed: list[Reviewed] | None, printed: tuple[str, str] = ("", "")
+    ) -> None:
+        """`printed` is what each side's agent wrote, for its own team's page."""
+        assert record.number is not None
+        for side, team in enumerate(record.names):
+            own = [item for item in reviewed or [] if item.side == side]
+            line = GameLine(
+                record.number,
+                sys.intern(record.names[1 - side]),
+                side,
+                record.result_for(side),
+                sys.intern(record.ending),
+                None if reviewed is None else sum(item.verdict == "mistake" for item in own),
+                sum(item.decisive for item in own),
+                cut_short(reviewed or []),
+                self._files_written,
+            )
+            self._lines[team].append(line)
+        self._batch[record.number] = replay(record, reviewed or []) | {"printed": printed}
+        if len(self._batch) == REPLAYS_A_FILE:
+            self._write_batch()
+
+    def publish(self, standings: list[Standing]) -> None:
+        """Write the standings and the pages, to go up when the draft closes."""
+        if self._batch:
+            self._write_batch()
+        copy_assets(self._draft / SITE)
+        write_standings(self._draft / STANDINGS, standings)
+        nights = [Night(self._name, True, read_places(self._draft / STANDINGS)), *self._earlier]
+        write = partial(write_page, run=self._run, name=self._name, standings=standings)
+        write("standings.html", self._draft / INDEX, nights=nights, meetings=self._meetings)
+        checkouts = dict(zip(self._lines, self._run.checkouts, strict=True))
+        for row in standings:
+            write(
+                "team.html",
+                self._draft / SITE / f"{row.team}.html",
+                row=row,
+                detail=checkouts[row.team].detail,
+                history=history_of(row.team, nights),
+                met=self._meetings(row.team),
+                for_script=self._for_script(row.team),
+            )
+
+    def _write_batch(self) -> None:
+        script = f"addReplays({json.dumps(self._batch, separators=(',', ':'))});\n"
+        (self._replays / f"{self._files_written}.js").write_text(script, encoding="ascii")
+        self._batch.clear()
+        self._files_written += 1
+
+    def _meetings(self, team: str) -> Counter[tuple[str, int]]:
+        """How often a team had each result against each opponent."""
+        return Counter((line.opponent, line.result) for line in self._lines[team])
+
+    def _for_script(self, team: str) -> dict[str, Any]:
+        return {
+            "name": team,
+            "run": self._name,
+            "tokens": self._run.setup.game.tokens,
+            "replays": self._replays.name,
+            "fields": GameLine._fields,
+            "games": sorted(self._lines[team]),
+        }
+
+
+@contextmanager
+def draft_site(folder: Path, run: Run, name: str) -> Iterator[DraftSite]:
+    """A site that replaces the folder's, whole, on success. `name` is the run's in the archive."""
+    with whole_site(folder) as draft:
+        yield DraftSite(draft, run, name, earlier_nights(folder))
 
 
 def write_site(
@@ -25,32 +133,10 @@ def write_site(
     reviewer: Evaluator | None,
     progress: OnProgress,
 ) -> None:
-    games_of: dict[str, list[dict[str, object]]] = {row.team: [] for row in standings}
-    progress(Progress("reviewing", 0, len(records)))
-    for done, record in enumerate(records, 1):
-        reviewed = review_game(record, reviewer, lambda: Deadline(REVIEW_MS)) if reviewer else []
-        shown = replay(record, reviewed)
-        for side, name in enumerate(record.names):
-            mistakes = sum(item.verdict == "mistake" for item in reviewed[side::2])
-            games_of[name].append(
-                {
-                    "number": (record.number or 0) + 1,
-                    "result": record.result_for(side),
-                    "opponent": record.names[1 - side],
-                    "token": record.start.game.tokens[side],
-                    "ending": record.ending,
-                    "mistakes": mistakes if reviewer else None,
-                    "replay": shown,
-                }
-            )
-        progress(Progress("reviewing", done, len(records)))
-
-    shutil.rmtree(folder / SITE, ignore_errors=True)
-    (folder / SITE).mkdir()
-    copy_assets(folder / SITE)
-    render = partial(write_page, run=run, standings=standings)
-    checkouts = dict(zip((team.team for team in run.teams), run.checkouts, strict=True))
-    for row in standings:
-        page = folder / SITE / f"{row.team}.html"
-        render("team.html", page, row=row, games=games_of[row.team], checkout=checkouts[row.team])
-    render("standings.html", folder / INDEX, met=meetings(records))
+    with draft_site(folder, run, run.started[:10]) as site:
+        progress(Progress("reviewing", 0, len(records)))
+        for done, record in enumerate(records, 1):
+            clock = partial(Deadline, REVIEW_MS)
+            site.add_game(record, review_game(record, reviewer, clock) if reviewer else None)
+            progress(Progress("reviewing", done, len(records)))
+        site.publish(standings)

@@ -21,6 +21,10 @@ class StoreError(Exception):
     """A file that cannot be trusted or understood. The message is a predicate: "is damaged"."""
 
 
+class UnreachableError(StoreError):
+    """A file that may well be sound, but cannot be read just now."""
+
+
 class Block(NamedTuple):
     """A compressed run of entries, and the key of its last."""
 

@@ -1,6 +1,5 @@
 """Read a table file, trusting nothing in it that has not been checked."""
 
-import threading
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
@@ -21,15 +20,17 @@ from c3.store.format import (
     Columns,
     Key,
     StoreError,
+    UnreachableError,
     record_key,
     unseal,
 )
+from c3.store.locks import fork_safe_lock
 
 CACHED_RECORDS = 64
 CACHED_GROUPS = 256
 
 # LMDB lets a process open a file only once at a time.
-_one_at_a_time = threading.Lock()
+_one_at_a_time = fork_safe_lock()
 
 
 class Reader:
@@ -98,9 +99,14 @@ class Reader:
                 cursor.set_range(key)
                 return bytes(cursor.key()), bytes(cursor.value())
         except (lmdb.Error, lmdb.verify.VerifyError) as error:
+            if "already open in this process" in str(error):  # It has no class of its own.
+                raise UnreachableError(
+                    "is open in this program through lmdb, which allows that only once; "
+                    "close it first, or open a copy"
+                ) from error
             raise StoreError(f"is damaged ({error})") from error
         except OSError as error:
-            raise StoreError(f"cannot be read ({error.strerror})") from error
+            raise UnreachableError(f"cannot be read ({error.strerror})") from error
 
     def _check_pages(self) -> None:
         """LMDB follows a bad page number into a crash, so look before each new file is mapped."""

@@ -33,13 +33,28 @@ def write(
         ) as db:
             _fill(db, name, about, blocks)
             db.sync(True)
+            used = _bytes_used(db)
+        if draft.stat().st_size > used:  # On Windows, the file is as large as its map.
+            os.truncate(draft, used)
         draft.replace(path)
     except lmdb.Error as error:
-        # A short write is how a full disk first shows, and LMDB reports it as EIO.
+        _write_beyond(draft)
         code = errno.ENOSPC if isinstance(error, lmdb.DiskError) else errno.EIO
         raise OSError(code, f"{os.strerror(code)} ({error})", str(draft)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _bytes_used(db: lmdb.Environment) -> int:
+    return int((db.info()["last_pgno"] + 1) * db.stat()["psize"])
+
+
+def _write_beyond(draft: Path) -> None:
+    """LMDB calls any short write an I/O error. The system names the cause at the next one."""
+    with draft.open("ab") as file:
+        file.write(bytes(RECORD_BYTES))
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _fill(db: lmdb.Environment, name: str, about: dict[str, Any], blocks: Iterable[Block]) -> None:
@@ -52,7 +67,7 @@ def _fill(db: lmdb.Environment, name: str, about: dict[str, Any], blocks: Iterab
         keys.append(key)
         if len(keys) % RECORDS_PER_COMMIT == 0:
             transaction.commit()
-            db.set_mapsize(db.info()["last_pgno"] * db.stat()["psize"] + SPARE_MAP_BYTES)
+            db.set_mapsize(_bytes_used(db) + SPARE_MAP_BYTES)
             transaction = db.begin(write=True)
     metadata = {"format": FORMAT_VERSION, "name": name, "about": about, "records": keys}
     transaction.put(METADATA_KEY, seal(metadata, METADATA_KEY))

@@ -15,7 +15,7 @@ from c3.solver.games.rules import Merit
 from c3.solver.tables import keys
 from c3.solver.tables.table import SUFFIX, describe_rules
 from c3.store import arrays, writer
-from c3.store.format import Key, StoreError
+from c3.store.format import Key, StoreError, UnreachableError
 from c3.store.reader import Reader
 
 
@@ -64,6 +64,8 @@ class BookFile:
             return None
         try:
             reader = Reader(self._path)
+        except UnreachableError as error:
+            raise InputError(f"{self._path} {error}") from None
         except StoreError:
             if self._path.suffix == SUFFIX and self._path.is_file():
                 return None

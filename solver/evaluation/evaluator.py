@@ -1,6 +1,5 @@
 """The one place that values a position: by the rules, a table, a book, or search."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -16,6 +15,7 @@ from c3.solver.games.rules import UNSETTLED, Merit
 from c3.solver.search.clock import Deadline, OutOfTime
 from c3.solver.system.machine import usable_cores
 from c3.solver.tables.table import Folder, Table, table_folder, table_path
+from c3.store.locks import fork_safe_lock
 
 if TYPE_CHECKING:
     from c3.solver.search.exact import Search
@@ -26,6 +26,8 @@ DEFAULT_TIME_MS = 30_000
 MOST_CELLS_BUILT_ON_NEED = 9
 KEPT_SEARCHES = 4
 KEPT_TABLES = 16
+
+_loading = fork_safe_lock()
 
 
 class Solution(NamedTuple):
@@ -62,7 +64,6 @@ class Evaluator:
     ) -> None:
         self._db, self._use_tables, self._on_bad_table = db, tables, on_bad_table
         self._jobs = jobs or usable_cores()
-        self._loading = threading.Lock()
         self._openers: dict[Source, Callable[[Game], Table | None]] = {
             "table": lru_cache(KEPT_TABLES)(self._open_table),
             "book": lru_cache(KEPT_TABLES)(books),
@@ -159,7 +160,7 @@ class Evaluator:
         return Table(path, game) if path.exists() else None
 
     def _search(self, game: Game, deadline: Deadline) -> "Search":
-        with deadline.paused(), self._loading:
+        with deadline.paused(), _loading:
             shared = game.rule_set.one_search
             return self._search_of(usual_game(game.name, game.connect) if shared else game)
 

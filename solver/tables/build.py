@@ -92,25 +92,34 @@ def solve(job: Job, crew: Crew, report: Report) -> tuple[list[PlyCounts], int, l
 
 def _build(job: Job, crew: Crew, path: Path, report: Report) -> None:
     try:
-        by_ply, entries, block_files = solve(job, crew, report)
-        about = {
-            "rules": describe_rules(job.game),
-            "complete": True,
-            "entries": entries,
-            "by_ply": store_counts(by_ply),
-        }
-        blocks = (block for file in block_files for block in steps.read_blocks(job.folder, file))
-        writer.write(path, job.folder / "table", table_name(job.game), about, blocks)
-        report("stored", 1)
+        try:
+            _solve_and_store(job, crew, path, report)
+        except DamagedWorkError:  # The steps that it came from have been deleted by now.
+            report("starting again, since the unfinished work is damaged", 0)
+            passes.delete(job, "*")
+            _solve_and_store(job, crew, path, report)
     except DamagedWorkError as error:
         shutil.rmtree(job.folder, ignore_errors=True)
-        raise C3Error(f"{error}, so the unfinished work was dropped; build again") from error
+        raise C3Error(f"{error}, though it was just written; check that disk") from error
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise C3Error(
             f"the disk of {path.parent} is full; free some space, and the same command goes on"
         ) from error
+
+
+def _solve_and_store(job: Job, crew: Crew, path: Path, report: Report) -> None:
+    by_ply, entries, block_files = solve(job, crew, report)
+    about = {
+        "rules": describe_rules(job.game),
+        "complete": True,
+        "entries": entries,
+        "by_ply": store_counts(by_ply),
+    }
+    blocks = (block for file in block_files for block in steps.read_blocks(job.folder, file))
+    writer.write(path, job.folder / "table", table_name(job.game), about, blocks)
+    report("stored", 1)
 
 
 def _lock(folder: Path, on_wait: Callable[[], None]) -> FileLock:

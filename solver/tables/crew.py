@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
-    CancelledError,
     Executor,
     Future,
     ThreadPoolExecutor,
@@ -13,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from c3.solver.errors import C3Error, InputError, MissingExtraError, Setting
+from c3.solver.errors import C3Error, Setting
 from c3.solver.system.machine import usable_cores
 from c3.solver.system.units import format_bytes
 from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES, memory_for
@@ -22,7 +21,7 @@ from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES, memory_fo
 LEAST_STEP = 1 << 17
 MOST_STEP = 1 << 22
 MOST_REMOTE_STEP = 1 << 24  # Each costs the scheduler some milliseconds.
-CONNECT_SECONDS = 10
+WATCH_SECONDS = 2
 
 
 class Task(NamedTuple):
@@ -37,6 +36,7 @@ class Crew(NamedTuple):
     memory: int  # The cap on one process.
     processes: int = 1
     backlog: int = 0  # Steps sent ahead, to hide the trip to a remote worker.
+    watch: Callable[[], object] = lambda: None  # Raises if the steps will never be done.
 
     @property
     def capacity(self) -> int:
@@ -69,13 +69,18 @@ class Crew(NamedTuple):
                     futures.append(self.executor.submit(task.function, *task.arguments))
                     running[futures[-1]] = task.weight
                     continue
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                finished = wait(running, WATCH_SECONDS, FIRST_COMPLETED).done
+                if not finished:
+                    self.watch()
+                for future in finished:
                     future.result()
                     done += running.pop(future)
                     report(done / total)
         finally:
             for future in running:
                 future.cancel()
+            if not self.backlog:  # A step of ours that is under way must not write after we return.
+                wait([future for future in running if not future.cancelled()])
         return [future.result() for future in futures]
 
     def _has_room(self, running: dict[Future[Any], int], task: Task) -> bool:
@@ -91,36 +96,7 @@ def hire(jobs: int | None, memory: int, scheduler: str | None, folder: Path) -> 
         with ThreadPoolExecutor(hands) as executor:
             yield Crew(executor, hands, memory)
     else:
-        with _cluster(scheduler, memory, folder) as crew:
+        from c3.solver.tables.cluster import cluster_crew
+
+        with cluster_crew(scheduler, memory, folder) as crew:
             yield crew
-
-
-@contextmanager
-def _cluster(address: str, memory: int, folder: Path) -> Iterator[Crew]:
-    try:
-        from distributed import Client, KilledWorker
-        from distributed.comm.core import CommClosedError
-    except ImportError:
-        raise MissingExtraError(Setting("scheduler"), "dask") from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except ValueError as error:
-        raise InputError(
-            Setting("scheduler"), f" takes an address such as tcp://HOST:8786: {error}"
-        ) from None
-    except OSError:
-        raise C3Error(f"no Dask scheduler answers at {address}") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        except TimeoutError:
-            raise C3Error(f"the Dask scheduler at {address} has no workers") from None
-        if not all(client.run(folder.is_dir).values()):
-            advice = "; give ", Setting("db"), " a folder that all share"
-            raise C3Error(f"not every worker can see {folder}", *advice)
-        threads = client.nthreads()
-        hands = sum(threads.values())
-        try:
-            yield Crew(client.get_executor(pure=False), hands, memory, len(threads), hands)
-        except (KilledWorker, CommClosedError, CancelledError) as error:
-            raise C3Error(f"the cluster failed ({error}); the same command goes on") from error

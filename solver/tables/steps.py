@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,18 +47,13 @@ class Receipt(NamedTuple):
 
 
 def once(path: Path, work: Callable[..., Receipt], *arguments: Any) -> Receipt:
-    """Do some work unless its receipt is already at `path`. This is all that resuming needs."""
-    if path.exists():
-        try:
-            carried, listed, block_files, counts = json.loads(path.read_bytes())
-        except ValueError as error:
-            raise DamagedWorkError(f"{path} cannot be read back") from error
-        return Receipt(
-            [Shard(*s) for s in carried], [Shard(*s) for s in listed], block_files, counts
-        )
+    """Do some work unless a sound receipt is at `path`. This is all that resuming needs."""
+    with suppress(FileNotFoundError, StoreError):
+        carried, listed, *rest = json.loads(unseal(path.read_bytes(), path.name.encode()))
+        return Receipt([Shard(*s) for s in carried], [Shard(*s) for s in listed], *rest)
     receipt = work(*arguments)
     with whole_file(path) as file:
-        file.write(json.dumps(receipt).encode())
+        file.write(seal(json.dumps(receipt), path.name.encode()))  # Counts outgrow MessagePack.
     return receipt
 
 

@@ -16,7 +16,7 @@ from c3.solver.games.position import Position
 from c3.solver.games.rules import Merit
 from c3.solver.games.symmetry import representative
 from c3.solver.tables import keys
-from c3.store.format import StoreError
+from c3.store.format import StoreError, UnreachableError
 from c3.store.reader import Reader
 
 Folder = str | os.PathLike[str] | None
@@ -53,6 +53,8 @@ def stored_game(path: Path) -> Game:
     """The game that a table file says it holds."""
     try:
         return new_game(**Reader(path).about["rules"])
+    except UnreachableError as error:
+        raise TableError(f"{path} {error}") from None
     except StoreError as error:
         raise TableError(
             f"{path} {error}; delete it, or rebuild it with ", Call("build_table", force=True)
@@ -69,7 +71,7 @@ class Table:
         try:
             self._reader = Reader(path)
         except StoreError as error:
-            raise self.error(str(error)) from None
+            raise self._reported(error) from None
         if self._reader.name != self.stored_name(game):
             raise self.error(f"holds another game ({self._reader.name!r})")
         self.about = self._reader.about
@@ -119,7 +121,12 @@ class Table:
         try:
             yield self._reader
         except StoreError as error:
-            raise self.error(str(error)) from None
+            raise self._reported(error) from None
 
     def error(self, predicate: str) -> TableError:
         return TableError(f"the table {self.path} {predicate}; rebuild it with: ", self._remedy)
+
+    def _reported(self, error: StoreError) -> TableError:
+        if isinstance(error, UnreachableError):  # Building it again would not help.
+            return TableError(f"the table {self.path} {error}")
+        return self.error(str(error))

@@ -160,9 +160,10 @@ def test_damaged_work_is_dropped_and_never_used(medium_table, tmp_path):
         build_table(MEDIUM, tmp_path, report=interrupt_at("finding ply 15", []))
     for path in tmp_path.glob(".work*/*/listed-*"):
         path.write_bytes(path.read_bytes()[:-1])
-    with pytest.raises(C3Error, match="build again"):
-        build_table(MEDIUM, tmp_path)
-    assert build_table(MEDIUM, tmp_path).path.read_bytes() == medium_table
+    stages = []
+    stats = build_table(MEDIUM, tmp_path, report=interrupt_at(None, stages))
+    assert stats.path.read_bytes() == medium_table
+    assert any(stage.startswith("starting again") for stage in stages)
 
 
 def test_a_full_disk_is_a_clear_error(tmp_path, monkeypatch):

@@ -21,11 +21,11 @@ BATCH_ROWS = 1 << 18
 
 
 def csv_chunks(
-    table: Table, game: Game, memory: int | None = None
+    table: Table, game: Game, jobs: int | None = None, memory: int | None = None
 ) -> Generator[tuple[int, bytes], None, None]:
     """The file in parts, each with its number of rows. Symmetric images each get a row."""
     yield 0, HEADER
-    with scratch_job(game, table.path.parent, None, memory) as (job, crew):
+    with scratch_job(game, table.path.parent, jobs, memory) as (job, crew):
         job = job._replace(game=game, symmetries=IDENTITY_ONLY, list_all=True)
         for ply, receipt in enumerate(passes.forward(job, crew, Progress(game, ignore))):
             sizes = np.array([sum(shard.sizes) for shard in receipt.listed])

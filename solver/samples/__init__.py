@@ -1,0 +1,1 @@
+"""Positions drawn from games, each with the exact value of every move."""

@@ -1,0 +1,65 @@
+"""The exact merit of every move, with as little Python as can be.
+
+An evaluator would look for a best reply to each move, which means a question to the kernel for
+each reply. A label needs no reply, so here the kernel is asked about the move itself, and about
+twice. Threads can do that side by side, as the kernel runs without Python's global lock.
+"""
+
+from c3.solver.evaluation.book import shipped_book
+from c3.solver.games import bits, rules
+from c3.solver.games.bits import Bitboard
+from c3.solver.games.game import Game, usual_game
+from c3.solver.games.position import Position
+from c3.solver.games.rules import MAX_MERIT, UNSETTLED, Merit
+from c3.solver.search.clock import OutOfTime
+from c3.solver.search.engine import engine_for
+from c3.solver.search.kernel_tools import STOPPED, new_meter, new_table
+from c3.store.arrays import Array
+
+
+class Labeller:
+    """For one game, on any layout. Threads may share it, each with a meter of its own."""
+
+    def __init__(self, game: Game) -> None:
+        self._engine = engine_for(game)
+        self._table = new_table(self._engine.table_words)
+        self._book = shipped_book(usual_game(game.name, game.connect)) if game.book else None
+        self._engine.probe(game, 0, 0, 0, self._table, new_meter(0))  # Loads the machine code.
+
+    def merits(self, position: Position, meter: Array) -> dict[Bitboard, Merit]:
+        """For each playable cell, what taking it is worth. A stopped meter raises OutOfTime."""
+        game, (mover, other) = position.game, position.sides
+        cells = rules.playable(game, mover | other)
+        # The moves of a position are much alike, so the questions that suit one suit them all.
+        questions = self._engine.questions(position.with_token(bits.lowest(cells)))
+        book = self._book if game.book and position.empties > game.book.least_empties else None
+        merits = {}
+        for cell in bits.each(cells):
+            merit = rules.settled_merit(game, other, mover | cell)
+            if merit == UNSETTLED:
+                entry = book and book.lookup(position.with_token(cell))
+                merit = (
+                    entry[0] if entry else self._search(game, other, mover | cell, questions, meter)
+                )
+            merits[cell] = -merit
+        return merits
+
+    def _search(
+        self, game: Game, mover: Bitboard, other: Bitboard, questions: list[Merit], meter: Array
+    ) -> Merit:
+        low, high = -MAX_MERIT, MAX_MERIT
+        while low < high:
+            beta = next_question(questions, low, high)
+            bound = self._engine.probe(game, mover, other, beta, self._table, meter)
+            if bound == STOPPED:
+                raise OutOfTime
+            low, high = (bound, high) if bound >= beta else (low, bound)
+        return low
+
+
+def next_question(questions: list[Merit], low: Merit, high: Merit) -> Merit:
+    """The first that is still open; after those, the nearest to the last, which is a guess."""
+    for merit in questions:
+        if low < merit <= high:
+            return merit
+    return low + 1 if questions[-1] <= low else high

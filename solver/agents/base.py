@@ -32,6 +32,13 @@ def too_late(time_ms: int, took_ms: float | None) -> Forfeit:
     return Forfeit("timeout", f"no move after {time_ms} ms ({lateness})")
 
 
+def require_connect(game: Game) -> None:
+    """For an agent that was written for Kaggle."""
+    if game.name != "connect":
+        cause = f"it is a Kaggle ConnectX agent, which plays only Connect, not {game.title}"
+        raise NotReady("crash", f"{NOT_READY}: {cause}")
+
+
 class TakeBack(Exception):
     """A person asks for an earlier position."""
 
@@ -42,12 +49,14 @@ class TakeBack(Exception):
 class Choice(NamedTuple):
     move: Move
     unproven: bool = False  # An agent that aims to be perfect had to guess.
+    returned: str = ""  # The Python value that the move was read from.
 
 
 class Agent:
     """One side of one game. The referee calls these in the order that they stand here."""
 
     grace_ms: float = 50  # Allowed beyond the clock.
+    only_connect = False  # Known once it is ready.
 
     def start(self, game: Game, seed: str) -> None:
         """Get ready, off the clock. Any randomness must come from the seed."""

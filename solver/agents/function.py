@@ -9,10 +9,11 @@ import threading
 import traceback
 from concurrent.futures import Future
 
-from c3.solver.agents.base import OVERTIME_MS, Agent, Choice, Forfeit, too_late
-from c3.solver.agents.python_host import Solve, ask
-from c3.solver.errors import NotationError
-from c3.solver.games.notation import parse_move
+from c3.solver.agents.answers import Answer, as_choice
+from c3.solver.agents.base import OVERTIME_MS, Agent, Choice, Forfeit, require_connect, too_late
+from c3.solver.agents.kaggle import KaggleSolve, is_kaggle_agent
+from c3.solver.agents.python_host import Solve, agents_frames, ask
+from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.system.children import LOG_BYTES, POLL_SECONDS
 from c3.solver.system.stopwatch import Stopwatch
@@ -23,11 +24,16 @@ STOP_SECONDS = 0.05  # For each try.
 
 class FunctionAgent(Agent):
     def __init__(self, solve: Solve) -> None:
-        self._solve = solve
+        self.only_connect = is_kaggle_agent(solve, solve)
+        self._solve = KaggleSolve(solve) if self.only_connect else solve
         self._thread: threading.Thread | None = None
 
+    def start(self, game: Game, seed: str) -> None:
+        if self.only_connect:
+            require_connect(game)
+
     def choose(self, position: Position, time_ms: int) -> Choice:
-        answer: Future[str] = Future()
+        answer: Future[Answer] = Future()
         self._thread = threading.Thread(
             target=self._think, args=(position, time_ms, answer), daemon=True
         )
@@ -43,12 +49,9 @@ class FunctionAgent(Agent):
             if isinstance(error, KeyboardInterrupt):
                 raise error
             raise Forfeit("crash", _crash_words(error))
-        try:
-            return Choice(parse_move(answer.result(), position.game))
-        except NotationError as garbled:
-            raise Forfeit("illegal", str(garbled)) from None
+        return as_choice(answer.result(), position.game)
 
-    def _think(self, position: Position, time_ms: int, answer: Future[str]) -> None:
+    def _think(self, position: Position, time_ms: int, answer: Future[Answer]) -> None:
         try:
             answer.set_result(ask(self._solve, position, time_ms))
         except BaseException as error:
@@ -65,6 +68,5 @@ class FunctionAgent(Agent):
 
 
 def _crash_words(error: BaseException) -> str:
-    report = traceback.TracebackException.from_exception(error)
-    del report.stack[:2]  # Our own frames: `_think` and `ask`.
-    return f"raised {type(error).__name__}:\n" + "".join(report.format()).strip()[-LOG_BYTES:]
+    report = traceback.format_exception(type(error), error, agents_frames(error.__traceback__))
+    return f"raised {type(error).__name__}:\n" + "".join(report).strip()[-LOG_BYTES:]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from c3.solver.agents.answers import Answer, as_choice
 from c3.solver.agents.base import (
     NOT_READY,
     OVERTIME_MS,
@@ -12,9 +13,10 @@ from c3.solver.agents.base import (
     Choice,
     Forfeit,
     NotReady,
+    require_connect,
     too_late,
 )
-from c3.solver.agents.protocol import ANSWER, READY, format_turn
+from c3.solver.agents.protocol import ANSWER, KAGGLE, READY, format_turn
 from c3.solver.errors import NotationError
 from c3.solver.games.game import Game
 from c3.solver.games.notation import parse_move
@@ -40,6 +42,7 @@ class OutsideAgent(Agent):
         self._read_before_turn = 0
 
     def start(self, game: Game, seed: str) -> None:
+        self._game = game
         try:
             self._program = Child(self._command, self._folder, self._env)
         except OSError as error:
@@ -53,6 +56,9 @@ class OutsideAgent(Agent):
             raise NotReady(forfeit.ending, f"{NOT_READY}: {forfeit}") from None
         if not ready:
             raise NotReady("timeout", f"{NOT_READY} after {START_SECONDS} s")
+        self.only_connect = ready["aside"] == KAGGLE.encode()
+        if self.only_connect:
+            require_connect(self._game)
 
     def choose(self, position: Position, time_ms: int) -> Choice:
         program = self._program
@@ -68,8 +74,11 @@ class OutsideAgent(Agent):
             ):
                 if (ms := 1000 * watch.seconds) > allowed_ms:
                     raise too_late(time_ms, ms)
+                move, returned = (part.decode(errors="replace") for part in answer.groups(b""))
+                if answer["aside"] is not None:
+                    return as_choice(Answer(move, returned), position.game)
                 try:
-                    return Choice(parse_move(answer[1].decode(errors="replace"), position.game))
+                    return Choice(parse_move(move, position.game))
                 except NotationError as error:  # Only talk, provided that a real answer follows.
                     garbled = Forfeit("illegal", str(error))
         except Forfeit as forfeit:

@@ -7,10 +7,16 @@ from c3.solver.games.catalogue import RULE_SETS
 from c3.solver.games.notation import parse
 from c3.solver.games.position import Position
 
-READY = re.compile(rb"^[ \t]*ready[ \t\r]*\n", re.MULTILINE | re.IGNORECASE)
+# The host of a Python file adds a remark to each message, after a character that nobody prints:
+# to "ready" the kind of agent, and to a move the value that it was read from.
+ASIDE = "\x1f"
+KAGGLE = "kaggle"
+_END = rb"[ \t\r]*(?:\x1f(?P<aside>.{0,100}))?\n"
+
+READY = re.compile(rb"^[ \t]*ready" + _END, re.MULTILINE | re.IGNORECASE)
 # "move" and one word, or two numbers. A sentence such as "move ordering took 3 ms" is only talk.
 ANSWER = re.compile(
-    rb"^[ \t]*move[ \t]+(\S{1,100}|\(?-?\d{1,9}[ \t,]+-?\d{1,9}\)?)[ \t\r]*\n",
+    rb"^[ \t]*move[ \t]+(\S{1,100}|\(?-?\d{1,9}[ \t,]+-?\d{1,9}\)?)" + _END,
     re.MULTILINE | re.IGNORECASE,
 )
 _TURN = re.compile(r"([a-z]+)([34]?) (\S+) ([XO#]) ([0-9]{1,12})")

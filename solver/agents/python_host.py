@@ -1,52 +1,43 @@
-"""Run a Python file's `solve` as an outside agent. It starts once a game, so it imports little."""
+"""Run a Python file as an outside agent. It starts once a game, so it imports little."""
 
-import operator
 import os
 import sys
 from collections.abc import Callable
 from types import ModuleType, TracebackType
-from typing import Any, TextIO
+from typing import Any
 
-from c3.solver.agents.protocol import parse_turn
-from c3.solver.errors import NotationError
+from c3.solver.agents.answers import Answer, as_answer
+from c3.solver.agents.protocol import ASIDE, KAGGLE, parse_turn
 from c3.solver.games.board import Board
-from c3.solver.games.notation import format_move, parse_move
 from c3.solver.games.position import Position
+from c3.solver.system.streams import take_standard_streams
 
 Solve = Callable[[Board, Any, int], Any]  # Takes the board, the player and the clock.
 
 
 def serve(path: str) -> None:
-    turns, answers = _take_standard_streams()
-    solve = _load(path)
-    print("ready", file=answers, flush=True)
+    turns, answers = take_standard_streams()
+
+    def say(message: str, aside: str) -> None:
+        answers.write(f"{message} {ASIDE}{aside}\n".encode())
+        answers.flush()
+
+    with open(path, "rb") as file:  # noqa: PTH123 (pathlib is slow to import)
+        source = file.read()
+    solve, kind = _find_agent(_load(source, path), source, path)
+    say("ready", kind)
     for turn in turns:
-        position, time_ms = parse_turn(turn)
-        move = ask(solve, position, time_ms)
-        print("move", move, file=answers, flush=True)
-        try:
-            parse_move(move, position.game)
-        except NotationError:
-            return  # Or the referee would wait for a better answer.
+        answer = ask(solve, *parse_turn(turn.decode()))
+        say(f"move {answer.move}", answer.returned)
 
 
-def ask(solve: Solve, position: Position, time_ms: int) -> str:
-    """The function's answer as text, which may be no move at all."""
+def ask(solve: Solve, position: Position, time_ms: int) -> Answer:
     board = Board(position)
     player = board.first_player.other if position.ply & 1 else board.first_player
-    return _spell(solve(board, player, time_ms))
+    return as_answer(solve(board, player, time_ms))
 
 
-def _take_standard_streams() -> tuple[TextIO, TextIO]:
-    """Keep the protocol to ourselves: the agent reads nothing, and prints to standard error."""
-    turns, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr  # Flushed at each newline, so nothing is lost or late in a crash.
-    return turns, answers
-
-
-def _load(path: str) -> Any:
+def _load(source: bytes, path: str) -> dict[str, Any]:
     folder, name = os.path.split(path)
     sys.path.insert(0, folder)
     sys.argv[:] = [path]
@@ -55,29 +46,42 @@ def _load(path: str) -> Any:
     module = ModuleType("__agent__" if stem in sys.stdlib_module_names | {"c3"} else stem)
     sys.modules[module.__name__] = module
     module.__file__ = path
-    with open(path, "rb") as source:  # noqa: PTH123 (pathlib is slow to import)
-        exec(compile(source.read(), path, "exec"), vars(module))
-    if not callable(getattr(module, "solve", None)):
-        sys.exit(f"{name} defines no solve(board, player, time_limit_ms)")
-    return module.solve
+    exec(compile(source, path, "exec"), vars(module))
+    return vars(module)
 
 
-def _spell(answer: Any) -> str:
-    """A column, (row, col) or (score, row, col). Anything else goes as one word, to be refused."""
-    try:
-        if isinstance(answer, tuple | list) and len(answer) in (2, 3):
-            return format_move((operator.index(answer[-2]), operator.index(answer[-1])))
-        return format_move(operator.index(answer))
-    except TypeError:
-        return "".join(ascii(answer).split())[:80] or "?"
+def _find_agent(names: dict[str, Any], source: bytes, path: str) -> tuple[Solve, str]:
+    """`solve` or, as Kaggle picks it, the last callable in the file; and which kind it is."""
+    solve = names.get("solve")
+    last = next(filter(callable, reversed(names.values())), None)
+    if callable(solve) and b"obs" not in source.lower():  # The usual file needs no closer look.
+        return solve, ""
+    from c3.solver.agents import kaggle  # Slow to load.
+
+    if last and kaggle.is_kaggle_agent(last, solve):
+        kaggle.import_ahead(source, getattr(last, "__name__", ""))
+        return kaggle.KaggleSolve(last, path), KAGGLE
+    if not callable(solve):
+        sys.exit(
+            f"{os.path.split(path)[1]} defines no solve(board, player, time_limit_ms), and does "
+            "not end with a Kaggle ConnectX agent(observation, configuration)"
+        )
+    return solve, ""
+
+
+def agents_frames(trace: TracebackType | None) -> TracebackType | None:
+    """Without the frames that call the agent, which tell its author nothing."""
+    while trace and (spec := trace.tb_frame.f_globals.get("__spec__")):
+        if not spec.name.startswith(("runpy", "c3.solver.agents.")):
+            break
+        trace = trace.tb_next
+    return trace
 
 
 def _show_agents_frames(kind: type, error: BaseException, trace: TracebackType | None) -> None:
     import traceback  # Slow to load, and rarely needed.
 
-    while trace and trace.tb_frame.f_globals["__name__"] in ("runpy", "__main__"):
-        trace = trace.tb_next
-    traceback.print_exception(kind, error, trace)
+    traceback.print_exception(kind, error, agents_frames(trace))
 
 
 if __name__ == "__main__":

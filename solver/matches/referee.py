@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
+from c3.solver.agents.answers import describe_reading
 from c3.solver.agents.base import NOT_READY, Agent, Ending, Forfeit, TakeBack, too_late
 from c3.solver.errors import IllegalMoveError
 from c3.solver.games.game import Game, Move
@@ -19,6 +20,7 @@ class Turn(NamedTuple):
     move: Move
     ms: int
     unproven: bool
+    returned: str = ""
 
 
 def play_game(
@@ -115,16 +117,17 @@ def _with_last_words(detail: str, agent: Agent) -> str:
 
 def _take_turn(agent: Agent, position: Position, time_ms: int, watch: Stopwatch) -> Turn:
     started = watch.seconds
-    move, unproven = agent.choose(position, time_ms)
+    move, unproven, returned = agent.choose(position, time_ms)
     ms = 1000 * (watch.seconds - started)
     if ms > time_ms + agent.grace_ms:
         raise too_late(time_ms, ms)
-    require_legal(position, move)
-    return Turn(position, move, round(ms), unproven)
+    require_legal(position, move, returned)
+    return Turn(position, move, round(ms), unproven, returned)
 
 
-def require_legal(position: Position, move: Move) -> None:
+def require_legal(position: Position, move: Move, returned: str = "") -> None:
     try:
         position.play(move)
     except IllegalMoveError as error:
-        raise Forfeit("illegal", str(error)) from None
+        reading = f"; {describe_reading(returned, move)}" if returned else ""
+        raise Forfeit("illegal", f"{error}{reading}") from None

@@ -38,36 +38,34 @@ def find_program(name: str, folder: Path) -> str | None:
     return next(filter(None, map(shutil.which, places)), None)
 
 
-def start_apart(
-    command: Command, folder: Path, env: Mapping[str, str], errors: int | None
-) -> "subprocess.Popen[bytes]":
-    """With pipes for input and output, and out of the reach of the terminal's Ctrl-C."""
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NEW_PROCESS_GROUP
-        if not isinstance(command, str):  # Windows would look in our folder, not in the child's.
-            command = [find_program(command[0], folder) or command[0], *command[1:]]
-    return subprocess.Popen(
-        command,
-        shell=isinstance(command, str),
-        cwd=folder,
-        env=env,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=errors,
-        bufsize=0,
-        start_new_session=True,
-        creationflags=flags,
-    )
-
-
 class Family:
-    """A process, and all that it starts."""
+    """A process with pipes for input and output, and all that it starts.
 
-    def __init__(self, command: Command, folder: Path, env: Mapping[str, str], errors: int) -> None:
+    It is out of the terminal's reach: Ctrl-C is ours to act on, and it cannot prompt there.
+    """
+
+    def __init__(
+        self, command: Command, folder: Path, env: Mapping[str, str], errors: int | None
+    ) -> None:
         self._mark = uuid.uuid4().hex
         self._started = time.time()
-        self.head = start_apart(command, folder, {**env, MARK_VARIABLE: self._mark}, errors)
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NEW_PROCESS_GROUP
+            if not isinstance(command, str):  # Windows would look in our folder, not the child's.
+                command = [find_program(command[0], folder) or command[0], *command[1:]]
+        self.head = subprocess.Popen(
+            command,
+            shell=isinstance(command, str),
+            cwd=folder,
+            env={**env, MARK_VARIABLE: os.environ.get(MARK_VARIABLE, "") + self._mark},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            bufsize=0,
+            start_new_session=True,
+            creationflags=flags,
+        )
 
     def kill(self) -> None:
         descendants = self._descendants()
@@ -90,7 +88,7 @@ class Family:
         with suppress(psutil.Error, OSError):
             # Start times are kept, so most processes cost nothing; they are coarse, though.
             young = process.create_time() > self._started - 2
-            return young and process.environ().get(MARK_VARIABLE) == self._mark
+            return young and self._mark in process.environ().get(MARK_VARIABLE, "")
         return False
 
 

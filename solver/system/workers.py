@@ -2,22 +2,33 @@
 
 The standard pools will not do: one waits for ever on a killed worker, the other cannot stop a
 running task, and both run the caller's script again in each worker. A worker here starts from this
-module, and unwinds when stopped, so the agents that it started end too.
+module, and unwinds when its input ends, so the agents that it started end too.
 """
 
+import _thread
+import io
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Generator, Iterable
-from multiprocessing.connection import Connection, Pipe, wait
-from typing import TypeVar, cast
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import islice
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any, TypeVar
 
 from c3.solver.errors import C3Error
+from c3.solver.system.processes import Family
+from c3.solver.system.streams import take_standard_streams
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+POLL_SECONDS = 0.1
+UNWIND_SECONDS = 5
 
 
 def map_unordered(
@@ -25,58 +36,112 @@ def map_unordered(
 ) -> Generator[Result, None, None]:
     """Each result of an importable function, as it comes. Close the generator to stop the work."""
     waiting = iter(tasks)
-    workers, busy = [], []
-
-    def feed(pipe: Connection) -> None:
-        if (task := next(waiting, None)) is not None:
-            pipe.send((function, task))
-            busy.append(pipe)
-
+    replies: SimpleQueue[tuple[_Worker, bytes | None]] = SimpleQueue()
+    workers = []
     try:
-        for _ in range(jobs):
-            ours, theirs = Pipe()
-            with theirs:
-                workers.append(_start_worker(theirs.fileno()))
-            feed(ours)
+        for task in islice(waiting, jobs):
+            workers.append(_Worker(replies))
+            workers[-1].give(function, task)
+        busy = set(workers)
         while busy:
-            pipe = cast(Connection, wait(busy)[0])
-            busy.remove(pipe)
-            result = pipe.recv()
-            if isinstance(result, Exception):
+            worker, reply = _next_of(replies)
+            if worker not in busy:
+                continue
+            if reply is None:
+                raise C3Error("a worker process was killed")
+            if isinstance(result := pickle.loads(reply), Exception):
                 raise result
             yield result
-            feed(pipe)
-    except (EOFError, ConnectionError):
-        raise C3Error("a worker process was killed; the same command goes on from here") from None
+            busy.remove(worker)
+            for task in islice(waiting, 1):
+                worker.give(function, task)
+                busy.add(worker)
     finally:
-        for worker in workers:
-            worker.terminate()
-        for worker in workers:
-            worker.communicate()
+        with ExitStack() as cleanup:
+            for worker in workers:
+                cleanup.callback(worker.close)
+                worker.dismiss()
 
 
-def _start_worker(descriptor: int) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, str(descriptor)],
-        stdin=subprocess.PIPE,  # Never written to: it closes when we end, however we do.
-        pass_fds=[descriptor],
-        start_new_session=True,  # Ctrl-C and a closed terminal are the parent's to act on.
-    )
+class _Worker:
+    """Puts each of its replies on the queue, and None when it has ended."""
+
+    def __init__(self, replies: "SimpleQueue[tuple[_Worker, bytes | None]]") -> None:
+        self._family = Family([sys.executable, "-P", "-m", __name__], Path(), os.environ, None)
+        process: Any = self._family.head
+        self._input = io.BufferedWriter(process.stdin)
+
+        def listen() -> None:
+            with io.BufferedReader(process.stdout) as output:
+                for reply in _messages(output):
+                    replies.put((self, reply))
+            replies.put((self, None))
+
+        threading.Thread(target=listen, daemon=True).start()
+
+    def give(self, function: Callable[[Task], object], task: Task) -> None:
+        with suppress(OSError):  # A dead worker shows in its replies.
+            _send(self._input, (function, task))
+
+    def dismiss(self) -> None:
+        with suppress(OSError):
+            self._input.close()
+
+    def close(self) -> None:
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                self._family.head.wait(UNWIND_SECONDS)
+        finally:
+            self._family.kill()
 
 
-def _work(pipe: Connection) -> None:
+def _send(pipe: IO[bytes], message: object) -> None:
+    """Pickled twice, so that the thread that listens imports and runs nothing."""
+    pickle.dump(pickle.dumps(message), pipe)
+    pipe.flush()
+
+
+def _messages(pipe: IO[bytes]) -> Iterator[bytes]:
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(pipe)
+
+
+def _next_of(queue: SimpleQueue[Result]) -> Result:
+    while True:
+        with suppress(Empty):  # On Windows, a wait without end would not hear a signal.
+            return queue.get(timeout=POLL_SECONDS)
+
+
+def _work() -> None:
+    heard, said = take_standard_streams()
+    orders: SimpleQueue[bytes] = SimpleQueue()
     try:
         signal.signal(signal.SIGTERM, _unwind)
-        threading.Thread(target=_end_with_parent, daemon=True).start()
+        threading.Thread(target=_take_orders, args=(heard, orders), daemon=True).start()
         while True:
-            function, task = pipe.recv()
+            function, task = pickle.loads(_next_of(orders))
             try:
                 result = function(task)
             except (C3Error, OSError) as error:
                 result = error
-            pipe.send(result)
-    except (EOFError, ConnectionError, SystemExit):
-        os._exit(0)  # At once, since a signal during Python's own exit would print a traceback.
+            _send(said, result)
+    except (OSError, SystemExit):
+        pass
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(0)  # At once, since Python's own exit would wait for the thread's pipe.
+
+
+def _take_orders(heard: IO[bytes], orders: SimpleQueue[bytes]) -> None:
+    """Until the parent closes the pipe, as it does however it ends."""
+    for order in _messages(heard):
+        orders.put(order)
+    if sys.platform == "win32":
+        _thread.interrupt_main(signal.SIGTERM)
+    else:
+        os.kill(os.getpid(), signal.SIGTERM)  # This also cuts a system call short.
 
 
 def _unwind(*_: object) -> None:
@@ -84,10 +149,5 @@ def _unwind(*_: object) -> None:
     sys.exit()
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
-
-
 if __name__ == "__main__":
-    _work(Connection(int(sys.argv[1])))
+    _work()

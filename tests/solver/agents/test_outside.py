@@ -89,7 +89,7 @@ def test_a_command_gets_the_protocols_lines(tmp_path):
     [
         (SOLVE + "  return 0, 0", "illegal", "0,0 is taken"),
         (SOLVE + "  return 7, -1", "illegal", "no cell"),
-        (SOLVE + "  pass", "illegal", "'None' is not a row and a column"),
+        (SOLVE + "  pass", "illegal", "returned None, which is not a row and a column"),
         (SOLVE + "  return 1.5, 'a b'", "illegal", "(1.5,"),
         (SOLVE + "  raise KeyError('oops')", "crash", "KeyError: 'oops'"),
         (SOLVE + "  import os; os.kill(os.getpid(), 9)", "crash", "signal 9"),

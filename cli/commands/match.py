@@ -1,19 +1,24 @@
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
-from c3.cli.input import options
+from c3.cli.input import options, start_flags
 from c3.cli.input.board_flags import BoardFlags
 from c3.cli.input.human import MANUAL, Human, Quit
+from c3.cli.output.advice import explain
 from c3.cli.output.answers import game_fields
-from c3.cli.output.terminal import print_json, print_table, progress_bar, warn
-from c3.solver.display.wording import describe_result
+from c3.cli.output.drawing import draw
+from c3.cli.output.terminal import plain, print_json, print_table, progress_bar, warn
+from c3.solver.display.wording import counted, describe_result
 from c3.solver.errors import InputError
+from c3.solver.games.reading.request import Reading
 from c3.solver.matches.entrants import AgentSpec, Entrant
 from c3.solver.matches.match import Match
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS
+from c3.solver.matches.tally import Summary, labels
 
 SHOWN_FORFEITS = 3
 
@@ -24,46 +29,91 @@ def run(
     b: Annotated[str, Argument(metavar="B", help="Its opponent.")],
     games: options.Games,
     flags: BoardFlags,
+    openings: Annotated[
+        int, Option(min=0, metavar="N", help="Start each pair after the same N random moves.")
+    ] = 0,
+    start: start_flags.Start = None,
+    first: options.First = None,
+    one_based: start_flags.OneBased = False,
+    jobs: Annotated[int, Option(min=1, metavar="N", help="Games at once, one a core at most.")] = 1,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
     out: options.RecordsOut = None,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play games in pairs, with colours swapped on one layout; 5 random walls by default.
+    """Play games in pairs with colours swapped, and say whether one agent is shown stronger.
+
+    The board has 5 random walls by default, drawn anew for each pair.
 
     \b
-    Example:
+    Examples:
       c3 match solution naive --games 4 --out games.jsonl
+      c3 match heuristic:4 naive --games 20 --layout 0 --openings 2
     """
     by_hand = MANUAL in (a.lower(), b.lower())
-    match = Match(_agent(a), _agent(b), flags.setup(default="walls"), games, time, seed)
     if by_hand and as_json:
         raise InputError("manual prompts on standard output, so it does not go with --json")
+    reading = start_flags.read_start(start, flags, first, one_based)
+    start_ply = openings + (reading.position.ply if reading else 0)
+    match = Match(
+        _agent(a, start_ply, reading),
+        _agent(b, start_ply, reading),
+        reading.position if reading else flags.setup(default="walls"),
+        games,
+        time,
+        seed,
+        openings=openings,
+        jobs=jobs,
+        on_notice=lambda notice: warn(explain(notice)),
+    )
     if not as_json:
-        print(f"{match.setup}, {time:,} ms a move, --seed {match.seed}", flush=True)
+        _print_conditions(match, reading)
 
-    tally = match.tally
-    with progress_bar("games", games, disable=by_hand) as bar, suppress(Quit):
-        for record in match.play(options.forgiving_evaluator(db), out):
+    counts = match.tally.counts
+    played = match.play(options.forgiving_evaluator(db), db, out)
+    with progress_bar("games", games, disable=by_hand) as bar, closing(played), suppress(Quit):
+        for record in played:
             if by_hand:
-                print(f"Result: {describe_result(record)}")
-            elif record.ending != "played" and sum(tally.forfeits) <= SHOWN_FORFEITS:
+                print(plain(f"Result: {describe_result(record)}"))
+            elif record.ending != "played" and sum(counts.forfeits) <= SHOWN_FORFEITS:
                 bar.clear()
-                warn(f"game {tally.games}: {describe_result(record)}")
+                warn(f"game {counts.games}: {describe_result(record)}")
             bar.update()
 
+    summary = match.tally.summary()
     if as_json:
-        print_json({**asdict(tally), **game_fields(match.setup.game), "seed": match.seed})
-        return
-    columns = tally.agents, tally.wins, [tally.draws] * 2, tally.wins[::-1], tally.forfeits
+        print_json({**asdict(summary), **game_fields(match.setup.game), "seed": match.seed})
+    else:
+        _print_summary(summary)
+    for remark in map(explain, match.remarks(summary)):
+        (warn if as_json else print)(remark)
+
+
+def _agent(name: str, start_ply: int, reading: Reading | None) -> AgentSpec:
+    if name.lower() != MANUAL:
+        return name
+    tokens = reading.tokens if reading else None
+    return Entrant(name, partial(Human, draws=True, start_ply=start_ply, tokens=tokens))
+
+
+def _print_conditions(match: Match, reading: Reading | None) -> None:
+    opened = f", after {counted(match.openings, 'random move')}" * bool(match.openings)
+    print(f"{match.setup}{opened}, {match.time_ms:,} ms a move, --seed {match.seed}", flush=True)
+    if reading:
+        print(plain(f"From this position, with {reading.to_move(reading.position)} to move:"))
+        print(draw(reading.position, tokens=reading.tokens), flush=True)
+
+
+def _print_summary(summary: Summary) -> None:
+    names, wins = labels(summary.agents), summary.wins
+    columns = summary.agents, wins, [summary.draws] * 2, wins[::-1], summary.forfeits
     print_table(
         ("agent", "wins", "draws", "losses", "forfeits", "slowest ms", "unproven"),
-        zip(*columns, tally.slowest_ms, tally.unproven, strict=True),
+        zip(*columns, summary.slowest_ms, summary.unproven, strict=True),
     )
-
-
-def _agent(name: str) -> AgentSpec:
-    if name.lower() == MANUAL:
-        return Entrant(name, lambda evaluator: Human(evaluator, draws=True))
-    return name
+    if summary.games > 1:  # A person may have left before the end of a pair.
+        low, high = summary.interval
+        size = f"{counted(summary.games, 'game')}, {summary.distinct:,} distinct"
+        share = f"{summary.points:.1%} of the points (95% interval: {low:.1%} to {high:.1%})"
+        print(plain(f"\n{size}. {names[0]} took {share}.\n{summary.verdict}"))

@@ -1,4 +1,6 @@
+import math
 import random
+import shlex
 import sys
 import textwrap
 from contextlib import nullcontext, redirect_stdout, suppress
@@ -7,10 +9,10 @@ from typing import Annotated
 from typer import Option
 
 from c3.cli import playgame
-from c3.cli.input import options
+from c3.cli.input import options, start_flags
 from c3.cli.input.board_flags import BoardFlags
-from c3.cli.input.human import HELP, MANUAL, Human, Quit
-from c3.cli.output.advice import board_flags
+from c3.cli.input.human import HELP, MANUAL, Human, Quit, ask_among
+from c3.cli.output.advice import board_flags, game_flags
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import plain
 from c3.solver.agents.base import Agent
@@ -19,9 +21,9 @@ from c3.solver.display.wording import describe_result
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.catalogue import CONNECT
-from c3.solver.games.game import Game
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position
+from c3.solver.games.reading.request import Reading
 from c3.solver.matches.conditions import fresh_seed
 from c3.solver.matches.records import Record, format_record
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS, Turn, play_game
@@ -38,6 +40,9 @@ def run(
     ] = None,
     o: Annotated[str | None, Option("--o", metavar="AGENT", help="Plays O.")] = None,
     flags: BoardFlags,
+    start: start_flags.Start = None,
+    first: options.First = None,
+    one_based: start_flags.OneBased = False,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
     db: options.Db = None,
@@ -51,43 +56,84 @@ def run(
     Examples:
       c3 play --ai --rows 5 --cols 5
       c3 play --x solution --o random --layout 5
+      c3 play --x heuristic:4 --o solution --start X../.../...
     """
     has_agents = x is not None or o is not None
     if ai and has_agents:
         raise InputError("--ai chooses the players itself, so it does not go with --x or --o")
-    setup = flags.setup(default="tictactoe" if has_agents else "connect")
+    reading = start_flags.read_start(start, flags, first, one_based)
     seed = fresh_seed() if seed is None else seed
-    board, evaluator = setup.draw(random.Random(seed)), options.forgiving_evaluator(db)
+    evaluator = options.forgiving_evaluator(db)
 
-    with redirect_stdout(sys.stderr) if as_json else nullcontext():
-        has_menu = board.rule_set is CONNECT
-        if not (ai or has_agents) and has_menu:
-            sized = flags.rows or flags.cols or flags.connect
-            record = playgame.run_menu(board if sized else None, evaluator, time)
+    record = None
+    with redirect_stdout(sys.stderr) if as_json else nullcontext(), suppress(Quit):
+        if reading:
+            print(plain(f"{reading.position.game}: {_start_flags(reading)} --seed {seed}"))
+            names = _ask_sides(reading) if ai else _sides(reading, x, o)
+            record = _watch(reading, names, evaluator, time, seed, lenient=ai)
         else:
-            random_play = has_agents or not has_menu
-            print(f"{board}" + f": {board_flags(board)} --seed {seed}" * random_play)
-            if ai:
+            setup = flags.setup(default="tictactoe" if has_agents else "connect")
+            board = setup.draw(random.Random(seed))
+            has_menu, empty = board.rule_set is CONNECT, Reading(Position(board), board.tokens)
+            if has_agents or not (ai or has_menu):
+                print(f"{board}: {board_flags(board)} --seed {seed}")
+                record = _watch(empty, _sides(empty, x, o), evaluator, time, seed)
+            elif ai:
+                print(f"{board}" + f": {board_flags(board)} --seed {seed}" * (not has_menu))
                 print(HELP)
                 record = playgame.run_ai_mode(board, evaluator, time)
             else:
-                sides = (o, x) if board.tokens[0] == "O" else (x, o)
-                record = _watch(
-                    board, (sides[0] or MANUAL, sides[1] or MANUAL), evaluator, time, seed
-                )
+                sized = flags.rows or flags.cols or flags.connect
+                record = playgame.run_menu(board if sized else None, evaluator, time)
     if as_json and record:
         print(format_record(record._replace(seed=seed)))
 
 
+def _start_flags(start: Reading) -> str:
+    game = start.position.game
+    flags = f"{game_flags(game)} --start {shlex.quote(start.grid(start.position))}"
+    return flags + f" --first {shlex.quote(start.tokens[0])}" * (start.tokens != game.tokens)
+
+
+def _sides(start: Reading, x: str | None, o: str | None) -> tuple[str, str]:
+    """The first player, then the second. The flags mean the user's X and O, if it has them."""
+    x, o = x or MANUAL, o or MANUAL
+    for first, second in (start.tokens, start.position.game.tokens):
+        if first.upper() == "O" or second.upper() in ("X", "#"):
+            return o, x
+        if second.upper() == "O" or first.upper() in ("X", "#"):
+            break
+    return x, o
+
+
+def _ask_sides(start: Reading) -> tuple[str, str]:
+    print(f"{HELP}\n{draw(start.position, tokens=start.tokens)}")
+    question = "{} is to move. Will you play as {} or {}? "
+    side = ask_among(
+        plain(question.format(start.to_move(start.position), *start.tokens)), start.tokens
+    )
+    return (playgame.AI, MANUAL) if side else (MANUAL, playgame.AI)
+
+
 def _watch(
-    game: Game, names: tuple[str, str], evaluator: Evaluator, time_ms: int, seed: int
-) -> Record | None:
-    people = [name.lower() == MANUAL for name in names]
+    start: Reading,
+    names: tuple[str, str],
+    evaluator: Evaluator,
+    time_ms: int,
+    seed: int,
+    lenient: bool = False,
+) -> Record:
+    """If `lenient`, nobody forfeits on time."""
+    people, tokens = [name.lower() == MANUAL for name in names], start.tokens
 
     def make(side: int) -> Agent:
         if people[side]:
-            return Human(evaluator, undo_plies=1 if all(people) else 2)
-        return resolve(names[side])(evaluator)
+            turn = 1 if all(people) else 2
+            return Human(evaluator, undo_plies=turn, start_ply=start.position.ply, tokens=tokens)
+        agent = resolve(names[side])(evaluator)
+        if lenient:
+            agent.grace_ms = math.inf
+        return agent
 
     def show(position: Position, turn: Turn | None) -> None:
         print()
@@ -95,17 +141,11 @@ def _watch(
             if output := agents[side].take_output():
                 print(textwrap.indent(plain(output), "> "), file=sys.stderr)
             note = f"{turn.ms} ms" + ", unproven" * turn.unproven
-            print(
-                plain(
-                    f"{names[side]} ({game.tokens[side]}) plays {format_move(turn.move)} ({note})"
-                )
-            )
-        print(draw(position), flush=True)
+            print(plain(f"{names[side]} ({tokens[side]}) plays {format_move(turn.move)} ({note})"))
+        print(draw(position, tokens=tokens), flush=True)
 
     agents = make(0), make(1)
-    show(Position(game), None)
-    with suppress(Quit):
-        record = play_game(game, names, agents, time_ms, seed, show)
-        print(plain(f"\nResult: {describe_result(record)}"))
-        return record
-    return None
+    show(start.position, None)
+    record = play_game(start.position, names, agents, time_ms, seed, show)
+    print(plain(f"\nResult: {describe_result(record)}"))
+    return record

@@ -1,24 +1,40 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from c3.cli.input import options
 from c3.cli.input.item_files import ItemFile
 from c3.cli.output.advice import game_flags
 from c3.cli.output.drawing import draw
-from c3.cli.output.terminal import plain, print_json, print_table
+from c3.cli.output.terminal import plain, print_json, print_table, warn
 from c3.solver.display.wording import describe_mistake, describe_players, describe_result
-from c3.solver.errors import InputError
+from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
 from c3.solver.games.notation import format_move
 from c3.solver.matches.records import Record, parse_record
-from c3.solver.matches.review import AccuracyTally, Reviewed, review_game
+from c3.solver.matches.review import (
+    AccuracyTally,
+    Reviewed,
+    chosen_sides,
+    cut_short,
+    review_game,
+    same_agent,
+)
 from c3.solver.search.clock import Deadline
+
+SHOWN_NAMES = 20
+
+Numbered = dict[int, Reviewed]  # Moves by their place in the record, from 1.
 
 
 def run(
     games: Annotated[Path, Argument(metavar="GAMES.jsonl", help="Game records; - is stdin.")],
+    agent: Annotated[str | None, Option(metavar="NAME", help="Only this agent's moves.")] = None,
+    lost: Annotated[bool, Option("--lost", help="Only the moves of a side that lost.")] = False,
+    decisive: Annotated[
+        bool, Option("--decisive", help="Only the mistakes that changed who wins.")
+    ] = False,
     time: options.Patience = DEFAULT_TIME_MS,
     db: options.Db = None,
     as_json: options.Json = False,
@@ -26,21 +42,29 @@ def run(
     """Show each move that lost value, and each agent's share of perfect moves.
 
     \b
-    Example:
+    Examples:
       c3 review games.jsonl
+      c3 review games.jsonl --lost --decisive
     """
     evaluator = options.forgiving_evaluator(db)
     tally = AccuracyTally()
     records = ItemFile(games, parse_record, as_json)
+    names: set[str] = set()
     for row, record in records:
+        names.update(record.names)
+        if not (sides := chosen_sides(record, agent, lost)):
+            continue
         reviewed = review_game(record, evaluator, lambda: Deadline(time))
-        tally.add(record, reviewed)
+        tally.add(record, reviewed, sides)
+        own = {number: item for number, item in enumerate(reviewed, 1) if item.side in sides}
         if as_json:
-            print_json(_game_fields(row, record, reviewed))
+            print_json(_game_fields(row, record, own, decisive))
         else:
-            _print_game(row, record, reviewed)
+            _print_game(row, record, own, decisive, sides)
     if not records.item_count:
         raise InputError(f"{games} holds no game")
+    if names and not list(tally):
+        _explain_no_game(games, names, agent)
 
     summaries = [accuracy._asdict() for accuracy in tally]
     if as_json:
@@ -53,18 +77,27 @@ def run(
     raise Exit(2 if records.bad_count else 0)
 
 
-def _game_fields(row: int, record: Record, reviewed: list[Reviewed]) -> dict[str, Any]:
+def _explain_no_game(games: Path, names: set[str], agent: str | None) -> None:
+    if agent is not None and not any(same_agent(name, agent) for name in names):
+        known = ", ".join(sorted(names)[:SHOWN_NAMES]) + ", ..." * (len(names) > SHOWN_NAMES)
+        raise InputError(f"{quoted(agent)} plays no game in {games}, whose agents are {known}")
+    warn(f"{agent} lost no game in {games}" if agent else f"no game in {games} was lost")
+
+
+def _game_fields(row: int, record: Record, own: Numbered, decisive: bool) -> dict[str, Any]:
     moves = [
         {
-            "number": index + 1,
-            "agent": record.names[item.position.ply & 1],
+            "number": number,
+            "agent": record.names[item.side],
             "position": str(item.position),
             "move": format_move(item.move),
             "verdict": item.verdict,
             "cost": item.cost,
             "best": [format_move(move) for move in item.best],
+            "decisive": item.decisive,
         }
-        for index, item in enumerate(reviewed)
+        for number, item in own.items()
+        if item.decisive or not decisive
     ]
     first, second = record.names
     return {
@@ -73,19 +106,27 @@ def _game_fields(row: int, record: Record, reviewed: list[Reviewed]) -> dict[str
         "first": first,
         "second": second,
         "moves": moves,
+        "cut_short": cut_short(list(own.values())),
     }
 
 
-def _print_game(row: int, record: Record, reviewed: list[Reviewed]) -> None:
+def _print_game(row: int, record: Record, own: Numbered, decisive: bool, sides: list[int]) -> None:
     game = record.start.game
     print(plain(f"Game {row}, {game}: {describe_players(record)}; {describe_result(record)}"))
-    for number, item in enumerate(reviewed, 1):
-        who = plain(f"Move {number}, by {record.names[item.position.ply & 1]}")
+    if record.start.ply:
+        print(f"From '{record.start}'.")
+    silent = True
+    for number, item in own.items():
+        who = plain(f"Move {number}, by {record.names[item.side]}")
         if item.verdict == "unsettled":
             print(f"{who}: not settled within --time.")
-        elif item.verdict == "mistake":
+        elif item.decisive if decisive else item.verdict == "mistake":
             print(f"\n{who}, in '{item.position}' {game_flags(game)}")
             print(f"{draw(item.position)}\n{describe_mistake(item)}")
-    if all(item.verdict == "perfect" for item in reviewed):
-        print("No move lost value.")
+        else:
+            continue
+        silent = False
+    if silent:
+        whose = f" by {record.names[sides[0]]}" * (len(sides) == 1)
+        print(plain(f"No move{whose} {'changed who wins' if decisive else 'lost value'}."))
     print(flush=True)

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from c3.cli.output.advice import explain
 from c3.cli.output.answers import print_moves
 from c3.cli.output.drawing import draw
+from c3.cli.output.terminal import plain
 from c3.solver.agents.base import Agent, Choice, TakeBack
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.notation import parse_move
 from c3.solver.games.position import Position
+from c3.solver.games.reading.request import Tokens
 
 MANUAL = "manual"
 HINT_MS = 5000
@@ -48,27 +50,37 @@ class Human(Agent):
     grace_ms = math.inf
 
     def __init__(
-        self, evaluator: Evaluator, *, undo_plies: int = 2, you: bool = False, draws: bool = False
+        self,
+        evaluator: Evaluator,
+        *,
+        undo_plies: int = 2,
+        you: bool = False,
+        draws: bool = False,
+        start_ply: int = 0,
+        tokens: Tokens | None = None,
     ) -> None:
         self._evaluator = evaluator
         self._undo_plies = undo_plies  # Back to a person's turn.
         self._you = you  # Addressed so, and not by token.
         self._draws = draws  # Nobody else shows the board.
+        self._start_ply = start_ply  # No move before it can be taken back.
+        self._tokens = tokens  # The person's own, in place of the game's.
 
     def choose(self, position: Position, time_ms: int) -> Choice:
         game = position.game
-        who = "Your turn" if self._you else f"Player {position.to_move}'s turn"
+        token = (self._tokens or game.tokens)[position.ply & 1]
+        who = "Your turn" if self._you else plain(f"Player {token}'s turn")
         by_column = game.rule_set.moves_are_columns
         what = f"column (0 to {game.cols - 1})" if by_column else "row col (or hint, undo, q)"
         if self._draws:
-            print(draw(position))
+            print(draw(position, tokens=self._tokens))
         while True:
             reply = ask(f"{who}. Choose {what}: ")
             if reply == "hint":
-                print_moves(self._evaluator.evaluate(position, HINT_MS))
+                print_moves(self._evaluator.evaluate(position, HINT_MS), tokens=self._tokens)
             elif reply in ("help", "?"):
                 print(HELP)
-            elif reply == "undo" and position.ply < self._undo_plies:
+            elif reply == "undo" and position.ply - self._undo_plies < self._start_ply:
                 print("There is no turn to take back.")
             elif reply == "undo":
                 raise TakeBack(self._undo_plies)

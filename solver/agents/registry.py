@@ -1,8 +1,6 @@
 """From the name of an agent to the agent. A new built-in one is an entry in BUILT_IN."""
 
 import os
-import shlex
-import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +12,7 @@ from c3.solver.agents.searching import HeuristicAgent, LadderAgent, SolutionAgen
 from c3.solver.agents.simple import FirstAgent, FixedDepthAgent, RandomAgent
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.system.processes import find_program, split_command
 
 Maker = Callable[[Evaluator], Agent]  # Makes a fresh agent for each game.
 
@@ -47,7 +46,7 @@ def resolve(spec: str, folder: Path = Path()) -> Maker:
     """`maker_of`, refusing an agent whose file or program is not there."""
     command = command_of(spec, folder)
     if command and _is_command(spec):
-        if not shutil.which(folder.absolute() / command[0] if "/" in command[0] else command[0]):
+        if not find_program(command[0], folder):
             raise InputError(
                 f"the agent's program {quoted(command[0])} is missing or not executable"
             )
@@ -72,7 +71,7 @@ def command_of(spec: str, folder: Path) -> list[str] | None:
         return None
     if _is_command(spec):
         try:
-            words = shlex.split(spec[len(COMMAND_PREFIX) :])
+            words = split_command(spec[len(COMMAND_PREFIX) :])
         except ValueError as error:
             raise InputError(f"cannot split the command {quoted(spec)}: {error}") from None
         if not words:
@@ -80,7 +79,7 @@ def command_of(spec: str, folder: Path) -> list[str] | None:
         return words
     if spec.lower().endswith(".py"):
         file = folder.absolute() / os.path.expanduser(spec)  # noqa: PTH111 (never raises)
-        return [sys.executable, "-P", "-m", "c3.solver.agents.python_host", str(file)]
+        return [sys.executable, "-P", "-X", "utf8", "-m", "c3.solver.agents.python_host", str(file)]
     raise InputError(
         f"unknown agent {quoted(spec)}: give {', '.join(BUILT_IN)}, heuristic:N, "
         "a .py file, or cmd:COMMAND"

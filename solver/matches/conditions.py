@@ -4,12 +4,14 @@ import random
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from c3.solver.errors import InputError, Setting
+from c3.solver.errors import InputError, Notice, Retry, Setting
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.setup import Setup, choose_setup
 from c3.solver.matches.openings import Openings
+from c3.solver.matches.progress import OnNotice
 from c3.solver.system.arguments import refusal, whole_number
+from c3.solver.system.machine import usable_cores
 
 SEED_RANGE = 1_000_000_000
 MAX_GAMES = 1_000_000
@@ -54,6 +56,13 @@ def game_count(games: int) -> int:
             f" must be even, from 2 to {MAX_GAMES:,}: games come in colour-swapped pairs",
         )
     return games
+
+
+def fair_jobs(jobs: int, on_notice: OnNotice) -> int:
+    if (jobs := whole_number("jobs", jobs, least=1)) > (cores := usable_cores()):
+        reason = ": a game needs a core, or its clock is unfair"
+        on_notice(Notice("using ", Retry(jobs=cores), reason))
+    return min(jobs, cores)
 
 
 def opening_length(openings: int, setup: Setup, start: Position | None = None) -> int:

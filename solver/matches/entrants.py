@@ -34,4 +34,5 @@ def as_entrant(argument: str, agent: AgentSpec) -> Entrant:
 def play_round(a: Entrant, b: Entrant, round_: Round, time_ms: int, evaluator: Evaluator) -> Record:
     first, second = (b, a) if round_.side else (a, b)
     agents = first.make(evaluator), second.make(evaluator)
-    return play_game(round_.game, (first.name, second.name), agents, time_ms, round_.seed)
+    start = round_.start or round_.game
+    return play_game(start, (first.name, second.name), agents, time_ms, round_.seed)

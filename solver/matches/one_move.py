@@ -2,20 +2,18 @@
 
 from c3.solver.agents.base import Forfeit
 from c3.solver.errors import C3Error, IllegalMoveError
-from c3.solver.games.board import Board
 from c3.solver.games.game import Move
-from c3.solver.games.notation import parse
-from c3.solver.games.position import Position
 from c3.solver.matches.conditions import chosen_seed
 from c3.solver.matches.entrants import AgentSpec, as_entrant
 from c3.solver.matches.oracle import lasting_evaluator
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS, ready_alone, require_legal
-from c3.solver.system.arguments import milliseconds, refusal
+from c3.solver.matches.starts import PositionSpec, as_position
+from c3.solver.system.arguments import milliseconds
 from c3.solver.tables.table import Folder
 
 
 def choose_move(
-    position: Position | Board | str,
+    position: PositionSpec,
     time_ms: int = DEFAULT_CLOCK_MS,
     agent: AgentSpec = "solution",
     *,
@@ -23,7 +21,7 @@ def choose_move(
     db: Folder = None,
 ) -> Move:
     """A legal move. A built-in agent always has one; another's forfeit is a C3Error."""
-    position, time_ms = _as_position(position), milliseconds(time_ms)
+    position, time_ms = as_position(position), milliseconds(time_ms)
     name, make = as_entrant("agent", agent)
     if position.is_over:
         raise IllegalMoveError("the game is over")
@@ -35,13 +33,3 @@ def choose_move(
     except Forfeit as forfeit:
         raise C3Error(f"{name} forfeits ({forfeit.ending}): {forfeit}") from None
     return move
-
-
-def _as_position(position: object) -> Position:
-    if isinstance(position, Position):
-        return position
-    if isinstance(position, Board):
-        return position.position()
-    if isinstance(position, str):
-        return parse(position)
-    raise refusal("position", "a Position, a Board or text", position)

@@ -14,11 +14,11 @@ def chosen_tables(db: Folder) -> Path:
     return table_folder(as_path("db", db) if db else None)
 
 
-def forgiving_evaluator(db: Folder, on_notice: OnNotice) -> Evaluator:
+def forgiving_evaluator(db: Folder, on_notice: OnNotice, jobs: int | None = None) -> Evaluator:
     def fall_back(error: TableError) -> None:
         on_notice(Notice("searching instead, since ", error))
 
-    return Evaluator(chosen_tables(db), on_bad_table=fall_back)
+    return Evaluator(chosen_tables(db), jobs=jobs, on_bad_table=fall_back)
 
 
 def lasting_evaluator(db: Folder) -> Evaluator:

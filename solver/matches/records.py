@@ -44,10 +44,13 @@ class Record(NamedTuple):
 
     def result_for(self, side: int) -> int:
         """1 for a win, 0 for a draw, -1 for a loss."""
-        return 0 if self.winner is None else 1 if self.winner == side else -1
+        if self.winner is None:
+            return -self.forfeited_by(side)
+        return 1 if self.winner == side else -1
 
     def forfeited_by(self, side: int) -> bool:
-        return self.ending != "played" and self.winner == 1 - side
+        """True of both sides in a tournament's game that neither could play."""
+        return self.ending != "played" and self.winner != side
 
 
 def leader(position: Position) -> int | None:

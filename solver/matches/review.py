@@ -1,7 +1,8 @@
 """A game's moves against perfect play."""
 
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -59,13 +60,44 @@ def cut_short(reviewed: list[Reviewed]) -> bool:
 
 
 def review(
-    record: Record, time_ms: int | None = DEFAULT_TIME_MS, *, db: Folder = None
+    record: Record,
+    time_ms: int | None = DEFAULT_TIME_MS,
+    *,
+    agent: str | None = None,
+    lost: bool = False,
+    decisive: bool = False,
+    db: Folder = None,
 ) -> list[Reviewed]:
-    """Each move against perfect play. `time_ms` is for one move, and None is no limit."""
+    """Each move against perfect play. `time_ms` is for one move, and None is no limit.
+
+    The filters keep one `agent`'s moves, those of a side that `lost`, and `decisive` mistakes.
+    """
     if not isinstance(record, Record):
         raise refusal("record", "one Record", record)
     limit = None if time_ms is None else milliseconds(time_ms)
-    return review_game(record, lasting_evaluator(db), lambda: Deadline(limit))
+    if not isinstance(agent, str | None):
+        raise refusal("agent", "a name, as in the record's `names`", agent)
+    if not (sides := chosen_sides(record, agent, lost)):
+        return []
+    reviewed = review_game(record, lasting_evaluator(db), lambda: Deadline(limit))
+    own = [item for item in reviewed if item.side in sides]
+    if decisive and cut_short(own):
+        warnings.warn("some moves were not settled in `time_ms`, and may be decisive", stacklevel=2)
+    return [item for item in own if item.decisive or not decisive]
+
+
+def chosen_sides(record: Record, agent: str | None, lost: bool) -> list[int]:
+    """The sides that pass the filters."""
+    return [
+        side
+        for side, name in enumerate(record.names)
+        if agent is None or same_agent(name, agent)
+        if not lost or record.result_for(side) < 0
+    ]
+
+
+def same_agent(name: str, asked: str) -> bool:
+    return name.casefold() == asked.strip().casefold()
 
 
 def review_game(
@@ -104,10 +136,10 @@ class AccuracyTally:
     def __init__(self) -> None:
         self._verdicts: dict[str, Counter[Verdict]] = {}
 
-    def add(self, record: Record, reviewed: list[Reviewed]) -> None:
-        for side, name in enumerate(record.names):
+    def add(self, record: Record, reviewed: list[Reviewed], sides: Sequence[int] = (0, 1)) -> None:
+        for side in sides:
             own = (item.verdict for item in reviewed if item.side == side)
-            self._verdicts.setdefault(name, Counter()).update(own)
+            self._verdicts.setdefault(record.names[side], Counter()).update(own)
 
     def of(self, name: str) -> Accuracy:
         counts = self._verdicts.get(name, Counter())

@@ -1,12 +1,13 @@
 """The game tree below a position, to a depth, with each node's exact value."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from c3.solver.errors import InputError, Retry
 from c3.solver.evaluation.evaluator import Evaluation, Evaluator
+from c3.solver.evaluation.pruning import Visit, trace_alpha_beta
 from c3.solver.games.game import Move
 from c3.solver.games.position import Position, Value
 
@@ -19,28 +20,45 @@ class Node(NamedTuple):
     value: Value | None
     on_best_path: bool
     is_last: bool  # Among its parent's children.
+    visit: Visit | None  # What alpha-beta did here, if it was asked for.
 
 
-def scored_tree(root: Position, depth: int, evaluator: Evaluator, time_ms: int) -> Iterator[Node]:
-    """The nodes depth first, parents before children."""
-    _require_small(root, depth)
+def scored_tree(
+    root: Position,
+    depth: int,
+    evaluator: Evaluator,
+    time_ms: int,
+    *,
+    alpha_beta: bool = False,
+    best_first: bool = False,
+) -> Iterator[Node]:
+    """The nodes depth first, parents before children. Alpha-beta lists none below a pruned one."""
+    require_small(root, depth)
 
     @lru_cache(1 << 16)
     def evaluate(position: Position) -> Evaluation:
         return evaluator.evaluate(position, time_ms, moves=False)
 
-    def walk(path: tuple[Move, ...], position: Position, best: bool, last: bool) -> Iterator[Node]:
-        evaluation = evaluate(position)
-        yield Node(path, position, evaluation.value, best, last)
-        moves = position.moves() if len(path) < depth else []
-        for move in moves:
-            still_best = best and move == evaluation.best
-            yield from walk((*path, move), position.play(move), still_best, move == moves[-1])
+    def walk(node: Node) -> Iterator[Node]:
+        yield node
+        below: Sequence[tuple[Move, Visit | None]] = ()
+        if node.visit:
+            below = node.visit.children
+        elif len(node.path) < depth:
+            below = [(move, None) for move in node.position.moves()]
+        best = evaluate(node.position).best if node.on_best_path else None
+        for move, visit in below:
+            child, is_last = node.position.play(move), move == below[-1][0]
+            value = evaluate(child).value
+            yield from walk(Node((*node.path, move), child, value, move == best, is_last, visit))
 
-    return walk((), root, True, True)
+    trace = None
+    if alpha_beta:
+        trace = trace_alpha_beta(root, depth, lambda leaf: evaluate(leaf).value, best_first)
+    return walk(Node((), root, evaluate(root).value, True, True, trace))
 
 
-def _require_small(root: Position, depth: int) -> None:
+def require_small(root: Position, depth: int) -> None:
     level, nodes = Counter([root]), 1
     for ply in range(1, min(depth, root.empties) + 1):
         moves = {position: position.moves() for position in level}

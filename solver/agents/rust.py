@@ -1,57 +1,94 @@
 """Add the adapter binary to a crate written against the tic-tac-toe course's stencil."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
+from c3.solver.agents.cargo import MANIFEST, Manifest, read_manifest
 from c3.solver.errors import InputError
 
 BINARY = "c3_agent"
 BUILD_COMMAND = f"cargo build --bin {BINARY}"
 AGENT_SPEC = f"cmd:cargo run --quiet --bin {BINARY}"
 _SOURCE = Path(__file__).with_name("adapter.rs")
+_PACKAGE_HEADER = re.compile(r"(?m)^[ \t]*\[[ \t]*package[ \t]*\].*?(\r?\n)")
 
 
 def add_adapter(crate: Path) -> Path:
-    """Write the adapter, and return its path. A plain `cargo run` still runs the team's binary."""
-    manifest = crate / "Cargo.toml"
-    try:
-        text = manifest.read_bytes().decode("utf-8-sig")
-        settings = tomllib.loads(text)
-    except (FileNotFoundError, NotADirectoryError):
-        raise InputError(f"{crate} is not a crate: it has no Cargo.toml") from None
-    except ValueError as error:
-        raise InputError(f"{manifest} is not valid TOML: {error}") from None
-    package = settings.get("package")
-    if not isinstance(package, dict) or "name" not in package:
+    """Write the adapter, and return its path. A plain `cargo run` does what it did before."""
+    manifest = read_manifest(crate)
+    if "package" not in manifest.settings:
         raise InputError(f"{crate} is a workspace; name a crate in it, such as tic_tac_toe_5x5")
+    if fault := _shape_fault(manifest.settings):
+        raise InputError(f"{crate / MANIFEST}: {fault}")
+    adapted = _with_adapter(crate, manifest)
 
-    library = str(settings.get("lib", {}).get("name", package["name"])).replace("-", "_")
-    template = _SOURCE.read_text()
+    template = _SOURCE.read_text("utf-8")
     adapter = crate / "src" / "bin" / f"{BINARY}.rs"
-    if adapter.exists() and not adapter.read_bytes().startswith(template[:20].encode()):
+    if adapter.exists() and not _starts_with(adapter, template[:20].encode()):
         raise InputError(f"{adapter} exists and is not the adapter; move it first")
+    library = manifest.settings.get("lib", {}).get("name", manifest.settings["package"]["name"])
     adapter.parent.mkdir(parents=True, exist_ok=True)
-    adapter.write_text(template.replace("TEAM_CRATE", library))
-
-    own = _own_binaries(crate, settings)
-    changed = text
-    if len(own) == 1 and "default-run" not in package:
-        setting = f'default-run = "{own[0]}"'
-        changed = re.sub(
-            r"(?m)^\s*\[package\].*?(\r?\n)", lambda m: m[0] + setting + m[1], text, count=1
-        )
-    if package.get("autobins") is False and f'"{BINARY}"' not in text:
-        changed += f'\n[[bin]]\nname = "{BINARY}"\npath = "src/bin/{BINARY}.rs"\n'
-    if changed != text:
-        manifest.write_bytes(changed.encode())
+    adapter.write_text(template.replace("TEAM_CRATE", library.replace("-", "_")), "utf-8")
+    if adapted != manifest.text:
+        (crate / MANIFEST).write_bytes(adapted.encode())
     return adapter
 
 
-def _own_binaries(crate: Path, settings: dict[str, Any]) -> list[str]:
-    names = [binary.get("name") for binary in settings.get("bin", [])]
-    if not names and (crate / "src" / "main.rs").exists():
-        names = [settings["package"]["name"]]
-    names = names or [path.stem for path in crate.glob("src/bin/*.rs")]
-    return [name for name in names if name != BINARY]
+def _shape_fault(settings: dict[str, Any]) -> str | None:
+    """What is wrong with the parts that we read. The rest is for cargo to judge."""
+    binaries = settings.get("bin", [])
+    if not isinstance(binaries, list) or not all(isinstance(one, dict) for one in binaries):
+        return "each binary needs the heading [[bin]], with double brackets"
+    tables = [("package", settings["package"]), ("lib", settings.get("lib", {"name": ""}))]
+    for heading, table in [*tables, *(("[bin]", binary) for binary in binaries)]:
+        if not isinstance(table, dict):
+            return f"{heading} needs the heading [{heading}], with single brackets"
+        if heading != "lib" and "name" not in table:
+            return f"[{heading}] has no name"
+        for key in ("name", "path"):
+            if not isinstance(table.get(key, ""), str):
+                return f"the {key} under [{heading}] must be text in quotes"
+    return None
+
+
+def _with_adapter(crate: Path, manifest: Manifest) -> str:
+    text, settings = manifest
+    package, declared = settings["package"], settings.get("bin", [])
+    # In the first edition, which is the default, declaring one binary hides the others.
+    finds_binaries = package.get(
+        "autobins", package.get("edition", "2015") != "2015" or not declared
+    )
+    names = {binary["name"] for binary in declared}
+    if finds_binaries:
+        paths = {crate / binary["path"] for binary in declared if "path" in binary}
+        found = _found_binaries(crate, package["name"])
+        names |= {name for path, name in found.items() if path not in paths}
+    if len(own := names - {BINARY}) == 1 and "default-run" not in package:
+        setting = f"default-run = {json.dumps(own.pop(), ensure_ascii=False)}"
+        text = _PACKAGE_HEADER.sub(lambda header: header[0] + setting + header[1], text, count=1)
+    if not finds_binaries and BINARY not in names:
+        text += f'\n[[bin]]\nname = "{BINARY}"\npath = "src/bin/{BINARY}.rs"\n'
+    try:
+        tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(f"cannot add the binary {BINARY} to {crate / MANIFEST}: {error}") from None
+    return text
+
+
+def _found_binaries(crate: Path, package: str) -> dict[Path, str]:
+    """The sources that cargo takes for binaries unasked, with the names that it gives them."""
+    return {
+        **dict.fromkeys(crate.glob("src/main.rs"), package),
+        **{path: path.stem for path in crate.glob("src/bin/[!.]*.rs")},
+        **{path: path.parent.name for path in crate.glob("src/bin/[!.]*/main.rs")},
+    }
+
+
+def _starts_with(path: Path, start: bytes) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(start)) == start

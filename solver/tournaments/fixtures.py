@@ -1,86 +1,59 @@
-"""A round robin: which games there are, and playing them side by side."""
+"""A round robin: which games there are, and in what order."""
 
-from collections.abc import Generator
-from functools import cache
+from collections.abc import Iterator
 from itertools import combinations
-from pathlib import Path
+from math import comb
 from typing import NamedTuple
 
-from c3.solver.agents.registry import maker_of
-from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games import bits
-from c3.solver.games.setup import Setup
 from c3.solver.matches.conditions import Round, rounds
-from c3.solver.matches.entrants import Entrant, play_round
-from c3.solver.matches.records import Record
-from c3.solver.system.workers import map_unordered
-from c3.solver.tournaments.checkout import READY, agent_folder
-from c3.solver.tournaments.run_folder import Run
+from c3.solver.tournaments.checkout import READY
+from c3.solver.tournaments.roster import Team
+from c3.solver.tournaments.run import Run
 
-
-class Seat(NamedTuple):
-    """An entrant, in a form that can be sent to another process."""
-
-    name: str
-    agent: str
-    folder: Path
+SPARRING_PARTNER = Team("random", "random", "", "", "", "", reference=False, adapter=False)
 
 
 class Fixture(NamedTuple):
     number: int
-    a: Seat
-    b: Seat
+    teams: tuple[Team, Team]  # The first player's, then the second's.
     round: Round
-    time_ms: int
-    db: Path
 
 
-def seats(run: Run, home: Path, clones: Path) -> list[Seat]:
+def players(run: Run) -> list[Team]:
     """The teams that can play."""
-    return [
-        Seat(team.team, team.agent, agent_folder(team, home, clones))
-        for team, checkout in zip(run.teams, run.checkouts, strict=True)
-        if checkout.status == READY
-    ]
+    entries = zip(run.teams, run.checkouts, strict=True)
+    return [team for team, checkout in entries if checkout.status == READY]
 
 
-def round_robin(run: Run, players: list[Seat], db: Path) -> list[Fixture]:
-    """Every pairing plays the same rounds."""
-    pairings = list(combinations(players, 2))
+def rounds_of(run: Run) -> Iterator[Round]:
+    return rounds(run.setup, run.games, run.seed, run.openings)
+
+
+def round_robin(run: Run) -> Iterator[Fixture]:
+    """Every pairing plays the same rounds. Which team of it is named first decides its seeds."""
+    teams = players(run)
+    if run.paired_by_name:
+        teams.sort(key=lambda team: team.team.lower())
     games = (
-        (*pair, round_) for round_ in rounds(run.setup, run.games, run.seed) for pair in pairings
+        ((b, a) if round_.side else (a, b), round_)
+        for round_ in rounds_of(run)
+        for a, b in combinations(teams, 2)
     )
-    return [Fixture(number, *game, run.time_ms, db) for number, game in enumerate(games)]
+    return (Fixture(number, *game) for number, game in enumerate(games))
 
 
-def trials(run: Run, players: list[Seat], db: Path) -> list[Fixture]:
-    """One game for each team, against `random`."""
-    round_, sparring = next(rounds(run.setup, 2, run.seed)), Seat("random", "random", Path())
-    return [Fixture(n, seat, sparring, round_, run.time_ms, db) for n, seat in enumerate(players)]
+def round_robin_size(teams: int, games: int) -> int:
+    return comb(teams, 2) * games
 
 
-def worst_case_seconds(setup: Setup, games: int, time_ms: int) -> float:
+def trials(run: Run) -> list[Fixture]:
+    """One game for each team, as the first player."""
+    round_ = next(rounds_of(run))
+    return [Fixture(n, (team, SPARRING_PARTNER), round_) for n, team in enumerate(players(run))]
+
+
+def worst_case_seconds(run: Run, games: int) -> float:
     """How long some games take in series if every move uses its whole clock."""
-    return games * (bits.count(setup.game.cells) - setup.random_walls) * time_ms / 1000
-
-
-def play_all(fixtures: list[Fixture], jobs: int) -> Generator[Record, None, None]:
-    """Each game as it ends. Processes, since threads would spend each other's clocks."""
-    if jobs == 1:
-        yield from map(_play, fixtures)
-    else:
-        yield from map_unordered(_play, fixtures, jobs)
-
-
-def _play(fixture: Fixture) -> Record:
-    a, b = (
-        Entrant(seat.name, maker_of(seat.agent, seat.folder)) for seat in (fixture.a, fixture.b)
-    )
-    record = play_round(a, b, fixture.round, fixture.time_ms, _evaluator(fixture.db))
-    return record._replace(number=fixture.number)
-
-
-@cache
-def _evaluator(db: Path) -> Evaluator:
-    """On one core, as a team's agent is. A bad table only costs time, since search takes over."""
-    return Evaluator(db, jobs=1, on_bad_table=lambda _: None)
+    moves = bits.count(run.setup.game.cells) - run.setup.random_walls - run.openings
+    return games * moves * run.time_ms / 1000

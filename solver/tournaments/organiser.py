@@ -1,6 +1,7 @@
 """The stages of a tournament, from building its teams to writing its site."""
 
 from contextlib import closing
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +10,19 @@ from c3.solver.display.wording import counted, describe_result
 from c3.solver.errors import C3Error, Notice, Retry
 from c3.solver.matches.oracle import forgiving_evaluator
 from c3.solver.matches.progress import OnNotice, OnProgress, Progress
-from c3.solver.matches.records import Record
-from c3.solver.tournaments.checkout import READY, prepare
-from c3.solver.tournaments.fixtures import play_all, round_robin, seats, trials
-from c3.solver.tournaments.run_folder import STANDINGS, Run, RunFolder
-from c3.solver.tournaments.site import write_site
-from c3.solver.tournaments.standings import Standing, rank_teams, write_standings
+from c3.solver.matches.review import review_game
+from c3.solver.search.clock import Deadline
+from c3.solver.tournaments.checkout import READY, Workshop
+from c3.solver.tournaments.fixtures import players, round_robin, round_robin_size, trials
+from c3.solver.tournaments.playing import Venue
+from c3.solver.tournaments.run import Run
+from c3.solver.tournaments.run_folder import RunFolder
+from c3.solver.tournaments.saved_games import SavedGames, saved_games
+from c3.solver.tournaments.site import draft_site
+from c3.solver.tournaments.standings import Scoreboard, Standing
+from c3.solver.tournaments.umpire import Umpire
+
+REVIEW_MS = 2000  # For each move.
 
 
 class Trial(NamedTuple):
@@ -30,7 +38,7 @@ class Organiser(NamedTuple):
     """All that a run needs and that does not decide its games. The folder must be locked."""
 
     folder: RunFolder
-    home: Path  # The roster's folder.
+    workshop: Workshop
     db: Path
     jobs: int
     progress: OnProgress
@@ -38,18 +46,17 @@ class Organiser(NamedTuple):
 
     def hold(self, wanted: Run, *, seed_given: bool, fresh: bool, review: bool) -> list[Standing]:
         """Play the run, or what is left of it, and publish the results."""
-        unfinished = self.folder.unfinished(wanted, seed_given, fresh)
+        unfinished = self.folder.unfinished(wanted, seed_given, fresh, self.on_notice)
         run = self._prepared(unfinished or wanted)
-        if all(checkout.status != READY for checkout in run.checkouts):
+        if not (names := {team.team for team in players(run)}):
             raise C3Error("no team can play, so the last results stay as they are")
         if not unfinished:
             self.folder.begin(run)
-        records = self._play_remaining(run)
-        standings = rank_teams(run, records)
-        write_standings(self.folder.path / STANDINGS, standings)
-        reviewer = forgiving_evaluator(self.db, self.on_notice) if review else None
-        write_site(self.folder.path, run, standings, records, reviewer, self.progress)
-        self.folder.pin(run._replace(finished=True))
+        total = round_robin_size(len(names), run.games)
+        with saved_games(self.folder.path, total, names, with_output=run.show_output) as games:
+            self._play_remaining(run, games, total)
+            standings = self._publish(run, games, review)
+        self.folder.finish(run)
         return standings
 
     def try_teams(self, wanted: Run) -> list[Trial]:
@@ -59,9 +66,9 @@ class Organiser(NamedTuple):
             team.team: Trial(team.team, *checkout)
             for team, checkout in zip(run.teams, run.checkouts, strict=True)
         }
-        fixtures = trials(run, seats(run, self.home, self.folder.clones), self.db)
-        with closing(play_all(fixtures, self.jobs)) as played:
-            for done, record in enumerate(played, 1):
+        fixtures = trials(run)
+        with closing(self._venue(run).play(fixtures)) as played:
+            for done, (record, _, _) in enumerate(played, 1):
                 if record.forfeited_by(0):
                     name = record.names[0]
                     results[name] = results[name]._replace(status="forfeits", detail=record.detail)
@@ -75,10 +82,10 @@ class Organiser(NamedTuple):
         self.progress(Progress("building", 0, len(run.teams)))
         for team, pinned in zip_longest(run.teams, run.checkouts):
             if pinned and pinned.status != READY:
-                checkout = pinned
+                # Format 1 stored these uncensored, as it did the details of forfeits.
+                checkout = pinned._replace(detail=self.workshop.censor(team)(pinned.detail))
             else:
-                commit = pinned.commit if pinned else ""
-                checkout = prepare(team, self.home, self.folder.clones, commit)
+                checkout = self.workshop.prepare(team, pinned.commit if pinned else "")
             if checkout.status != READY:
                 self.on_notice(Notice(f"{team.team}: {checkout.status}: {checkout.detail}"))
             if pinned and pinned.status != checkout.status:
@@ -89,18 +96,35 @@ class Organiser(NamedTuple):
             self.progress(Progress("building", len(checkouts), len(run.teams)))
         return run._replace(checkouts=checkouts)
 
-    def _play_remaining(self, run: Run) -> list[Record]:
-        fixtures = round_robin(run, seats(run, self.home, self.folder.clones), self.db)
-        records = self.folder.saved_games()
-        saved = {record.number for record in records}
-        if saved:
-            so_far = counted(len(saved), "game")
+    def _venue(self, run: Run) -> Venue:
+        return Venue(Umpire(self.workshop, run.time_ms, self.db), self.jobs, self.on_notice)
+
+    def _play_remaining(self, run: Run, games: SavedGames, total: int) -> None:
+        if saved := len(games):
+            so_far = counted(saved, "game")
             self.on_notice(Notice(f"resuming the run of {run.started}, with {so_far} played"))
-        remaining = [fixture for fixture in fixtures if fixture.number not in saved]
-        self.progress(Progress("playing", len(saved), len(fixtures)))
-        with closing(play_all(remaining, self.jobs)) as played:
-            for done, record in enumerate(played, len(saved) + 1):
-                self.folder.save_game(record)
-                records.append(record)
-                self.progress(Progress("playing", done, len(fixtures), record))
-        return sorted(records, key=lambda record: record.number or 0)
+        self.progress(Progress("playing", saved, total))
+        if saved == total:
+            return
+        venue = self._venue(run)
+        venue.call_roll(players(run), run.setup.game)
+        remaining = (fixture for fixture in round_robin(run) if fixture.number not in games)
+        with closing(venue.play(remaining)) as played:
+            for done, (record, printed, _) in enumerate(played, saved + 1):
+                games.add(record, printed)
+                self.progress(Progress("playing", done, total, record))
+        games.sync()
+
+    def _publish(self, run: Run, games: SavedGames, review: bool) -> list[Standing]:
+        reviewer = forgiving_evaluator(self.db, self.on_notice) if review else None
+        scoreboard, total = Scoreboard(run), len(games)
+        self.progress(Progress("reviewing", 0, total))
+        with draft_site(self.folder.path, run, self.folder.archive_name(run)) as site:
+            for done, (record, printed) in enumerate(games, 1):
+                clock = partial(Deadline, REVIEW_MS)
+                reviewed = review_game(record, reviewer, clock) if reviewer else None
+                scoreboard.add(record, reviewed)
+                site.add_game(record, reviewed, printed)
+                self.progress(Progress("reviewing", done, total))
+            site.publish(standings := scoreboard.standings())
+        return standings

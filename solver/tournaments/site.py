@@ -15,17 +15,13 @@ from typing import Any, NamedTuple
 
 from c3.solver.display.frames import replay
 from c3.solver.display.pages import copy_assets, write_page
-from c3.solver.evaluation.evaluator import Evaluator
-from c3.solver.matches.progress import OnProgress, Progress
 from c3.solver.matches.records import Record
-from c3.solver.matches.review import Reviewed, cut_short, review_game
-from c3.solver.search.clock import Deadline
+from c3.solver.matches.review import Reviewed, cut_short
 from c3.solver.tournaments.history import Night, earlier_nights, history_of, read_places
 from c3.solver.tournaments.publishing import INDEX, SITE, STANDINGS, whole_site
-from c3.solver.tournaments.run_folder import Run
+from c3.solver.tournaments.run import Run
 from c3.solver.tournaments.standings import Standing, write_standings
 
-REVIEW_MS = 2000  # For each move.
 REPLAYS_A_FILE = 50
 
 
@@ -123,20 +119,3 @@ def draft_site(folder: Path, run: Run, name: str) -> Iterator[DraftSite]:
     """A site that replaces the folder's, whole, on success. `name` is the run's in the archive."""
     with whole_site(folder) as draft:
         yield DraftSite(draft, run, name, earlier_nights(folder))
-
-
-def write_site(
-    folder: Path,
-    run: Run,
-    standings: list[Standing],
-    records: list[Record],
-    reviewer: Evaluator | None,
-    progress: OnProgress,
-) -> None:
-    with draft_site(folder, run, run.started[:10]) as site:
-        progress(Progress("reviewing", 0, len(records)))
-        for done, record in enumerate(records, 1):
-            clock = partial(Deadline, REVIEW_MS)
-            site.add_game(record, review_game(record, reviewer, clock) if reviewer else None)
-            progress(Progress("reviewing", done, len(records)))
-        site.publish(standings)

@@ -1,21 +1,31 @@
 """A tournament as one call: its arguments, its limits, and how long it may take."""
 
 import os
+from collections import deque
 from datetime import datetime, timedelta
-from math import comb
 
+from c3.solver.agents.cargo import DEFAULT_PROFILE, chosen_profile
 from c3.solver.errors import InputError, Notice, Retry
-from c3.solver.matches.conditions import MAX_GAMES, GameSpec, chosen_seed, chosen_setup, game_count
+from c3.solver.matches.conditions import (
+    MAX_GAMES,
+    GameSpec,
+    chosen_seed,
+    chosen_setup,
+    game_count,
+    opening_length,
+)
 from c3.solver.matches.oracle import chosen_tables
 from c3.solver.matches.progress import OnNotice, OnProgress
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS
-from c3.solver.system.arguments import as_path, callback, milliseconds, whole_number
+from c3.solver.system.arguments import as_path, callback, milliseconds, refusal, whole_number
 from c3.solver.system.machine import usable_cores
 from c3.solver.tables.table import Folder
-from c3.solver.tournaments.fixtures import worst_case_seconds
+from c3.solver.tournaments.checkout import Workshop
+from c3.solver.tournaments.fixtures import round_robin_size, rounds_of, worst_case_seconds
 from c3.solver.tournaments.organiser import Organiser, Trial
-from c3.solver.tournaments.roster import read_roster
-from c3.solver.tournaments.run_folder import Run, RunFolder
+from c3.solver.tournaments.roster import Defaults, read_roster
+from c3.solver.tournaments.run import Run
+from c3.solver.tournaments.run_folder import RunFolder
 from c3.solver.tournaments.standings import Standing
 
 
@@ -31,6 +41,14 @@ def run_tournament(
     cols: int | None = None,
     connect: int | None = None,
     layout: int | str | None = None,
+    openings: int = 0,
+    agent: str = "",
+    branch: str = "",
+    dir: str = "",
+    build: str = "",
+    adapter: bool = False,
+    profile: str = DEFAULT_PROFILE,
+    show_output: bool = False,
     jobs: int = 1,
     check: bool = False,
     fresh: bool = False,
@@ -42,14 +60,31 @@ def run_tournament(
     """Run or resume a round robin, and write its folder. With `check`, only try each team."""
     setup, games = chosen_setup(game, rows, cols, connect, layout), game_count(games)
     roster, folder = as_path("roster", roster), RunFolder(as_path("out", out))
-    started, teams = datetime.now().isoformat(timespec="seconds"), read_roster(roster)
-    wanted = Run(started, setup, games, milliseconds(time_ms), chosen_seed(seed), teams, [])
+    cells = {"agent": agent, "branch": branch, "dir": dir, "build": build}
+    for name, value in cells.items():
+        if not isinstance(value, str):
+            raise refusal(name, "text", value)
+    wanted = Run(
+        datetime.now().isoformat(timespec="seconds"),
+        setup,
+        games,
+        milliseconds(time_ms),
+        chosen_seed(seed),
+        read_roster(roster, Defaults(**cells, adapter=bool(adapter))),
+        checkouts=[],
+        openings=opening_length(openings, setup),
+        profile=chosen_profile(profile),
+        show_output=bool(show_output),
+    )
     progress, on_notice = callback("progress", progress), callback("on_notice", on_notice)
     jobs = _fair_jobs(whole_number("jobs", jobs, least=1), on_notice)
-    _size_up(wanted, len(teams) if check else comb(len(teams), 2) * games, jobs, on_notice)
+    teams = len(wanted.teams)
+    _size_up(wanted, teams if check else round_robin_size(teams, games), jobs, on_notice)
+    if wanted.openings:
+        deque(rounds_of(wanted), maxlen=0)  # Any that cannot be drawn is refused now.
 
-    home = roster.absolute().parent
-    organiser = Organiser(folder, home, chosen_tables(db), jobs, progress, on_notice)
+    workshop = Workshop(roster.absolute().parent, folder.clones, wanted.profile)
+    organiser = Organiser(folder, workshop, chosen_tables(db), jobs, progress, on_notice)
     with folder.locked():
         if check:
             return organiser.try_teams(wanted)
@@ -66,6 +101,6 @@ def _fair_jobs(jobs: int, on_notice: OnNotice) -> int:
 def _size_up(run: Run, total: int, jobs: int, on_notice: OnNotice) -> None:
     if total > MAX_GAMES:
         raise InputError(f"that is {total:,} games, over the limit of {MAX_GAMES:,}")
-    worst = timedelta(seconds=round(worst_case_seconds(run.setup, total, run.time_ms) / jobs))
+    worst = timedelta(seconds=round(worst_case_seconds(run, total) / jobs))
     size = f"{run.setup}: {len(run.teams)} teams, {total:,} games"
     on_notice(Notice(f"{size}; at worst {worst} with ", Retry(jobs=jobs)))

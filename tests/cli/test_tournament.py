@@ -48,8 +48,6 @@ def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):
     standings = list(csv.DictReader((tmp_path / "run/standings.csv").read_text().splitlines()))
     assert [(row["team"], row["above"]) for row in standings[:2]] == [("top", "mid"), ("mid", "")]
     assert sum(int(row["wins"]) for row in standings) == sum(bool(game["winner"]) for game in games)
-    page = (tmp_path / "run/site/mid.html").read_text()
-    assert page.index("Losses") < page.index("Wins")
 
     for _ in range(2):
         assert c3(f"{RUN} --no-review").status == 0

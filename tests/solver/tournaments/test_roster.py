@@ -5,8 +5,8 @@ from c3.solver.games.setup import Setup
 from c3.solver.matches.records import Record
 from c3.solver.tournaments.checkout import READY, Checkout
 from c3.solver.tournaments.roster import Team, read_roster
-from c3.solver.tournaments.run_folder import Run
-from c3.solver.tournaments.standings import rank_teams
+from c3.solver.tournaments.run import Run
+from c3.solver.tournaments.standings import Scoreboard
 
 CLEAN = "team,agent,reference\nAda,first,\nBo_2,cmd:./run --fast,yes\n"
 
@@ -55,7 +55,10 @@ def test_standings_go_by_wins_then_head_to_head_then_margin():
     def ranks(*records):
         teams = [Team(name, "", "", "", "", "", name == "b", False) for name in "abcd"]
         run = Run("", Setup(new_game()), 2, 1, 0, teams, [Checkout(READY)] * 4)
-        return [(row.rank, row.team, row.above) for row in rank_teams(run, list(records))]
+        scoreboard = Scoreboard(run)
+        for record in records:
+            scoreboard.add(record)
+        return [(row.rank, row.team, row.above) for row in scoreboard.standings()]
 
     by_three = "XXXXX/OO.OO/...../...../....."
     assert ranks(win("c", "b"), win("b", "d", by_three))[:2] == [(1, "c", ["b"]), (2, "b", [])]

@@ -19,7 +19,7 @@ RANKS = {
     "solver.evaluation": 5,
     "solver.agents": 6,
     "solver.matches": 7,
-    "solver.display": 8,
+    **dict.fromkeys(["solver.display", "solver.samples"], 8),
     "solver.tournaments": 9,
     "solver.grading": 10,
     "solver.__init__": 11,

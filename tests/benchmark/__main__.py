@@ -12,6 +12,7 @@ from pathlib import Path
 
 import bench_arena
 import bench_connect4
+import bench_labels
 import bench_play
 import bench_scale
 import bench_search
@@ -25,6 +26,7 @@ SECTIONS = {
     "book": bench_connect4.check_book,
     "play": bench_play.run,
     "arena": bench_arena.run,
+    "labels": bench_labels.run,
     "scale": bench_scale.run,
 }
 

@@ -8,7 +8,7 @@ from c3.cli.input.item_files import ItemFile
 from c3.cli.output.advice import game_flags
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import plain, print_json, print_table, warn
-from c3.solver.display.wording import describe_mistake, describe_players, describe_result
+from c3.solver.display.wording import describe_mistake, describe_players, describe_result, sentence
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
 from c3.solver.games.notation import format_move
@@ -115,7 +115,7 @@ def _print_game(row: int, record: Record, own: Numbered, decisive: bool, sides: 
     print(plain(f"Game {row}, {game}: {describe_players(record)}; {describe_result(record)}"))
     if record.start.ply:
         print(f"From '{record.start}'.")
-    silent = True
+    silent, explained = True, set()
     for number, item in own.items():
         who = plain(f"Move {number}, by {record.names[item.side]}")
         if item.verdict == "unsettled":
@@ -123,6 +123,9 @@ def _print_game(row: int, record: Record, own: Numbered, decisive: bool, sides: 
         elif item.decisive if decisive else item.verdict == "mistake":
             print(f"\n{who}, in '{item.position}' {game_flags(game)}")
             print(f"{draw(item.position)}\n{describe_mistake(item)}")
+            if item.side not in explained and (reading := record.reading(number - 1)):
+                print(plain(sentence(reading)))
+                explained.add(item.side)
         else:
             continue
         silent = False

@@ -28,8 +28,8 @@ def choose_move(
     player = make(lasting_evaluator(db))
     try:
         with ready_alone(player, position.game, str(chosen_seed(seed))):
-            move = player.choose(position, time_ms).move
-            require_legal(position, move)
+            choice = player.choose(position, time_ms)
+            require_legal(position, choice.move, choice.returned)
     except Forfeit as forfeit:
         raise C3Error(f"{name} forfeits ({forfeit.ending}): {forfeit}") from None
-    return move
+    return choice.move

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, get_args
 
+from c3.solver.agents.answers import describe_reading
 from c3.solver.agents.base import Ending
 from c3.solver.errors import InputError, quoted
 from c3.solver.games.game import Move
@@ -27,6 +28,7 @@ class Record(NamedTuple):
     detail: str = ""  # Explains a forfeit.
     unproven: tuple[int, ...] = ()  # Indices of the moves that `solution` had to guess.
     number: int | None = None  # Its place in a tournament's schedule.
+    returned: tuple[str, ...] = ()  # For each move, the Python value that it was read from, or "".
 
     def positions(self) -> Iterator[Position]:
         """The start, then the position after each move."""
@@ -41,6 +43,11 @@ class Record(NamedTuple):
     def side_of(self, index: int) -> int:
         """Who made a move, as an index into `names`. In mid-game either side may begin."""
         return (self.start.ply + index) & 1
+
+    def reading(self, index: int) -> str:
+        """What a Python agent returned for a move, and how that was read; else nothing."""
+        returned = self.returned[index] if index < len(self.returned) else ""
+        return returned and describe_reading(returned, self.moves[index])
 
     def result_for(self, side: int) -> int:
         """1 for a win, 0 for a draw, -1 for a loss."""
@@ -80,6 +87,7 @@ def record_fields(record: Record) -> dict[str, Any]:
         "detail": record.detail,
         **({"unproven": record.unproven} if record.unproven else {}),
         **({} if record.number is None else {"number": record.number}),
+        **({"returned": record.returned} if record.returned else {}),
     }
 
 
@@ -127,6 +135,7 @@ def parse_record(text: str) -> Record:
         _field(fields, "detail", str, ""),
         tuple(_field(fields, "unproven", list, [])),
         _field(fields, "number", int, None),
+        tuple(map(str, _field(fields, "returned", list, []))),
     )
 
 

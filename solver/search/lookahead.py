@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from c3.solver.games.bits import Bitboard, each, lowest
 from c3.solver.games.position import Position
@@ -10,6 +11,8 @@ from c3.solver.games.rules import immediate_wins, playable
 from c3.solver.search.clock import Deadline, OutOfTime
 from c3.solver.search.kernel_tools import background, new_meter
 from c3.solver.search.lookahead_kernel import INFINITY, PER_WIN, outlook
+
+SHALLOW = 4  # A search of fewer plies is over before another thread could wake to run it.
 
 
 def best_guess(position: Position, deadline: Deadline, plies: int | None = None) -> Bitboard:
@@ -39,8 +42,9 @@ def _guesses(position: Position, deadline: Deadline, plies: int) -> Iterator[Bit
         for depth in range(plies):
             best = -INFINITY
             for cell in list(cells):
-                reply = pool.submit(outlook, game, other, mover | cell, depth, -best, meter)
-                value = -deadline.await_result(reply)
+                reply = partial(outlook, game, other, mover | cell, depth, -best, meter)
+                deadline.check()
+                value = -(reply() if depth < SHALLOW else deadline.await_result(pool.submit(reply)))
                 if value > best:  # The last round's choice goes first, so this is an improvement.
                     best = value
                     cells.insert(0, cells.pop(cells.index(cell)))

@@ -1,6 +1,7 @@
 """Cargo's manifests, and the environment in which it builds every team on the same terms."""
 
 import os
+import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +34,14 @@ def chosen_profile(profile: object) -> str:
     return profile.lower()
 
 
+def profile_asked(commands: str) -> str | None:
+    """Which of PROFILES a command line has cargo use, if that can be told from it."""
+    words = commands.split()
+    if not re.search(r"\bcargo (build|run)\b", commands) or "--profile" in commands:
+        return None
+    return "release" if "--release" in words or "-r" in words else "dev"
+
+
 def environment(target: Path | None, profile: str | None) -> dict[str, str]:
     """Ours, but building in `target`, and with any `profile` whatever the command asks for.
 
@@ -48,8 +57,7 @@ def environment(target: Path | None, profile: str | None) -> dict[str, str]:
         # These come last for rustc, so they also outrank a profile for one package, and they
         # replace the flags of a team's .cargo/config.toml.
         flags = [f"-C{setting}={value}" for setting, value in PROFILES[profile].items()]
-        own = variables.get("RUSTFLAGS", "").split()
-        variables["CARGO_ENCODED_RUSTFLAGS"] = "\x1f".join(own + flags)
+        variables["RUSTFLAGS"] = " ".join([*variables.get("RUSTFLAGS", "").split(), *flags])
     return variables
 
 

@@ -10,9 +10,12 @@ from urllib.parse import unquote
 HIDDEN = "***"
 SHORTEST_SECRET = 8  # A shorter name, such as git, is hidden in a URL but not as a word.
 
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+(?=@)")
+_CREDENTIALS = re.compile(
+    r"(?<=://)(?:[^/\s]+|[^/\s:]+:(?!\d+/)[^\s@]+)(?=@)"  # A password may hold a slash.
+    r"|(?<=token=)[\w.%~-]+"
+)
 _FOLDERS = re.compile(  # Of an absolute path, up to its last name.
-    r"(?:(?<=file://)|(?<![^\s'\"`(\[<=,]))(?:/|[A-Za-z]:[/\\]+)(?:[\w.@+~-]+[/\\]+)+(?=[\w.])"
+    r"(?:(?<=file://)|(?<![^\s'\"`(\[<=,:]))(?:/|[A-Za-z]:[/\\]+)(?:[\w.@+~%-]+[/\\]+)+(?=[\w.])"
 )
 
 
@@ -34,8 +37,8 @@ class Censor:
             for folder in folders
             for spelling in _spellings(folder)
         }
-        places = "|".join(map(re.escape, sorted(self._places, key=len, reverse=True)))
-        self._place = re.compile(rf"(?<![\w.])({places})(?![\w-])([/\\]?)")
+        places = "|".join(map(_as_pattern, sorted(self._places, key=len, reverse=True)))
+        self._place = re.compile(rf"({places})(?![\w-])([/\\]?)")
         secrets = {
             spelling
             for cell in cells
@@ -55,6 +58,11 @@ class Censor:
     def _stand_in(self, match: re.Match[str]) -> str:
         short = self._places[match[1]]
         return "" if short == "." and match[2] else short + match[2]
+
+
+def _as_pattern(place: str) -> str:
+    """One such as /tmp may be part of a relative path. A longer one may follow a flag, as -I."""
+    return (r"(?<![\w.])" if place.count("/") == 1 else "") + re.escape(place)
 
 
 def _spellings(folder: Path) -> set[str]:

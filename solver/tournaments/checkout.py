@@ -95,5 +95,6 @@ class Workshop(NamedTuple):
             place = hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]
             return cargo.environment(self.clones / f".{team.team}-{place}", self.profile)
         # The teacher's own commands may name a profile, and a path under the usual target folder.
-        profile = None if self.profile == cargo.DEFAULT_PROFILE else self.profile
+        asked = cargo.profile_asked(f"{team.build} {team.agent}")
+        profile = asked if self.profile == cargo.DEFAULT_PROFILE else self.profile
         return cargo.environment(cargo.usual_target(folder), profile)

@@ -12,6 +12,7 @@ from c3.solver.tournaments.roster import DEFAULT_BRANCH, TOURNAMENT_BRANCH
 from c3.solver.tournaments.steps import run_step
 
 FETCH_SECONDS = 120
+NO_BRANCH = "the repository has no branch"
 
 _HASH_OF_LENGTH = {40: "sha1", 64: "sha256"}
 _COMMIT = "[0-9a-f]{40}|[0-9a-f]{64}"
@@ -53,8 +54,7 @@ class Clone(NamedTuple):
         if not commits:
             raise C3Error("the repository is empty")
         branches = [ref.removeprefix("refs/heads/") for ref in commits if "refs/heads/" in ref]
-        missing = "default branch" if name == DEFAULT_BRANCH else f"branch {name}"
-        raise C3Error(f"the repository has no {missing}; it has {', '.join(branches) or 'none'}")
+        raise C3Error(f"{NO_BRANCH} {name}; it has {', '.join(branches) or 'none'}")
 
     def _check_out(self, wanted: str, commit: str) -> str:
         git = self._git

@@ -13,8 +13,10 @@ from c3.solver.matches.progress import OnNotice, OnProgress, Progress
 from c3.solver.matches.review import review_game
 from c3.solver.search.clock import Deadline
 from c3.solver.tournaments.checkout import READY, Workshop
+from c3.solver.tournaments.clone import NO_BRANCH
 from c3.solver.tournaments.fixtures import players, round_robin, round_robin_size, trials
 from c3.solver.tournaments.playing import Venue
+from c3.solver.tournaments.roster import DEFAULT_BRANCH, TOURNAMENT_BRANCH
 from c3.solver.tournaments.run import Run
 from c3.solver.tournaments.run_folder import RunFolder
 from c3.solver.tournaments.saved_games import SavedGames, saved_games
@@ -49,9 +51,9 @@ class Organiser(NamedTuple):
         unfinished = self.folder.unfinished(wanted, seed_given, fresh, self.on_notice)
         run = self._prepared(unfinished or wanted)
         if not (names := {team.team for team in players(run)}):
-            raise C3Error("no team can play, so the last results stay as they are")
+            raise _nobody_can_play(run)
         if not unfinished:
-            self.folder.begin(run)
+            self.folder.begin(run, self.on_notice)
         total = round_robin_size(len(names), run.games)
         with saved_games(self.folder.path, total, names, with_output=run.show_output) as games:
             self._play_remaining(run, games, total)
@@ -82,7 +84,7 @@ class Organiser(NamedTuple):
         self.progress(Progress("building", 0, len(run.teams)))
         for team, pinned in zip_longest(run.teams, run.checkouts):
             if pinned and pinned.status != READY:
-                # Format 1 stored these uncensored, as it did the details of forfeits.
+                # Format 1 stored these uncensored.
                 checkout = pinned._replace(detail=self.workshop.censor(team)(pinned.detail))
             else:
                 checkout = self.workshop.prepare(team, pinned.commit if pinned else "")
@@ -128,3 +130,10 @@ class Organiser(NamedTuple):
                 self.progress(Progress("reviewing", done, total))
             site.publish(standings := scoreboard.standings())
         return standings
+
+
+def _nobody_can_play(run: Run) -> C3Error:
+    error = C3Error("no team can play, so the last results stay as they are")
+    if any(one.detail.startswith(f"{NO_BRANCH} {TOURNAMENT_BRANCH};") for one in run.checkouts):
+        return C3Error(error, "; for default branches, add ", Retry(branch=DEFAULT_BRANCH))
+    return error

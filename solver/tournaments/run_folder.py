@@ -14,6 +14,7 @@ from c3.solver.errors import C3Error, InputError, Notice, Retry, Setting
 from c3.solver.matches.progress import OnNotice
 from c3.solver.system.arguments import paths_as_input
 from c3.solver.system.files import whole_file
+from c3.solver.tournaments.censor import without_credentials
 from c3.solver.tournaments.publishing import (
     ARCHIVE,
     INDEX,
@@ -82,10 +83,10 @@ class RunFolder:
             )
         return None
 
-    def begin(self, run: Run) -> None:
+    def begin(self, run: Run, on_notice: OnNotice) -> None:
         """Archive the earlier run, and pin this one. The old site stays up until there is a new."""
         if self._games.exists():
-            self._archive()
+            self._archive(on_notice)
         for name in (PRINTED, GAMES):
             (self.path / name).unlink(missing_ok=True)
         write_run(self._pins, run)
@@ -107,13 +108,16 @@ class RunFolder:
                 break
         return places
 
-    def _archive(self) -> None:
+    def _archive(self, on_notice: OnNotice) -> None:
         """Copy the run under its date. The pins go last, so that this too can resume."""
         try:
             run = read_run(self._pins)
             day, has_site = run.started[:10], run.finished
+            failures = zip(run.teams, (checkout.detail for checkout in run.checkouts), strict=True)
+            exposed = [team.team for team, text in failures if without_credentials(text) != text]
         except DamagedRunError:
             day, has_site = str(date.fromtimestamp(self._pins.stat().st_mtime)), self._site_is_new()
+            exposed = []
         *taken, place = self._places(day)
         if taken and all(self._is_copied(name, taken[-1]) for name in (PINS, GAMES)):
             return
@@ -121,6 +125,8 @@ class RunFolder:
         shutil.copyfile(self._games, place / GAMES)
         if has_site:
             copy_to_archive(self.path, place)
+            for team in exposed:
+                _hide_token(place / SITE / f"{team}.html", on_notice)
         with whole_file(place / PINS) as file:
             file.write(self._pins.read_bytes())
 
@@ -136,6 +142,14 @@ class RunFolder:
         with suppress(FileNotFoundError, NotADirectoryError):
             return filecmp.cmp(self.path / name, place / name, shallow=False)
         return False
+
+
+def _hide_token(page: Path, on_notice: OnNotice) -> None:
+    """A site of format 1 shows a failed fetch as git worded it."""
+    with suppress(FileNotFoundError):
+        text = page.read_bytes().decode(errors="replace")
+        page.write_bytes(without_credentials(text).encode())
+        on_notice(Notice(f"the last run's page {page.name} showed a token; renew that token"))
 
 
 def _difference(earlier: Run, wanted: Run, seed_given: bool) -> str | Setting | None:

@@ -11,14 +11,14 @@ from c3.solver.matches.conditions import (
     GameSpec,
     chosen_seed,
     chosen_setup,
+    fair_jobs,
     game_count,
     opening_length,
 )
 from c3.solver.matches.oracle import chosen_tables
 from c3.solver.matches.progress import OnNotice, OnProgress
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS
-from c3.solver.system.arguments import as_path, callback, milliseconds, refusal, whole_number
-from c3.solver.system.machine import usable_cores
+from c3.solver.system.arguments import as_path, callback, milliseconds, refusal
 from c3.solver.tables.table import Folder
 from c3.solver.tournaments.checkout import Workshop
 from c3.solver.tournaments.fixtures import round_robin_size, rounds_of, worst_case_seconds
@@ -77,7 +77,7 @@ def run_tournament(
         show_output=bool(show_output),
     )
     progress, on_notice = callback("progress", progress), callback("on_notice", on_notice)
-    jobs = _fair_jobs(whole_number("jobs", jobs, least=1), on_notice)
+    jobs = fair_jobs(jobs, on_notice)
     teams = len(wanted.teams)
     _size_up(wanted, teams if check else round_robin_size(teams, games), jobs, on_notice)
     if wanted.openings:
@@ -89,13 +89,6 @@ def run_tournament(
         if check:
             return organiser.try_teams(wanted)
         return organiser.hold(wanted, seed_given=seed is not None, fresh=fresh, review=review)
-
-
-def _fair_jobs(jobs: int, on_notice: OnNotice) -> int:
-    if jobs > (cores := usable_cores()):
-        reason = ": a game needs a core, or its clock is unfair"
-        on_notice(Notice("using ", Retry(jobs=cores), reason))
-    return min(jobs, cores)
 
 
 def _size_up(run: Run, total: int, jobs: int, on_notice: OnNotice) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from c3.solver.tournaments.steps import run_step
 FETCH_SECONDS = 120
 NO_BRANCH = "the repository has no branch"
 
+_USUAL_HASH = "sha1"
 _HASH_OF_LENGTH = {40: "sha1", 64: "sha256"}
 _COMMIT = "[0-9a-f]{40}|[0-9a-f]{64}"
 
@@ -24,18 +26,32 @@ class Clone(NamedTuple):
 
     def update(self, branch: str, commit: str = "") -> str:
         """Check out the branch's newest commit, or else the given one, and return it."""
-        is_old = (self.folder / ".git").exists()
-        self.folder.mkdir(parents=True, exist_ok=True)
+        old_hash = self._hash_in_use()
+        if not old_hash:
+            self._start_anew(_USUAL_HASH)
         wanted, commit = (commit, commit) if commit else self._look_up(branch)
-        try:
-            return self._check_out(wanted, commit)
-        except C3Error:
-            if not is_old:
-                raise
-        # The fault may be the old copy's: a killed run cut it short, or its repository changed.
-        _remove(self.folder)
-        self.folder.mkdir()
+        # A repository can only fetch from one with its own kind of hash, whatever git's default.
+        their_hash = _HASH_OF_LENGTH.get(len(commit), _USUAL_HASH)
+        if their_hash == old_hash:
+            # The fault may be the old copy's: a killed run cut it short, or a submodule moved.
+            with suppress(C3Error):
+                return self._check_out(wanted, commit)
+        self._start_anew(their_hash)
         return self._check_out(wanted, commit)
+
+    def _hash_in_use(self) -> str | None:
+        """None if there is no repository here that git can open."""
+        with suppress(C3Error):
+            return self._git("rev-parse", "--show-object-format").split()[-1]
+        return None
+
+    def _start_anew(self, hash_name: str) -> None:
+        if self.folder.exists():
+            for path in self.folder.glob(".git/**/objects/*/*"):
+                path.chmod(stat.S_IRWXU)  # Windows deletes no file that is read-only, as these are.
+            shutil.rmtree(self.folder)
+        self.folder.mkdir(parents=True)
+        self._git("init", "--quiet", f"--object-format={hash_name}")
 
     def _look_up(self, name: str) -> tuple[str, str]:
         """The full name of a branch, and its commit. Git itself would prefer a tag of that name."""
@@ -58,8 +74,6 @@ class Clone(NamedTuple):
 
     def _check_out(self, wanted: str, commit: str) -> str:
         git = self._git
-        # A repository can only fetch from one with its own kind of hash, whatever git's default.
-        git("init", "--quiet", f"--object-format={_HASH_OF_LENGTH.get(len(commit))}")
         for leftover in self.folder.glob(".git/**/*.lock"):  # From a run that was killed.
             leftover.unlink()
         try:
@@ -98,9 +112,3 @@ class Clone(NamedTuple):
         env = {**os.environ, "GIT_CEILING_DIRECTORIES": str(self.folder.parent)}
         command = ["git", *options, *arguments]
         return run_step(f"git {arguments[0]}", command, self.folder, FETCH_SECONDS, env)
-
-
-def _remove(folder: Path) -> None:
-    for path in folder.glob(".git/**/objects/*/*"):
-        path.chmod(stat.S_IRWXU)  # Windows deletes no file that is read-only, as these are.
-    shutil.rmtree(folder)

@@ -1,5 +1,4 @@
 import csv
-import json
 import os
 import shutil
 import signal
@@ -8,6 +7,7 @@ from collections import Counter
 
 import psutil
 import pytest
+from repositories import PLAYER, commit, games_in
 
 from c3.solver.system.machine import usable_cores
 from c3.solver.tournaments import checkout
@@ -15,23 +15,6 @@ from c3.solver.tournaments.run_folder import RunFolder
 from support import C3, FIXTURES, gone, wait_until
 
 RUN = "tournament roster.csv --out run --layout 9"
-PLAYER = "def solve(board, player, time_limit_ms):\n    return board.moves()[{}]\n"
-
-
-def commit(repo, branch="tournament"):
-    def git(*arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-        return subprocess.check_output(["git", "-C", repo, *identity, *arguments], text=True)
-
-    if not (repo / ".git").exists():
-        git("init", "--quiet", f"--initial-branch={branch}")
-    git("add", ".")
-    git("commit", "--quiet", "--message=work")
-    return git("rev-parse", "HEAD").strip()
-
-
-def games_in(folder):
-    return [json.loads(line) for line in (folder / "games.jsonl").read_text().splitlines()]
 
 
 def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):

@@ -9,6 +9,7 @@ from c3.solver.tournaments.run import Run
 from c3.solver.tournaments.standings import Scoreboard
 
 CLEAN = "team,agent,reference\nAda,first,\nBo_2,cmd:./run --fast,yes\n"
+NOTED = "team,agent,notes\nAda,first,\nBo,first,\n"
 
 
 @pytest.mark.parametrize(
@@ -37,6 +38,12 @@ def test_a_roster_as_spreadsheets_save_it(text, write):
         (CLEAN + "Cy,first,maybe", "row 4: reference must be"),
         (CLEAN + "Cy,cmd:a,b,c", "row 4: more cells"),
         (CLEAN.replace("reference", "refrence"), "row 1: .*looks like reference"),
+        (CLEAN + 'Cy,"cmd:a\nDi,first\n', "row 4: a quote is never closed"),
+        (CLEAN + 'Cy,"first', "row 4: a quote is never closed"),
+        (NOTED + 'Cy,first,"late\nDi,first,\nEd,first,"a, b"\n', "row 4: a quote is never"),
+        (NOTED + 'Cy,first,"late\nDi,first,late"\nEd,first\n', "row 4: a quote is never"),
+        (NOTED + 'Cy,first,"' + "late\n" * 50_000, "row 4: a quote is never"),
+        ('"Class of 2026\n' + CLEAN, "row 1: a quote is never closed"),
         ("name,agent\nAda,first", "needs a header"),
         ("team,agent\nAda,first", "2 to 500 teams"),
         (CLEAN + "," * (1 << 20), "at most 1,048,576 bytes"),
@@ -46,6 +53,18 @@ def test_a_roster_as_spreadsheets_save_it(text, write):
 def test_a_bad_roster_names_the_row(text, cause, write):
     with pytest.raises(InputError, match=cause):
         read_roster(write("roster.csv", text))
+
+
+def test_cells_keep_their_backslashes_quotes_and_lines(write):
+    text = r"""team,agent,dir,build,notes
+        Ada,agents\new.py,C:\teams\,"make ""a b"" x\y
+        make c,d","late,
+        twice, so far"
+        Bo,cmd:"my agent" --fast,,,5" disk
+        """
+    ada, bo = read_roster(write("roster.csv", text.replace("        ", "")))
+    assert (ada.agent, ada.dir) == (r"agents\new.py", "C:\\teams\\")
+    assert (ada.build, bo.agent) == ('make "a b" x\\y\nmake c,d', 'cmd:"my agent" --fast')
 
 
 def test_standings_go_by_wins_then_head_to_head_then_margin():

@@ -1,0 +1,34 @@
+"""Real git repositories for teams, and the results of tournaments between them."""
+
+import json
+import subprocess
+
+PLAYER = "def solve(board, player, time_limit_ms):\n    return board.moves()[{}]\n"
+
+
+def git(repo, *arguments):
+    settings = ["user.name=test", "user.email=test@example.com", "protocol.file.allow=always"]
+    options = [word for setting in settings for word in ("-c", setting)]
+    return subprocess.check_output(["git", "-C", repo, *options, *arguments], text=True).strip()
+
+
+def commit(repo, branch="tournament"):
+    if not (repo / ".git").exists():
+        git(repo, "init", "--quiet", f"--initial-branch={branch}")
+    git(repo, "add", ".")
+    git(repo, "commit", "--quiet", "--message=work")
+    return git(repo, "rev-parse", "HEAD")
+
+
+def games_in(folder):
+    return [json.loads(line) for line in (folder / "games.jsonl").read_text().splitlines()]
+
+
+def published(folder):
+    """The text of each file that may be published."""
+    files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {
+        file.as_posix(): (folder / file).read_text("utf-8")
+        for file in files
+        if file.name != "run.json" and not file.parts[0].startswith(".")
+    }

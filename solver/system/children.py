@@ -5,6 +5,7 @@ Each pipe has a thread, which is the one way to wait for a pipe that every syste
 
 import os
 import queue
+import re
 import subprocess
 import threading
 from collections.abc import Mapping
@@ -67,16 +68,7 @@ class Child:
 
     def read(self, seconds: float) -> bytes | None:
         """The next output, or b"" after a short wait at most; None once the program has ended."""
-        wait = max(0, min(seconds, POLL_SECONDS))
-        if self._output:
-            pass
-        elif not self._open:
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(wait)
-                return None
-        elif self._process.poll() is None:
-            self._receive(wait)
-        elif not self._receive(POLL_SECONDS):  # What it left behind holds the pipes open.
+        if not (self._output or self._goes_on(max(0, min(seconds, POLL_SECONDS)))):
             return None
         text, self._output = self._output, b""
         return text
@@ -89,7 +81,7 @@ class Child:
         return text
 
     def note(self, text: bytes) -> None:
-        self._log = (self._log + text[-LOG_BYTES:])[-LOG_BYTES:]
+        self._log = (self._log + text)[-LOG_BYTES - 1 :]  # One more shows that it was cut.
 
     def take_log(self) -> str:
         """The end of what was logged since the last call."""
@@ -97,7 +89,7 @@ class Child:
             if self._killed or not self._open or not self._receive(SETTLE_SECONDS):
                 break
         log, self._log = self._log, b""
-        return readable(log, self._folder)
+        return _readable(_without_torn_start(log) if len(log) > LOG_BYTES else log, self._folder)
 
     @property
     def status(self) -> int | None:
@@ -118,6 +110,17 @@ class Child:
             self._killed = True
             self.end_input()
             self._output = self.read_waiting()  # Makes room, so that each thread comes to its end.
+
+    def _goes_on(self, seconds: float) -> bool:
+        """Wait for output, and say whether any came or may yet come."""
+        if not self._open:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(seconds)
+            return self.status is None
+        if self._process.poll() is not None:  # What it left behind may hold the pipes open.
+            return self._receive(POLL_SECONDS)
+        self._receive(seconds)
+        return True
 
     def _receive(self, seconds: float) -> bool:
         try:
@@ -165,11 +168,17 @@ def run(
             del kept[half:-half]
         status = child.status
     if cut:
-        kept[half:half] = b"\n[...]\n"
-    return Finished(status, readable(bytes(kept), folder))
+        start = _without_torn_start(bytes(kept[:half][::-1]))[::-1]
+        kept[:] = start + b"\n[...]\n" + _without_torn_start(bytes(kept[half:]))
+    return Finished(status, _readable(bytes(kept), folder))
 
 
-def readable(output: bytes, folder: Path) -> str:
+def _without_torn_start(output: bytes) -> bytes:
+    """Less its first line or, if it has only one, word: half a secret could not be recognised."""
+    return output.strip().partition(b"\n")[2] or re.sub(rb"^\S*", b"", output)
+
+
+def _readable(output: bytes, folder: Path) -> str:
     """It may be published, so paths lose our part."""
     text = output.decode(errors="replace").replace("\r\n", "\n")
     return text.replace(f"{folder.absolute()}{os.sep}", "").strip()

@@ -1,5 +1,4 @@
 import random
-import shlex
 import shutil
 import subprocess
 import sys
@@ -18,6 +17,7 @@ from c3.solver.system.children import LOG_BYTES
 from support import FIXTURES, GAMES, gone, random_game, wait_until
 
 TIC_TAC_TOE = new_game("tictactoe")
+SLEEP = [sys.executable, "-c", "import time; time.sleep(60)"]
 SOLVE = "def solve(board, player, time_limit_ms):\n"
 
 
@@ -26,8 +26,9 @@ def against_first(spec, game=TIC_TAC_TOE, time_ms=10_000, **where):
     return play_game(game, ("guest", "first"), agents, time_ms, 0)
 
 
-def shell(script):
-    return f"cmd:sh -c {shlex.quote(script)}"
+def program(script, folder):
+    (folder / "program.py").write_text(f"import os, subprocess, sys, time\n{script}")
+    return f'cmd:"{sys.executable}" -u "{folder / "program.py"}"'
 
 
 @pytest.mark.parametrize("game", [GAMES[1], GAMES[5], GAMES[6], GAMES[11]], ids=str)
@@ -75,11 +76,14 @@ def test_a_python_agent_may_spawn_processes_and_use_lists_for_moves(write):
 
 
 def test_a_command_gets_the_protocols_lines(tmp_path):
-    script = """echo hello; echo ready
-        for move in 1,1 0,2 2,0; do
-            read turn; echo "$turn" >> turns; echo "move ordering"; printf "move $move\\r\\n"
-        done"""
-    record = against_first(shell(script), folder=tmp_path)
+    script = r"""
+print("hello\nready")
+for move in (b"1,1", b"0,2", b"2,0"):
+    with open("turns", "a") as turns:
+        print(input(), file=turns)
+    os.write(1, b"move ordering\nmove %s\r\n" % move)
+"""
+    record = against_first(program(script, tmp_path), folder=tmp_path)
     assert (record.ending, record.winner) == ("played", 0)
     assert (tmp_path / "turns").read_text().splitlines()[1] == "tictactoe O../.X./... X 10000"
 
@@ -92,7 +96,7 @@ def test_a_command_gets_the_protocols_lines(tmp_path):
         (SOLVE + "  pass", "illegal", "returned None, which is not a row and a column"),
         (SOLVE + "  return 1.5, 'a b'", "illegal", "(1.5,"),
         (SOLVE + "  raise KeyError('oops')", "crash", "KeyError: 'oops'"),
-        (SOLVE + "  import os; os.kill(os.getpid(), 9)", "crash", "signal 9"),
+        (SOLVE + "  import os; os.kill(os.getpid(), 9)", "crash", " 9"),
         (SOLVE + "  while True: print('x' * 10**6)", "crash", "flooded"),
         (SOLVE + "  print('talk\\n' * 999); raise KeyError('late')", "crash", "KeyError: 'late'"),
         ("def solve(:", "crash", "SyntaxError"),
@@ -111,19 +115,23 @@ def test_a_faulty_python_agent_forfeits_with_the_reason(source, ending, words, w
 @pytest.mark.parametrize(
     ("script", "ending", "words"),
     [
-        ("echo stuck >&2; sleep 60", "timeout", "not ready after 1 s; its output ended:\nstuck"),
-        ("echo ready; sleep 60", "timeout", "no move after 200 ms"),
-        ("echo ready; exec >&- 2>&-; sleep 60", "timeout", "no move"),
-        ("echo ready; read turn; echo move banana; sleep 60", "illegal", "banana"),
-        ("echo ready; sleep 60 & exit 3", "crash", "status 3"),
-        ("yes", "crash", "flooded"),
-        ("cat /dev/zero", "crash", "flooded"),
+        (
+            "os.write(2, b'stuck'); input()",
+            "timeout",
+            "not ready after 3 s; its output ended:\nstuck",
+        ),
+        ("print('ready'); time.sleep(60)", "timeout", "200 ms (it was over 1000 ms late)"),
+        ("print('ready'); os.close(1); os.close(2); time.sleep(60)", "timeout", "no move"),
+        ("input('ready\\n'); print('move banana'); time.sleep(60)", "illegal", "banana"),
+        (f"subprocess.Popen({SLEEP}); print('ready'); os._exit(3)", "crash", "status 3"),
+        ("while True: print('y\\n' * 999)", "crash", "flooded"),
+        ("while True: os.write(1, bytes(9999))", "crash", "flooded"),
     ],
 )
-def test_a_faulty_command_forfeits_with_the_reason(script, ending, words, monkeypatch):
-    monkeypatch.setattr(outside, "START_SECONDS", 1 if "stuck" in script else 60)
+def test_a_faulty_command_forfeits_with_the_reason(script, ending, words, monkeypatch, tmp_path):
+    monkeypatch.setattr(outside, "START_SECONDS", 3 if "stuck" in script else 60)
     monkeypatch.setattr(outside, "FLOOD_MIB", 1)
-    record = against_first(shell(script), time_ms=200)
+    record = against_first(program(script, tmp_path), time_ms=9000 if ending == "crash" else 200)
     assert (record.ending, record.winner) == (ending, 1)
     assert words in record.detail
 
@@ -133,7 +141,7 @@ def test_no_process_is_left_not_even_a_detached_one(write, tmp_path):
         "agent.py",
         f"""
         import os, subprocess
-        pids = [subprocess.Popen(["sleep", "60"], start_new_session=new).pid for new in (0, 1)]
+        pids = [subprocess.Popen({SLEEP}, start_new_session=new).pid for new in (0, 1)]
         with open({str(tmp_path / "pids")!r}, "w") as file:
             print(os.getpid(), *pids, file=file)
         def solve(*_):

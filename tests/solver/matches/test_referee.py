@@ -1,12 +1,15 @@
+import random
 from types import SimpleNamespace
 
 import pytest
 
 from c3.solver import Position, new_game
 from c3.solver.agents import outside
-from c3.solver.agents.base import Forfeit
+from c3.solver.agents.base import Forfeit, NotReady
+from c3.solver.agents.registry import resolve
 from c3.solver.agents.simple import FirstAgent
 from c3.solver.matches import referee
+from support import random_game
 
 
 @pytest.fixture
@@ -52,3 +55,38 @@ def test_a_silent_program_is_waited_for_a_second_longer(clock):
     with pytest.raises(Forfeit, match=r"no move after 2000 ms \(it was over 1000 ms late"):
         agent.choose(Position(new_game()), 2000)
     assert clock.ms == pytest.approx(3000, abs=1)
+
+
+class Spy(FirstAgent):
+    def __init__(self):
+        self.tokens = []
+
+    def choose(self, position, time_ms):
+        self.tokens.append(position.to_move)
+        return super().choose(position, time_ms)
+
+
+@pytest.mark.parametrize("plies", [1, 2])
+def test_a_game_from_mid_game_asks_the_agent_whose_turn_it_is(plies):
+    start = random_game(new_game("tictactoe"), random.Random(3))[plies]
+    agents = Spy(), Spy()
+    record = referee.play_game(start, ("a", "b"), agents, 60_000, 0)
+    assert [set(agent.tokens) for agent in agents] == [{"X"}, {"O"}]
+    assert (record.start, record.end.is_over) == (start, True)
+
+
+@pytest.mark.parametrize(
+    ("source", "ready", "moves"),
+    [
+        ("raise SystemExit", False, False),
+        ("def solve(*_): raise SystemExit", True, False),
+        ("def solve(*_): return 9", True, False),
+        ("def solve(board, *_): return board.moves()[0]", True, True),
+    ],
+)
+def test_an_agent_that_could_not_have_played_is_found_out(source, ready, moves, write):
+    make, start = resolve(str(write("agent.py", source))), Position(new_game())
+    record = referee.play_game(start, ("a", "b"), (FirstAgent(), make(None)), 60_000, 0)
+    assert referee.never_ready(record) != ready
+    fault = referee.first_move_fault(make(None), start, 60_000, "")
+    assert (isinstance(fault, NotReady), fault is None) == (not ready, moves)

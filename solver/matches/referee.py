@@ -69,7 +69,10 @@ def play_game(
         detail = _with_last_words(detail, agent)
     moves, ms = [turn.move for turn in turns], [turn.ms for turn in turns]
     unproven = tuple(index for index, turn in enumerate(turns) if turn.unproven)
-    return Record(start, names, moves, ms, time_ms, seed, winner, ending, detail, unproven)
+    record = Record(start, names, moves, ms, time_ms, seed, winner, ending, detail, unproven)
+    # A bare column needs no explaining.
+    returned = tuple("" if isinstance(turn.move, int) else turn.returned for turn in turns)
+    return record._replace(returned=returned) if any(returned) else record
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from c3.solver import Position, choose_move, new_game
+from c3.solver import Position, choose_move, new_game, play_match
 from c3.solver.matches.entrants import as_entrant
 from c3.solver.matches.referee import first_move_fault
 
@@ -45,3 +45,12 @@ def test_a_forfeit_shows_what_was_returned(position, value, words, as_file, writ
     forfeit = first_move_fault(as_entrant("agent", agent).make(None), position, 10_000, "")
     assert forfeit.ending == "illegal"
     assert words in str(forfeit)
+
+
+def test_a_legal_move_in_another_order_can_be_explained_afterwards():
+    def score_last(board, player, time_ms):
+        return [*board.moves()[-1], 0]
+
+    record = play_match(score_last, "first", CELLS.game, time_ms=10_000).records[0]
+    assert record.reading(0).startswith("it returned [2, 2, 0], which was read as row 2, column 0")
+    assert record.reading(1) == ""

@@ -1,6 +1,5 @@
 """Late moves, and moves during which the referee stood still."""
 
-import json
 import re
 import subprocess
 import sys
@@ -37,10 +36,9 @@ AGENTS = {
     """,
 }
 MATCH = """
-import json
 from c3.solver import new_game, play_match
 record = play_match(agent, "test", new_game("tictactoe"), time_ms=700).records[0]
-print(json.dumps([record.ending, record.ms]))
+print(record.ending)
 """
 
 
@@ -61,7 +59,7 @@ def test_time_in_which_the_referee_was_stopped_is_not_charged(kind, then, ending
     while referee.poll() is None:
         thinking.unlink(missing_ok=True)
         time.sleep(0.005)
-    assert json.loads(referee.communicate()[0])[0] == ending
+    assert referee.communicate()[0].decode().strip() == ending
 
 
 def dawdle(board, player, time_ms):

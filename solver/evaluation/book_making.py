@@ -24,11 +24,11 @@ from c3.solver.search.engine import engine_for
 from c3.solver.search.exact import Search, ordered_cells
 from c3.solver.system.machine import usable_cores
 from c3.solver.system.units import format_bytes
+from c3.solver.tables.estimate import usual_memory
 
 SAVE_SECONDS = 60
 INLINE_NODES = 2_000_000  # Nothing here is on a clock, and Ctrl-C can wait a fifth of a second.
 BYTES_BESIDE_TABLES = 512 << 20  # Python, Numba, and the positions in hand.
-DEFAULT_MEMORY = 2 << 30
 WORD_BYTES = 8
 
 Progress = Callable[[int, int], object]  # Searches done, of those known so far to be needed.
@@ -47,7 +47,7 @@ def build_book(
     """Write the book, or go on with the one at `path`, and return its number of entries."""
     book = BookFile(path, game, afresh=force)
     if not book.finished:
-        jobs, table_words = _fit(game, jobs or usable_cores(), memory or DEFAULT_MEMORY)
+        jobs, table_words = _fit(game, jobs or usable_cores(), memory or usual_memory())
         maker = _Maker(game, plan or plan_of(game), book, jobs, table_words, on_progress)
         book.save()  # A folder that cannot be written to should not show only after an hour.
         try:
@@ -58,6 +58,11 @@ def build_book(
             maker.close()
             book.save()
     return len(book)
+
+
+def counting_search(game: Game) -> Search:
+    """One thread and a table of one size: after `forget`, its nodes are the same anywhere."""
+    return Search(game, 1, engine_for(game).least_table_words, INLINE_NODES)
 
 
 def _fit(game: Game, jobs: int, memory: int) -> tuple[int, int]:
@@ -146,13 +151,15 @@ class _Maker:
         book, positions = self._book, list(filter(_needs_entry, positions))
         waiting = positions[max(book.searched - self._known, 0) :]
         self._known += len(positions)
-        # Nodes are counted from an empty table of one size, so that they are the same anywhere.
-        words = self._engine.least_table_words if least_nodes else self._table_words
-        own = threading.local()
+        game, own = self._game, threading.local()
 
         def solve(position: Position) -> Entry | None:
             if not hasattr(own, "search"):
-                own.search = Search(self._game, 1, words, INLINE_NODES)
+                own.search = (
+                    counting_search(game)
+                    if least_nodes
+                    else Search(game, 1, self._table_words, INLINE_NODES)
+                )
             if least_nodes:
                 own.search.forget()
             entry = Entry(*own.search.solve(position, Deadline(None, self._stop.is_set)))

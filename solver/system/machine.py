@@ -1,9 +1,44 @@
-"""What this computer offers."""
+"""What this computer offers, within the quotas of a Linux container."""
 
+import math
 import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+OWN_GROUPS = Path("/proc/self/cgroup")
+GROUPS = Path("/sys/fs/cgroup")
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quotas = (*_limits("cpu", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"))
+    # A part of a core is no use to a thread on a clock, since the whole process is then paused.
+    return min([cores or 1, *(max(1, math.floor(time / period)) for time, period in quotas)])
+
+
+def usable_memory() -> int:
+    import psutil  # Slow to load, for a query.
+
+    quotas = (*_limits("memory", "memory.max"), *_limits("memory", "memory.limit_in_bytes"))
+    return min([psutil.virtual_memory().total, *(size for [size] in quotas)])
+
+
+def _limits(controller: str, *files: str) -> Iterator[list[int]]:
+    """The numbers in some files, for each group that has them. "max" and -1 mean no limit."""
+    for group in _groups(controller):
+        with suppress(OSError, ValueError):
+            numbers = [int(word) for file in files for word in (group / file).read_bytes().split()]
+            if min(numbers) > 0:
+                yield numbers
+
+
+def _groups(controller: str) -> Iterator[Path]:
+    """This process's control groups, of version 1 or 2, and all that they are inside."""
+    with suppress(OSError):
+        for row in OWN_GROUPS.read_text(encoding="utf-8").splitlines():
+            _, controllers, name = row.split(":", 2)
+            if not controllers or controller in controllers.split(","):
+                inner = Path(name.lstrip("/"))
+                root = GROUPS / controller if controllers else GROUPS
+                yield from (root / part for part in (inner, *inner.parents))

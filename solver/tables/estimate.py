@@ -10,11 +10,11 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 from c3.solver.errors import Call, InputError, Setting
 from c3.solver.games import bits, rules
 from c3.solver.games.game import Game, move_targets
+from c3.solver.system.machine import usable_memory
 from c3.solver.system.units import format_bytes
 
 DEFAULT_MEMORY = 2 << 30
@@ -49,10 +49,13 @@ def memory_for(weight: int) -> int:
     return math.ceil(1.01 * (RUNTIME_BYTES + BYTES_PER_WEIGHT * weight))
 
 
+def usual_memory() -> int:
+    return min(DEFAULT_MEMORY, usable_memory() // 2)
+
+
 def require_room(game: Game, folder: Path, memory: int | None) -> int:
     """Refuse a board that cannot fit, and return the memory cap to work under."""
-    installed = psutil.virtual_memory().total
-    memory = min(DEFAULT_MEMORY, installed // 2) if memory is None else memory
+    memory = usual_memory() if memory is None else memory
     free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
     free += sum(
         file.stat().st_size for file in folder.glob("*") if file.exists()

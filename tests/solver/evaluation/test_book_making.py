@@ -4,14 +4,11 @@ from functools import partial
 import pytest
 
 from c3.solver import Evaluator, Position, TableError, build_table, new_game
-from c3.solver.evaluation import book_making
 from c3.solver.evaluation.book import Book, shipped_book, shipped_path
-from c3.solver.evaluation.book_making import build_book
+from c3.solver.evaluation.book_making import build_book, counting_search
 from c3.solver.games.layouts import distinct_layouts
 from c3.solver.games.rule_set import BookPlan
 from c3.solver.search.clock import Deadline
-from c3.solver.search.engine import engine_for
-from c3.solver.search.exact import Search
 from support import all_positions
 
 WALLS = new_game("walls", 5, 5)
@@ -39,7 +36,7 @@ def test_a_book_holds_what_its_plan_says_and_agrees_with_the_table(small, tmp_pa
     entries = small(tmp_path / "book.lmdb")
     build_table(SMALL, tmp_path)
     book, tables = Book(tmp_path / "book.lmdb", SMALL), Evaluator(tmp_path)
-    search = Search(SMALL, 1, engine_for(SMALL).least_table_words, book_making.INLINE_NODES)
+    search = counting_search(SMALL)
     held = set()
 
     def check(position):

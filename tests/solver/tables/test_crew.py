@@ -3,6 +3,7 @@ from concurrent.futures import Executor, Future
 import pytest
 
 from c3.solver import C3Error, build_table, new_game
+from c3.solver.tables import estimate
 from c3.solver.tables.crew import Crew, Task
 from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES
 
@@ -62,3 +63,9 @@ def test_a_build_gives_its_crew_the_cap(tmp_path, monkeypatch):
     monkeypatch.setattr(Crew, "run", lambda crew, *work: caps.add(crew.memory) or run(crew, *work))
     build_table(new_game(), tmp_path, memory=300 << 20)
     assert caps == {300 << 20}
+
+
+@pytest.mark.parametrize(("installed", "cap"), [(1 << 30, 1 << 29), (16 << 30, 2 << 30)])
+def test_the_usual_cap_leaves_a_small_machine_half(installed, cap, tmp_path, monkeypatch):
+    monkeypatch.setattr(estimate, "usable_memory", lambda: installed)
+    assert estimate.require_room(new_game(), tmp_path, None) == cap

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from c3.solver.evaluation.evaluator import Evaluation, Evaluator, evaluate
     from c3.solver.games.board import Board, Cell, ConnectPlayer, Player
     from c3.solver.games.game import Game, new_game
-    from c3.solver.games.notation import parse
     from c3.solver.games.position import Position, Value
+    from c3.solver.games.reading.reader import parse
     from c3.solver.matches.match import play_match
     from c3.solver.matches.one_move import choose_move
     from c3.solver.matches.record_files import read_records
@@ -72,7 +72,7 @@ _HOMES = {
     "evaluation.evaluator": ("Evaluation", "Evaluator", "evaluate"),
     "games.board": ("Board", "Cell", "ConnectPlayer", "Player"),
     "games.game": ("Game", "new_game"),
-    "games.notation": ("parse",),
+    "games.reading.reader": ("parse",),
     "games.position": ("Position", "Value"),
     "matches.match": ("play_match",),
     "matches.one_move": ("choose_move",),

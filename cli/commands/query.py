@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -6,7 +5,7 @@ from typer import Exit, Option
 
 from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
-from c3.cli.input.item_files import ItemFile
+from c3.cli.input.positions import given_text, read_position
 from c3.cli.output.advice import spell
 from c3.cli.output.answers import evaluation_fields, print_moves
 from c3.cli.output.drawing import draw
@@ -14,8 +13,9 @@ from c3.cli.output.terminal import print_json, warn
 from c3.solver.display.wording import counted, describe_value, sentence
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluation, Evaluator
-from c3.solver.games.notation import format_move, is_move_list, other_readings
-from c3.solver.games.position import Position
+from c3.solver.games.notation import format_move
+from c3.solver.games.reading.reader import other_readings
+from c3.solver.games.reading.request import Reading
 
 _SOURCES = {
     "rules": "by the rules",
@@ -23,16 +23,16 @@ _SOURCES = {
     "book": "from the book",
     "search": "by search",
 }
-_PONS_ITEM = re.compile(r"([1-7]{2,}) +-?[0-9]{1,2}")  # Columns, and a score that is not ours.
 
 
 def run(
     *,
     position: options.PositionText = None,
     file: Annotated[
-        Path | None, Option(metavar="F", help="One position a line; - is stdin.")
+        Path | None, Option(metavar="F", help="Positions as lines, CSV or JSON; - is stdin.")
     ] = None,
     flags: BoardFlags,
+    first: options.First = None,
     brief: Annotated[bool, Option("--brief", help="Leave out the value of every move.")] = False,
     no_table: Annotated[bool, Option("--no-table", help="Use neither table nor book.")] = False,
     time: options.Patience = DEFAULT_TIME_MS,
@@ -46,41 +46,35 @@ def run(
     \b
     Examples:
       c3 query .../.#./.O.
+      c3 query O.X/.X./.O. --first O
       c3 query 226744515337 --connect 4 --one-based --brief
     """
     evaluator = Evaluator(db, tables=not no_table, jobs=jobs)
 
-    def read(text: str) -> tuple[str, Position]:
-        if file and one_based and flags.connect == 4 and (match := _PONS_ITEM.fullmatch(text)):
-            text = match[1]
-        return text, flags.read(text, one_based)
-
-    def answer(text: str, position: Position) -> None:
-        evaluation = evaluator.evaluate(position, time, moves=not brief)
+    def answer(board: object, reading: Reading) -> None:
+        evaluation = evaluator.evaluate(reading.position, time, moves=not brief)
         if as_json:
-            print_json(evaluation_fields(evaluation, brief, one_based))
+            print_json(evaluation_fields(evaluation, brief, reading.one_based, reading.tokens))
         else:
-            _print_reading(
-                text,
-                position,
-                one_based,
-                guessed=is_move_list(text) or not (flags.game or flags.layout),
-            )
-            _print_answer(evaluation, one_based)
+            _print_heading(board, reading)
+            _print_answer(evaluation, reading)
 
     if file is None:
         if position is None:
             raise InputError(options.NO_POSITION)
-        answer(*read(position))
+        text = given_text(position)
+        answer(text, read_position(text, flags, first, one_based))
         return
     if position is not None:
         raise InputError("give a POSITION or --file, not both")
+    from c3.cli.input.position_files import PositionFile  # Loads the whole reader.
+
     flags.setup()  # A bad flag is one error, not one for each position.
-    items = ItemFile(file, read, as_json)
-    for number, item in items:
+    items = PositionFile(file, flags.settings(first, one_based), as_json)
+    for number, (board, reading) in items:
         if not as_json:
-            print(f"Line {number}: {item[1]}")
-        answer(*item)
+            print(f"Line {number}: {reading.grid(reading.position)}")
+        answer(board, reading)
         if not as_json:
             print(flush=True)
     if not items.item_count:
@@ -88,12 +82,12 @@ def run(
     raise Exit(2 if items.bad_count else 0)
 
 
-def _print_reading(text: str, position: Position, one_based: bool, guessed: bool) -> None:
-    game = position.game
+def _print_heading(board: object, reading: Reading) -> None:
+    game = reading.position.game
     by_column = game.rule_set.moves_are_columns
-    moves = f"columns from {one_based:d}" if by_column else "cells as row,col from 0"
+    moves = f"columns from {reading.one_based:d}" if by_column else "cells as row,col from 0"
     walls = game.walls.bit_count()
-    others = other_readings(text, position, one_based) if guessed else []
+    others = other_readings(board, reading)
     print(
         f"{game.title}, {moves}, on {game.rows}x{game.cols}"
         + f" with {counted(walls, 'wall')}" * bool(walls)
@@ -101,15 +95,16 @@ def _print_reading(text: str, position: Position, one_based: bool, guessed: bool
     )
 
 
-def _print_answer(evaluation: Evaluation, one_based: bool) -> None:
+def _print_answer(evaluation: Evaluation, reading: Reading) -> None:
     position, value, best, source, _ = evaluation
-    print(draw(position, one_based))
-    verdict = describe_value(position.game, value)
+    tokens, one_based, mover = reading.tokens, reading.one_based, reading.to_move(position)
+    print(draw(position, one_based, tokens))
+    verdict = describe_value(position.game, value, tokens)
     if position.is_over:
         print(f"The game is over: {verdict}.")
     elif best is None:
-        print(f"{position.to_move} to move. {sentence(verdict)} A longer --time may settle it.")
+        print(f"{mover} to move. {sentence(verdict)} A longer --time may settle it.")
     else:
-        print(f"{position.to_move} to move. With best play: {verdict}.")
+        print(f"{mover} to move. With best play: {verdict}.")
         print(f"Best move: {format_move(best, one_based)} ({_SOURCES[source]})")
-    print_moves(evaluation, one_based)
+    print_moves(evaluation, one_based, tokens)

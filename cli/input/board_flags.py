@@ -10,7 +10,6 @@ from typer import Option
 from c3.solver.errors import InputError
 from c3.solver.games.catalogue import CONNECT, RULE_SETS, WALLS
 from c3.solver.games.game import Game
-from c3.solver.games.position import Position
 from c3.solver.games.reading.reader import read
 from c3.solver.games.reading.request import Reading, Settings
 from c3.solver.games.rule_set import MIN_SIDE
@@ -46,18 +45,17 @@ class BoardFlags(NamedTuple):
 
         return setup.draw(random.Random(seed))
 
-    def read(self, text: str, one_based: bool) -> Position:
-        return self.reading(text, None, one_based).position
+    def settings(self, first: str | None, one_based: bool) -> Settings:
+        """For the reader: a position must not contradict the flags."""
+        game, rows, cols, connect, layout = self
+        if layout is None:
+            return Settings(game, rows, cols, connect, one_based, first)
+        board = self.setup().game
+        drawn = board if "/" in layout else None
+        return Settings(board.name, rows, cols, connect, one_based, first, drawn)
 
     def reading(self, text: str, first: str | None, one_based: bool) -> Reading:
-        """A position, which must not contradict the flags."""
-        game, rows, cols, connect, layout = self
-        board = None if layout is None else self.setup().game
-        name = board.name if board else game
-        reading = read(text, Settings(name, rows, cols, connect, one_based, first))
-        if layout and "/" in layout and reading.position.game != board:
-            raise InputError("the position's size or walls differ from --layout")
-        return reading
+        return read(text, self.settings(first, one_based))
 
 
 def spread_flags(command: Callable[..., None]) -> Callable[..., None]:

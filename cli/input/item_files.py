@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -21,15 +22,24 @@ class ItemFile(Generic[Item]):
         self.item_count = self.bad_count = 0
         self._path, self._parse, self._as_json = path, parse, as_json
 
+    @property
+    def source(self) -> Path | int:
+        return sys.stdin.fileno() if str(self._path) == "-" else self._path
+
     def __iter__(self) -> Iterator[tuple[int, Item]]:
-        source = sys.stdin.fileno() if str(self._path) == "-" else self._path
-        for number, text in numbered_items(source, MAX_ITEM_LENGTH):
-            self.item_count += 1
-            try:
+        for number, text in numbered_items(self.source, MAX_ITEM_LENGTH):
+            with self.reporting(number):
                 yield number, self._parse(checked_item(text, MAX_ITEM_LENGTH))
-            except InputError as error:
-                self.bad_count += 1
-                if self._as_json:
-                    print_json({"line": number, "error": explain(error)})
-                else:
-                    warn(f"line {number}: {explain(error)}")
+
+    @contextmanager
+    def reporting(self, number: int) -> Iterator[None]:
+        """Count an item, and report it if it is bad."""
+        self.item_count += 1
+        try:
+            yield
+        except InputError as error:
+            self.bad_count += 1
+            if self._as_json:
+                print_json({"line": number, "error": explain(error)})
+            else:
+                warn(f"line {number}: {explain(error)}")

@@ -52,7 +52,10 @@ PositionText = Annotated[
 ]
 AGENT_HELP = "first, random, test, naive, heuristic, solution, a .py file, or cmd:COMMAND"
 
-NO_POSITION = "give a POSITION; if it starts with #, quote it, or the shell takes it for a comment"
+NO_POSITION = (
+    "give a POSITION, or - for standard input; "
+    "if it starts with #, quote it, or the shell takes it for a comment"
+)
 
 
 def forgiving_evaluator(db: Path | None) -> Evaluator:

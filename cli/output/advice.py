@@ -29,8 +29,7 @@ def spell(term: Term) -> str:
 
 def game_flags(game: Game) -> str:
     """The flags that make a printed grid read back as this game."""
-    usual = game.connect == game.rule_set.usual_connect
-    return f"--game {game.name}" + ("" if usual else f" --connect {game.connect}")
+    return f"--game {game.name}" + ("" if game.implies_its_line else f" --connect {game.connect}")
 
 
 def board_flags(game: Game) -> str:

@@ -47,12 +47,14 @@ def describe_players(record: "Record") -> str:
     return "{} ({}) against {} ({})".format(*first, *second)
 
 
-def describe_result(record: "Record") -> str:
+def describe_result(record: "Record", tokens: tuple[str, str] | None = None) -> str:
     end = record.end
+    if record.winner is None and record.ending != "played":
+        return f"both forfeit ({record.ending}): {record.detail}"
     if record.winner is None:
         return "a draw" if end.is_over else "unfinished"
     winner, loser = (
-        f"{record.names[side]} ({end.game.tokens[side]})"
+        f"{record.names[side]} ({(tokens or end.game.tokens)[side]})"
         for side in (record.winner, 1 - record.winner)
     )
     if record.ending != "played":

@@ -1,12 +1,11 @@
 """The board that agents are given: it changes in place, as in the tic-tac-toe course."""
 
 from enum import StrEnum
-from typing import Any
 
 from c3.solver.errors import IllegalMoveError, quoted
 from c3.solver.games import rules
 from c3.solver.games.game import Move, move_targets
-from c3.solver.games.position import Position, landing_cell
+from c3.solver.games.position import Position, landing_cell, plain_move
 
 
 class Cell(StrEnum):
@@ -75,13 +74,12 @@ class Board:
         return [[Cell(token) for token in row] for row in str(self).split("/")]
 
     def apply_move(self, move: Move, player: str) -> None:
-        move = _hashable(move)
         self._stones[self._side(player)] |= landing_cell(self._game, sum(self._stones), move)
 
     def undo_move(self, move: Move, player: str) -> None:
         side = self._side(player)
         on_top = rules.removable(self._game, sum(self._stones))
-        cell = move_targets(self._game).get(_hashable(move), 0) & on_top & self._stones[side]
+        cell = move_targets(self._game).get(plain_move(move), 0) & on_top & self._stones[side]
         if not cell:
             raise IllegalMoveError(f"{player} has no token to take back at {quoted(move)}")
         self._stones[side] ^= cell
@@ -96,7 +94,3 @@ class Board:
 
     def __repr__(self) -> str:
         return f"Board({self.position()!r})"
-
-
-def _hashable(move: Any) -> Any:
-    return tuple(move) if isinstance(move, list) else move

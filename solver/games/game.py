@@ -1,5 +1,6 @@
 """A game: its board and which rules apply."""
 
+import operator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -58,6 +59,12 @@ class Game(NamedTuple):
         usual_size, _, book = self.variant
         return book if (self.rows, self.cols) == usual_size else None
 
+    @property
+    def implies_its_line(self) -> bool:
+        """Whether a grid and the game's name leave no doubt about the length of a line."""
+        lengths = (n for n, one in self.rule_set.variants.items() if one.usual_size == self[:2])
+        return {self.connect, *lengths} == {self.rule_set.usual_connect}
+
     def bit(self, row: int, col: int) -> Bitboard:
         return 1 << (bits.STRIDE * col + self.rows - 1 - row)
 
@@ -74,6 +81,7 @@ def new_game(
     name: str = "connect", rows: int = 3, cols: int = 3, connect: int = 3, walls: Bitboard = 0
 ) -> Game:
     """A game of the catalogue, refused if the board is outside its limits."""
+    rows, cols, connect = map(operator.index, (rows, cols, connect))  # NumPy's would overflow.
     rule_set = rule_set_named(name)
     longest = rule_set.max_side
     if not (MIN_SIDE <= rows <= longest and MIN_SIDE <= cols <= longest):

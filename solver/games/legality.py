@@ -6,15 +6,15 @@ from c3.solver.games.position import Position, coordinates
 from c3.solver.games.rule_set import Goal
 
 
-def require_reachable(position: Position) -> None:
+def require_reachable(position: Position, tokens: tuple[str, str] | None = None) -> None:
     if obstacle := reachability.obstacle(*position, set()):
-        cause = _in_words(position, obstacle)
+        cause = _in_words(position, obstacle, tokens or position.game.tokens)
         raise IllegalPositionError(f"impossible in {position.game.title}: {cause}")
 
 
-def _in_words(position: Position, obstacle: int) -> str:
+def _in_words(position: Position, obstacle: int, tokens: tuple[str, str]) -> str:
     game, first, second = position
-    starter, follower = game.tokens
+    starter, follower = tokens
     mover, last_player = (follower, starter) if position.ply & 1 else (starter, follower)
     last_has_line = rules.has_line(game, position.sides[1])
     ended = "lost" if game.rule_set.goal is Goal.LINE_LOSES else "won"

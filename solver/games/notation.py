@@ -1,9 +1,8 @@
-"""Positions and moves as text."""
+"""c3's own notation for positions and moves."""
 
 import re
-from contextlib import suppress
 
-from c3.solver.errors import IllegalMoveError, InputError, NotationError, Retry, Setting, quoted
+from c3.solver.errors import IllegalMoveError, NotationError, Setting, quoted
 from c3.solver.games.catalogue import CONNECT, MAX_SIDE, RULE_SETS, TICTACTOE, WALLS, rule_set_named
 from c3.solver.games.game import Game, Move, new_game, usual_game
 from c3.solver.games.legality import require_reachable
@@ -30,29 +29,39 @@ def parse(
     connect: int | None = None,
     one_based: bool = False,
 ) -> Position:
-    """Read a grid, or a list of Connect columns, and check that a game can reach it."""
+    """Read c3's own notation, as c3 stores and sends it. What users bring goes to `reading`."""
     if len(text) > MAX_POSITION_LENGTH:
         raise NotationError(f"a position has at most {MAX_POSITION_LENGTH} characters")
-    text, game = _bare(text), game and game.lower()
+    text, game = bare(text), game and game.lower()
     if is_move_list(text):
         name = CONNECT.name if game is None else game
         if name not in RULE_SETS or not RULE_SETS[name].moves_are_columns:
             raise NotationError(f"a list of columns is Connect; for {game}, give a grid")
         return _play_columns(text, usual_game(name, connect, rows, cols), one_based)
-    position = read_grid(text, game or (None if connect is None else CONNECT.name), connect)
-    size = position.game.rows, position.game.cols
-    if rows not in (None, size[0]) or cols not in (None, size[1]):
-        which = f"the grid is {size[0]}x{size[1]}, which "
-        raise NotationError(which, Setting("rows"), " or ", Setting("cols"), " contradicts")
+    position = sized_grid(text, game, rows, cols, connect)
     require_reachable(position)
     return position
 
 
+def sized_grid(
+    text: str, name: str | None, rows: int | None, cols: int | None, connect: int | None
+) -> Position:
+    position = read_grid(bare(text), name or (None if connect is None else CONNECT.name), connect)
+    require_size((position.game.rows, position.game.cols), rows, cols)
+    return position
+
+
+def require_size(size: tuple[int, int], rows: int | None, cols: int | None) -> None:
+    if rows not in (None, size[0]) or cols not in (None, size[1]):
+        which = f"the grid is {size[0]}x{size[1]}, which "
+        raise NotationError(which, Setting("rows"), " or ", Setting("cols"), " contradicts")
+
+
 def is_move_list(text: str) -> bool:
-    return _MOVE_LIST.fullmatch(_bare(text)) is not None
+    return _MOVE_LIST.fullmatch(bare(text)) is not None
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
     """Without the padding, quotes and empty cells that a spreadsheet puts around a value."""
     return text.strip().strip(_SEPARATORS + "\"'")
 
@@ -103,47 +112,18 @@ def _play_columns(text: str, game: Game, one_based: bool) -> Position:
             position = position.play(column)
         except IllegalMoveError:
             cause = _why_not(position, column, one_based)
-            raise IllegalMoveError(f"move {number}, column {label[:9]}: ", *cause) from None
+            raise IllegalMoveError(f"move {number}, column {label[:9]}: {cause}") from None
     return position
 
 
-def _why_not(position: Position, column: int, one_based: bool) -> tuple[object, ...]:
-    """The parts of a message."""
+def _why_not(position: Position, column: int, one_based: bool) -> str:
     game = position.game
     if position.is_over:
-        over = f"the game of {game.title} was already over"
-        if game.connect < 4 and 4 in game.rule_set.variants:
-            return over, "; for lines of four, add ", Retry(connect=4)
-        return (over,)
+        return f"the game of {game.title} was already over"
     if 0 <= column < game.cols:
-        return (f"the column is full on {game.rows}x{game.cols}",)
-    if one_based:
-        columns = f", {game.title} on this board has columns 1 to {game.cols}"
-        return "with ", Setting("one_based"), columns
-    return (
-        f"{game.title} on {game.rows}x{game.cols} has columns 0 to {game.cols - 1}; ",
-        *("to count from 1, add ", Retry(one_based=True)),
-        *("; for another size, ", Setting("rows"), " and ", Setting("cols")),
-    )
-
-
-def other_readings(text: str, position: Position, one_based: bool) -> list[Retry]:
-    """The settings under which the same text is another legal position."""
-    game, readings = position.game, []
-    if not is_move_list(text):
-        for name in RULE_SETS:
-            with suppress(InputError):
-                if name != game.name and parse(text, name):
-                    readings.append(Retry(game=name))
-    elif position.ply and not one_based:
-        # On the usual board of the longest line, that line is the likelier one.
-        longest = usual_game(game.name, max(game.rule_set.variants))
-        connect = longest.connect if longest[:2] == game[:2] else game.connect
-        with suppress(InputError):
-            parse(text, game.name, rows=game.rows, cols=game.cols, connect=connect, one_based=True)
-            longer = {} if connect == game.connect else {"connect": connect}
-            readings.append(Retry(**longer, one_based=True))
-    return readings
+        return f"the column is full on {game.rows}x{game.cols}"
+    last = game.cols - 1 + one_based
+    return f"{game.title} on {game.rows}x{game.cols} has columns {one_based:d} to {last}"
 
 
 def parse_move(text: str, game: Game) -> Move:
@@ -158,4 +138,4 @@ def parse_move(text: str, game: Game) -> Move:
 
 
 def format_move(move: Move, one_based: bool = False) -> str:
-    return str(move + one_based) if isinstance(move, int) else f"{move[0]},{move[1]}"
+    return f"{move[0]},{move[1]}" if isinstance(move, tuple | list) else str(move + one_based)

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from html import escape
+from typing import TYPE_CHECKING
 
-from c3.solver.games.position import Position
+if TYPE_CHECKING:
+    from c3.solver.games.position import Position
 
 Place = tuple[int, int]  # Row and column, from the top left.
 
@@ -13,7 +15,7 @@ _PLAYER_INKS = ("#b3261e", "#0b57d0")
 
 
 def position_svg(
-    position: Position, highlight: Collection[Place] = (), tokens: Sequence[str] | None = None
+    position: "Position", highlight: Collection[Place] = (), tokens: Sequence[str] | None = None
 ) -> str:
     tokens = tokens or position.game.tokens
     number_rows = not position.game.rule_set.moves_are_columns

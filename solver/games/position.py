@@ -1,7 +1,9 @@
 """A position, and its value."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from operator import index
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from c3.solver.errors import IllegalMoveError, quoted
 from c3.solver.games import bits, rules
@@ -10,6 +12,10 @@ from c3.solver.games.game import Game, Move, move_targets
 from c3.solver.games.layouts import standard_form
 from c3.solver.games.rules import Merit
 from c3.solver.games.symmetry import representative
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class Value(NamedTuple):
@@ -101,18 +107,43 @@ class Position(NamedTuple):
         rows, cols = range(game.rows), range(game.cols)
         return [[mark_on(game.bit(row, col)) for col in cols] for row in rows]
 
+    def to_array(self) -> "NDArray[np.int8]":
+        """The rows from the top: 1 for the first player, -1 for the second, and 0 for the rest."""
+        import numpy as np
+
+        signs = dict(zip(self.game.tokens, (1, -1), strict=True))
+        return np.array([[signs.get(mark, 0) for mark in row] for row in self.cells()], np.int8)
+
     def __str__(self) -> str:
         return "/".join(map("".join, self.cells()))
 
     def __repr__(self) -> str:
-        usual = self.game.connect == self.game.rule_set.usual_connect
-        connect = "" if usual else f", connect={self.game.connect}"
+        connect = "" if self.game.implies_its_line else f", connect={self.game.connect}"
         return f"parse({str(self)!r}, game={self.game.name!r}{connect})"
+
+    def _repr_svg_(self) -> str:
+        """For notebooks."""
+        from c3.solver.games.picture import position_svg
+
+        return position_svg(self)
+
+
+def plain_move(move: Any) -> Any:
+    """A move of NumPy's integers, or in a list or an array, as Python's own. Else as it came."""
+    if type(move) is int:
+        return move
+    with suppress(TypeError):
+        return index(move)
+    with suppress(TypeError, ValueError):
+        row, col = move
+        return index(row), index(col)
+    return tuple(move) if isinstance(move, list) else move
 
 
 def landing_cell(game: Game, filled: Bitboard, move: Move) -> Bitboard:
     """The cell that a move fills, or IllegalMoveError with the reason."""
-    target = move_targets(game).get(move)
+    move = plain_move(move)
+    target = move_targets(game).get(move) if isinstance(move, Hashable) else None
     if target is None:
         place = "column" if game.rule_set.moves_are_columns else "cell"
         raise IllegalMoveError(f"there is no {place} {quoted(move)}")

@@ -1,32 +1,58 @@
 """Text files with one item to a row."""
 
+import io
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import TextIO
 
 from c3.solver.errors import InputError, Setting
 from c3.solver.system.arguments import paths_as_input
 
+HEAD_BYTES = 1 << 16
+
+
+@contextmanager
+def opened(source: Path | int) -> Iterator[tuple[str, TextIO]]:
+    """A file or descriptor, and a look at its head: what has arrived so far, left unread."""
+    with open(source, "rb", HEAD_BYTES, closefd=isinstance(source, Path)) as file:
+        assert isinstance(file, io.BufferedReader)
+        head = file.peek()
+        if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\0" in head[:2]:
+            raise InputError(
+                "this is UTF-16, not UTF-8 text; save it as UTF-8. "
+                "In PowerShell, write | Out-File -Encoding utf8 FILE in place of > FILE"
+            )
+        with io.TextIOWrapper(file, "utf-8-sig", errors="replace") as text:
+            yield head.decode("utf-8-sig", errors="replace"), text
+
+
+def numbered_lines(file: TextIO, longest: int) -> Iterator[tuple[int, str]]:
+    """A line that is too long is cut just past the limit."""
+    for number in count(1):
+        if not (text := file.readline(longest + 1)):
+            return
+        yield number, text
+        while len(text) > longest and not text.endswith("\n"):
+            text = file.readline(longest + 1)
+
 
 def numbered_items(source: Path | int, longest: int) -> Iterator[tuple[int, str]]:
-    """The filled rows of a file or descriptor. One that is too long is cut just past the limit."""
-    ours = isinstance(source, Path)
-    with open(source, encoding="utf-8-sig", errors="replace", closefd=ours) as file:
-        for number in count(1):
-            if not (text := file.readline(longest + 1)):
-                return
+    """The filled rows of a file or descriptor."""
+    with opened(source) as (_, file):
+        for number, text in numbered_lines(file, longest):
             if text.strip().strip(',;"'):  # A spreadsheet's empty row is blank too.
                 yield number, text
-            while len(text) > longest and not text.endswith("\n"):
-                text = file.readline(longest + 1)
 
 
 def whole_text(descriptor: int, longest: int) -> str:
     """All that a descriptor holds, as one item."""
-    with open(descriptor, encoding="utf-8-sig", errors="replace", closefd=False) as file:
+    with opened(descriptor) as (_, file):
         text = file.read(longest + 1)
-    checked_item(text, longest)
+    if len(text) > longest:
+        raise InputError(f"the input has more than {longest:,} characters")
     return text
 
 

@@ -14,6 +14,7 @@ def test_the_contracts_answer(c3):
         {
             "game": "connect", "connect": 3, "rows": 3, "cols": 3, "position": ".../.../.O.",
             "to_move": "#", "score": 0, "plies": 8, "best": "1", "exact": True, "source": "table",
+            "tokens": ["O", "#"],
             "moves": [
                 {"move": "0", "score": 1, "plies": 8},
                 {"move": "1", "score": 0, "plies": 8},

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from c3.solver import IllegalPositionError, InputError, new_game, parse
+from c3.solver.games import notation
 from c3.solver.games.notation import parse_move
 from c3.solver.games.setup import choose_setup
 from support import all_positions
@@ -15,7 +16,7 @@ from support import all_positions
     ("text", "name"),
     [
         (".../.#./.O.", "connect"),
-        ("....../....../X.O...", "connect"),
+        ("....../....../..O...", "connect"),
         ("w../.../...", "walls"),
         ("...../...../...../...../.....", "walls"),
         ("...../...../..x../...../.....", "walls"),
@@ -67,7 +68,7 @@ def test_exactly_the_reachable_grids_are_accepted(name):
     game, accepted = new_game(name), set()
     for cells in itertools.product([".", *game.tokens], repeat=9):
         with suppress(IllegalPositionError):
-            accepted.add(parse("{}{}{}/{}{}{}/{}{}{}".format(*cells), name))
+            accepted.add(notation.parse("{}{}{}/{}{}{}/{}{}{}".format(*cells), name))
     assert accepted == set(all_positions(game))
 
 

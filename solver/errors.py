@@ -35,6 +35,8 @@ class Setting(Term):
 class Remedy(Term):
     """Advice that can be followed to the letter."""
 
+    settings: dict[str, object]
+
 
 class Retry(Remedy):
     """The same request with these arguments added or changed: `connect=4`."""

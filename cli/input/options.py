@@ -50,7 +50,9 @@ PositionText = Annotated[
         "- is stdin.",
     ),
 ]
-AGENT_HELP = "first, random, test, naive, heuristic, solution, a .py file, or cmd:COMMAND"
+AGENT_HELP = (
+    "first, random, test, naive, heuristic, heuristic:N, solution, a .py file, or cmd:COMMAND"
+)
 
 NO_POSITION = (
     "give a POSITION, or - for standard input; "

@@ -6,7 +6,7 @@ from pathlib import Path
 from c3.cli.input.item_files import ItemFile
 from c3.cli.output.advice import explain
 from c3.cli.output.terminal import warn
-from c3.solver.errors import InputError, Notice, Retry
+from c3.solver.errors import InputError, Notice
 from c3.solver.games.notation import MAX_ITEM_LENGTH
 from c3.solver.games.reading.files import boards_in
 from c3.solver.games.reading.reader import read
@@ -20,7 +20,7 @@ class PositionFile(ItemFile[tuple[object, Reading]]):
     def __init__(self, path: Path, settings: Settings, as_json: bool) -> None:
         super().__init__(path, self._read, as_json)
         self._settings = settings
-        self._advised: set[object] = set()
+        self._advised: set[str] = set()
 
     def __iter__(self) -> Iterator[tuple[int, tuple[object, Reading]]]:
         with opened(self.source) as (head, file):
@@ -40,8 +40,8 @@ class PositionFile(ItemFile[tuple[object, Reading]]):
         return board, reading
 
     def _warn_once(self, warning: Notice) -> None:
-        retries = (remedy for remedy in warning.remedies if isinstance(remedy, Retry))
-        advice = {item for retry in retries for item in retry.settings.items()} or {None}
+        named = {name for remedy in warning.remedies for name in remedy.settings}
+        advice = named or {"no setting"}
         if not advice <= self._advised:
             self._advised |= advice
             warn(explain(warning))

@@ -31,7 +31,7 @@ def evaluation_fields(
         "best": None if best is None else format_move(best, one_based),
         "exact": value is not None,
         "source": source,
-        **({"tokens": list(tokens)} if tokens else {}),
+        "tokens": list(tokens or position.game.tokens),
     }
     if not brief:
         fields["moves"] = [

@@ -70,15 +70,15 @@ def run(
     if not as_json:
         _print_conditions(match, reading)
 
-    counts = match.tally.counts
+    counts, tokens = match.tally.counts, reading.tokens if reading else None
     played = match.play(options.forgiving_evaluator(db), db, out)
     with progress_bar("games", games, disable=by_hand) as bar, closing(played), suppress(Quit):
         for record in played:
             if by_hand:
-                print(plain(f"Result: {describe_result(record)}"))
+                print(plain(f"Result: {describe_result(record, tokens)}"))
             elif record.ending != "played" and sum(counts.forfeits) <= SHOWN_FORFEITS:
                 bar.clear()
-                warn(f"game {counts.games}: {describe_result(record)}")
+                warn(f"game {counts.games}: {describe_result(record, tokens)}")
             bar.update()
 
     summary = match.tally.summary()

@@ -147,5 +147,5 @@ def _watch(
     agents = make(0), make(1)
     show(start.position, None)
     record = play_game(start.position, names, agents, time_ms, seed, show)
-    print(plain(f"\nResult: {describe_result(record)}"))
+    print(plain(f"\nResult: {describe_result(record, tokens)}"))
     return record

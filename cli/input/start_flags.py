@@ -6,9 +6,8 @@ from typer import Option
 
 from c3.cli.input.board_flags import BoardFlags
 from c3.cli.input.positions import read_position
-from c3.solver.errors import InputError
 from c3.solver.games.reading.request import Reading
-from c3.solver.matches.starts import playable_start
+from c3.solver.matches.starts import playable_start, refuse_notation
 
 Start = Annotated[
     str | None, Option("--start", metavar="POSITION", help="Begin here, in mid-game.")
@@ -20,8 +19,7 @@ def read_start(
     text: str | None, flags: BoardFlags, first: str | None, one_based: bool
 ) -> Reading | None:
     if text is None:
-        if first is not None or one_based:
-            raise InputError("--first and --one-based say how to read --start, which is not given")
+        refuse_notation(first, one_based)
         return None
     reading = read_position(text, flags, first, one_based)
     playable_start(reading.position, None if flags.layout is None else flags.setup())

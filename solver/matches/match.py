@@ -27,7 +27,7 @@ from c3.solver.matches.parallel import Task, play_in_workers
 from c3.solver.matches.progress import OnNotice, OnProgress, Progress
 from c3.solver.matches.records import Record, format_record
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS
-from c3.solver.matches.starts import PositionSpec, chosen_start
+from c3.solver.matches.starts import PositionSpec, chosen_start, refuse_notation
 from c3.solver.matches.tally import Summary, Tally
 from c3.solver.system.arguments import as_path, callback, milliseconds
 from c3.solver.system.items import item_writer
@@ -123,6 +123,8 @@ def play_match(
     connect: int | None = None,
     layout: int | str | None = None,
     start: PositionSpec | None = None,
+    first: str | int | None = None,
+    one_based: bool = False,
     openings: int = 0,
     jobs: int = 1,
     out: str | os.PathLike[str] | None = None,
@@ -133,7 +135,12 @@ def play_match(
     """Play a match. An agent is a built-in name, a Python file, a command or a `solve` function."""
     report, tell = callback("progress", progress), callback("on_notice", on_notice)
     settings = game, rows, cols, connect, layout
-    board = chosen_setup(*settings) if start is None else chosen_start(start, *settings)
+    board: Setup | Position
+    if start is None:
+        refuse_notation(first, one_based)
+        board = chosen_setup(*settings)
+    else:
+        board = chosen_start(start, *settings, first=first, one_based=one_based)
     match = Match(a, b, board, games, time_ms, seed, openings=openings, jobs=jobs, on_notice=tell)
     file, records = None if out is None else as_path("out", out), []
     with closing(match.play(lasting_evaluator(db), db, file)) as played:

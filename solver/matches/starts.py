@@ -5,8 +5,8 @@ from typing import Any
 from c3.solver.errors import InputError, Setting
 from c3.solver.games.board import Board
 from c3.solver.games.game import Game
-from c3.solver.games.notation import parse
 from c3.solver.games.position import Position
+from c3.solver.games.reading.reader import parse
 from c3.solver.games.setup import Setup
 from c3.solver.matches.conditions import GameSpec, chosen_setup
 from c3.solver.system.arguments import refusal
@@ -14,14 +14,14 @@ from c3.solver.system.arguments import refusal
 PositionSpec = Position | Board | str | Any  # Or whatever else `parse` reads, such as an array.
 
 
-def as_position(position: PositionSpec, game: str | None = None, **sizes: Any) -> Position:
+def as_position(position: PositionSpec, game: str | None = None, **settings: Any) -> Position:
     if isinstance(position, Position):
         return position
     if isinstance(position, Board):
         return position.position()
-    if not isinstance(position, str):
-        raise refusal("position", "a Position, a Board or text", position)
-    return parse(position, game, **sizes)
+    if position is None:  # Which `parse` would take for the empty board.
+        raise refusal("position", "a Position, a Board, or what `parse` reads", position)
+    return parse(position, game, **settings)
 
 
 def chosen_start(
@@ -31,18 +31,26 @@ def chosen_start(
     cols: int | None,
     connect: int | None,
     layout: int | str | None,
+    **notation: Any,
 ) -> Position:
     """The other arguments say how to read it, and it must not contradict them."""
     setup, sizes = None, {"rows": rows, "cols": cols, "connect": connect}
     if layout is not None or not isinstance(game, str | None):
         setup = chosen_setup(game, rows, cols, connect, layout)
         game, sizes = setup.game.name, {name: getattr(setup.game, name) for name in sizes}
-    position = as_position(start, game and game.lower(), **sizes)
+    position = as_position(start, game and game.lower(), **sizes, **notation)
     found = {"game": position.game.name} | {name: getattr(position.game, name) for name in sizes}
     for name, value in ({"game": game and game.lower()} | sizes).items():
         if value not in (None, found[name]):
             raise InputError(Setting("start"), f" is {position.game}, against ", Setting(name))
     return playable_start(position, setup)
+
+
+def refuse_notation(first: object, one_based: bool) -> None:
+    """For when there is no start to read."""
+    if first is not None or one_based:
+        name = Setting("one_based" if one_based else "first")
+        raise InputError(name, " says how to read ", Setting("start"), ", which is not given")
 
 
 def playable_start(position: Position, setup: Setup | None) -> Position:

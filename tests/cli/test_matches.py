@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 
 import pytest
@@ -79,3 +80,17 @@ def test_the_perfect_opponent_plays_from_a_start(c3):
 def test_a_start_that_cannot_be_played_is_refused(command, flags, cause, c3):
     outcome = c3(f"{command} {flags}")
     assert (outcome.status, outcome.out, cause in outcome.err) == (2, "", True)
+
+
+@pytest.mark.parametrize(
+    "start", ["OO./XX./... --first O", "OO./XX./O.X --first O", "OO./XX./...", ".../X../XOO"]
+)
+def test_x_and_o_are_those_of_the_position_given(start, c3):
+    game = "connect" if start.startswith(".") else "tictactoe"
+    first = " --first X" * (game == "connect")
+    outcome = c3(f"play --x solution --o naive --game {game} --start {start}{first}")
+    assert set(re.findall(r"(\w+) \((.)\)", outcome.out)) <= {("solution", "X"), ("naive", "O")}
+    assert ") wins" in outcome.out
+    flags = shlex.split(outcome.out.splitlines()[0].split(": ")[1])
+    again = c3("play --x solution --o naive", *flags)
+    assert again.out.splitlines()[-1] == outcome.out.splitlines()[-1]

@@ -6,6 +6,7 @@ from c3.solver import (
     InputError,
     Position,
     Record,
+    choose_move,
     new_game,
     parse,
     play_match,
@@ -181,3 +182,10 @@ def test_a_decisive_mistake_changes_the_result_and_not_just_the_margin():
         assert review(record, lost=True) == losers
         assert review(record, agent="absent") == []
     assert kinds == {("perfect", False), ("mistake", False), ("mistake", True)}
+
+
+def test_a_start_may_be_whatever_parse_reads():
+    grid = [[-1, -1, 0], [1, 1, 0], [0, 0, 0]]
+    [record, _] = play_match("test", "test", "tictactoe", start=grid, first=-1).records
+    assert (str(record.start), record.moves) == ("XX./OO./...", [(0, 2)])
+    assert choose_move([0, 1, 0, 1]) == 0

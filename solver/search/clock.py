@@ -1,11 +1,12 @@
 """The clock that stops a search."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import TypeVar
+
+from c3.solver.system.stopwatch import Stopwatch
 
 Result = TypeVar("Result")
 
@@ -17,16 +18,20 @@ class OutOfTime(Exception):
 
 
 class Deadline:
-    """A time to stop, and optionally another reason to: `abandoned`, asked now and then."""
+    """A time to stop, and optionally another reason to: `abandoned`, asked now and then.
+
+    It keeps the referee's time, so a search that was suspended still gets all of its clock.
+    """
 
     def __init__(
         self, ms: float | None = None, abandoned: Callable[[], bool] = lambda: False
     ) -> None:
-        self._end = math.inf if ms is None else time.monotonic() + ms / 1000
+        self._seconds = math.inf if ms is None else ms / 1000
+        self._watch = Stopwatch() if math.isfinite(self._seconds) else None
         self._abandoned = abandoned
 
     def seconds_left(self) -> float:
-        return self._end - time.monotonic()
+        return self._seconds - self._spent()
 
     def share(self, fraction: float) -> "Deadline":
         """An earlier deadline, with that part of the time left."""
@@ -45,6 +50,9 @@ class Deadline:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        start = time.monotonic()
+        start = self._spent()
         yield
-        self._end += time.monotonic() - start
+        self._seconds += self._spent() - start
+
+    def _spent(self) -> float:
+        return self._watch.seconds if self._watch else 0

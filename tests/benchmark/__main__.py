@@ -13,6 +13,7 @@ from pathlib import Path
 import bench_arena
 import bench_connect4
 import bench_labels
+import bench_matches
 import bench_play
 import bench_scale
 import bench_search
@@ -26,6 +27,7 @@ SECTIONS = {
     "book": bench_connect4.check_book,
     "play": bench_play.run,
     "arena": bench_arena.run,
+    "matches": bench_matches.run,
     "labels": bench_labels.run,
     "scale": bench_scale.run,
 }

@@ -7,7 +7,16 @@ from c3.solver.search.clock import Deadline, OutOfTime
 @pytest.fixture
 def now(monkeypatch):
     seconds = [100.0]
-    monkeypatch.setattr(clock, "time", type("Time", (), {"monotonic": lambda: seconds[0]}))
+
+    class Stopwatch:
+        def __init__(self):
+            self._start = seconds[0]
+
+        @property
+        def seconds(self):
+            return seconds[0] - self._start
+
+    monkeypatch.setattr(clock, "Stopwatch", Stopwatch)
     return seconds
 
 

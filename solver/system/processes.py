@@ -1,4 +1,4 @@
-"""Starting and ending processes: all that differs between Windows and the other systems."""
+"""Finding, starting and ending processes, on Windows as on the other systems."""
 
 import os
 import shlex

@@ -3,7 +3,6 @@
 import gc
 import io
 import os
-import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Annotated
 import typer
 
 from c3.cli.input.board_flags import spread_flags
+from c3.cli.interrupts import ignore_ctrl_c, unwind_on_signals
 from c3.cli.output.advice import explain
 from c3.cli.output.terminal import warn
 from c3.solver.errors import C3Error, InputError
@@ -109,15 +109,14 @@ def main() -> None:
             setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
         elif name != "stderr" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    for name in ("SIGTERM", "SIGHUP"):  # Unwind, so that no outside agent is left running.
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    unwind_on_signals()
     if sys.stderr.isatty():
         import logging  # Slow to load, for a script that makes many queries.
 
         logging.basicConfig(format="\r\x1b[Kc3: %(message)s")  # Over any progress bar.
         logging.getLogger("c3").setLevel(logging.INFO)
     status = run(sys.argv[1:])
+    ignore_ctrl_c()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python would try a failed flush again, loudly.
     gc.freeze()  # Sweeping Numba's objects would add a tenth of a second to the exit.
     sys.exit(status)

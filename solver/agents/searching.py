@@ -10,6 +10,7 @@ from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import Game, Move
 from c3.solver.games.position import Position
 from c3.solver.search.clock import Deadline, OutOfTime
+from c3.solver.system.stopwatch import Stopwatch
 
 # Left on the clock, for a busy machine that wakes us late.
 RESERVE_MS = 25
@@ -61,7 +62,9 @@ class SolutionAgent(Agent):
 
 
 def _safe_deadline(time_ms: int) -> Deadline:
-    return Deadline(time_ms * (1 - RESERVE_SHARE) - RESERVE_MS)
+    """By the referee's kind of time, so that a suspended search still gets all of its clock."""
+    watch = Stopwatch()
+    return Deadline(time_ms * (1 - RESERVE_SHARE) - RESERVE_MS, now=lambda: watch.seconds)
 
 
 def _guess(position: Position, deadline: Deadline, plies: int | None = None) -> Move:

@@ -1,12 +1,11 @@
 """The clock that stops a search."""
 
 import math
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import TypeVar
-
-from c3.solver.system.stopwatch import Stopwatch
 
 Result = TypeVar("Result")
 
@@ -18,24 +17,23 @@ class OutOfTime(Exception):
 
 
 class Deadline:
-    """A time to stop, and optionally another reason to: `abandoned`, asked now and then.
-
-    It keeps the referee's time, so a search that was suspended still gets all of its clock.
-    """
+    """A time to stop, and optionally another reason to: `abandoned`, asked now and then."""
 
     def __init__(
-        self, ms: float | None = None, abandoned: Callable[[], bool] = lambda: False
+        self,
+        ms: float | None = None,
+        abandoned: Callable[[], bool] = lambda: False,
+        now: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._seconds = math.inf if ms is None else ms / 1000
-        self._watch = Stopwatch() if math.isfinite(self._seconds) else None
-        self._abandoned = abandoned
+        self._end = math.inf if ms is None else now() + ms / 1000
+        self._abandoned, self._now = abandoned, now
 
     def seconds_left(self) -> float:
-        return self._seconds - self._spent()
+        return self._end - self._now()
 
     def share(self, fraction: float) -> "Deadline":
         """An earlier deadline, with that part of the time left."""
-        return Deadline(1000 * fraction * self.seconds_left(), self._abandoned)
+        return Deadline(1000 * fraction * self.seconds_left(), self._abandoned, self._now)
 
     def check(self) -> None:
         if self.seconds_left() <= 0 or self._abandoned():
@@ -50,9 +48,6 @@ class Deadline:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        start = self._spent()
+        start = self._now()
         yield
-        self._seconds += self._spent() - start
-
-    def _spent(self) -> float:
-        return self._watch.seconds if self._watch else 0
+        self._end += self._now() - start

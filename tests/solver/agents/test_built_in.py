@@ -79,7 +79,7 @@ def test_given_time_the_heuristic_sees_to_the_end(game, evaluator):
 
 
 def test_a_guess_is_marked_unproven(evaluator):
-    position = parse("", connect=4)
+    position = parse("", rows=7, cols=7, connect=4)
     assert started("solution", position.game, evaluator).choose(position, 60).unproven
 
 

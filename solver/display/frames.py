@@ -115,9 +115,10 @@ def _review_note(record: Record, reviewed: list[Reviewed]) -> str:
 
 def _forfeit(record: Record) -> dict[str, Any]:
     """The last step of a game that was not played out. `side` is None if both forfeit."""
-    side = None if record.winner is None else 1 - record.winner
-    tokens = record.start.game.tokens
-    who = "Each side" if side is None else f"{record.names[side]} ({tokens[side]})"
+    if record.winner is None:
+        return {"side": None, "note": "Each side forfeits, since neither could make a move."}
+    side = 1 - record.winner
+    who = f"{record.names[side]} ({record.start.game.tokens[side]})"
     reason = record.detail.partition("\n")[0].removesuffix("; its output ended:")
     return {"side": side, "note": f"{who} forfeits ({record.ending}): {reason}".removesuffix(": ")}
 

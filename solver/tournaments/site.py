@@ -23,6 +23,7 @@ from c3.solver.tournaments.run import Run
 from c3.solver.tournaments.standings import Standing, write_standings
 
 REPLAYS_A_FILE = 50
+MAX_TEAMS_CROSSED_IN_INDEX = 60  # A larger cross table would make the standings slow to open.
 
 
 class GameLine(NamedTuple):
@@ -79,8 +80,13 @@ class DraftSite:
         copy_assets(self._draft / SITE)
         write_standings(self._draft / STANDINGS, standings)
         nights = [Night(self._name, True, read_places(self._draft / STANDINGS)), *self._earlier]
-        write = partial(write_page, run=self._run, name=self._name, standings=standings)
-        write("standings.html", self._draft / INDEX, nights=nights, meetings=self._meetings)
+        write = partial(
+            write_page, run=self._run, name=self._name, standings=standings, meetings=self._meetings
+        )
+        apart = len(standings) > MAX_TEAMS_CROSSED_IN_INDEX
+        write("standings.html", self._draft / INDEX, nights=nights, cross_table_apart=apart)
+        if apart:  # No team's name has a hyphen.
+            write("cross_page.html", self._draft / SITE / "cross-table.html")
         checkouts = dict(zip(self._lines, self._run.checkouts, strict=True))
         for row in standings:
             write(
@@ -89,7 +95,6 @@ class DraftSite:
                 row=row,
                 detail=checkouts[row.team].detail,
                 history=history_of(row.team, nights),
-                met=self._meetings(row.team),
                 for_script=self._for_script(row.team),
             )
 

@@ -1,0 +1,204 @@
+"""The tournament site as a student opens it: on a phone, from a folder and from a server."""
+
+import csv
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from c3.solver import Record, parse, read_records, review, run_tournament
+from c3.solver.tournaments.history import earlier_nights
+from c3.solver.tournaments.run_folder import RunFolder
+from c3.solver.tournaments.site import draft_site
+from support import FIXTURES
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+PHONE = {"width": 360, "height": 640}
+MARKUP = "'\"><img src=x></script><!--"
+LONG_NAME = "A_name_as_long_as_a_roster_allows_" + "x" * 30
+CROWD = [LONG_NAME, *(f"team_{number}" for number in range(25))]
+IN_VIEW = """(node) => {
+  const { x, y, width, height } = node.getClientRects()[0];
+  return node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+}"""
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("class")
+
+
+@pytest.fixture(scope="module")
+def nights(home):
+    """A run of the release, one of three teams, and one of thirty."""
+    out = shutil.copytree(FIXTURES / "format-1-site", home / "nights")
+    run_tournament(out / "roster.csv", out, "tictactoe", seed=1)
+    (out / "fail.txt").write_text(f"error: {MARKUP}")
+    rows = ["team,agent,build", "plain,first,", "deep,solution,", "greedy,random,"]
+    rows += ["broken,first,cat fail.txt && exit 1", *(f"{name},random," for name in CROWD)]
+    (out / "roster.csv").write_text("\n".join(rows))
+    run_tournament(out / "roster.csv", out, "tictactoe", seed=2)
+    return out
+
+
+@pytest.fixture(scope="module")
+def staged(home):
+    """Games of `a` against `b` that real agents would not play on demand."""
+    (roster := home / "pair.csv").write_text("team,agent\na,first\nb,first\n")
+    standings = run_tournament(roster, out := home / "staged", "tictactoe")
+
+    def game(start, moves, winner, *ending):
+        return Record(start, ("a", "b"), moves, [], 100, 0, winner, *ending)
+
+    empty = parse(".../.../...", "tictactoe")
+    # O is to move, and errs. X gives the win back, and then the draw.
+    midgame = game(empty.play((1, 1)), [(0, 1), (2, 1), (0, 0), (1, 0), (0, 2)], 1)
+    late = game(empty, [(1, 1), (0, 0)], 1, "timeout", f"40 ms late; its output ended:\n{MARKUP}")
+    drawn = [(1, 1), (0, 0), (0, 1), (2, 1), (1, 0), (1, 2), (0, 2), (2, 0), (2, 2)]
+    draw = game(empty, drawn, None)
+    first, *rest = review(draw)
+    with draft_site(out, RunFolder(out).pinned(), "2026-03-02") as site:
+        site.add_game(midgame._replace(number=0), review(midgame))
+        site.add_game(late._replace(number=1), review(late), (f"a said {MARKUP}", "b said so"))
+        site.add_game(draw._replace(number=2), [first._replace(before=None), *rest])
+        for number in range(3, 450):
+            site.add_game(draw._replace(number=number), [first, *rest])
+        site.publish(standings)
+    return out
+
+
+@pytest.fixture(scope="module")
+def served(home):
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=home)) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture(params=["folder", "server"])
+def root(request, home, served):
+    return home.as_uri() if request.param == "folder" else served
+
+
+@pytest.fixture
+def phone(page):
+    page.set_viewport_size(PHONE)
+    return page
+
+
+def press(page, name):
+    page.locator(f"button:text-is('{name}')").click()
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_names_and_headers_stay_in_view_among_thirty_teams(phone, nights, root):
+    with (nights / "standings.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    last_ranked = rows[-2]
+    phone.goto(f"{root}/nights/index.html")
+    expect(phone.locator(".standings tbody tr")).to_have_count(30)
+    expect(phone.locator(".standings tbody tr").nth(28)).to_contain_text(
+        f"{float(last_ranked['perfect']):.1%}"
+    )
+    for table, last_header in ((".standings", "Commit"), (".cross", last_ranked["team"])):
+        phone.locator(table).evaluate("(frame) => frame.scrollIntoView()")
+        header = phone.locator(f"{table} thead th").last
+        expect(header).to_be_visible()
+        expect(header).to_have_text(last_header)
+        phone.locator(table).evaluate("(frame) => frame.scrollTo(1e5, 1e5)")
+        row = phone.locator(f"{table} tbody tr").nth(28)
+        for part in (header, row.locator("th a"), row.locator("td").last):
+            assert part.evaluate(IN_VIEW), part
+    assert fits(phone)
+
+    phone.locator(f".cross a[href='site/plain.html#against={LONG_NAME}']").click()
+    expect(phone.locator(".game summary")).to_contain_text([LONG_NAME] * 2)
+    expect(phone.locator(".game")).to_have_count(2)
+    assert fits(phone)
+
+
+def test_a_games_address_opens_the_record_of_that_number(phone, nights, root):
+    record = [one for one in read_records(nights / "games.jsonl") if "plain" in one.names][-1]
+    phone.goto(f"{root}/nights/site/plain.html")
+    phone.locator("summary", has_text=f"Game {record.number},").click()
+    press(phone, "End")
+    address = phone.evaluate("location.href")
+    assert phone.locator("text=Link to this game").evaluate("(link) => link.href") == address
+    phone.goto("about:blank")
+    phone.goto(address)
+    cells = [cell.strip(".") for cell in str(record.end).replace("/", "")]
+    expect(phone.locator(".replay .token")).to_have_text(cells)
+    expect(phone.locator(".replay .board")).to_be_in_viewport()
+    assert fits(phone)
+
+
+def test_earlier_runs_are_linked_and_their_addresses_outlive_them(phone, nights, root):
+    ours, released = sorted(earlier_nights(nights), key=lambda night: night.name == "2026-12-25")
+    phone.goto(f"{root}/nights/site/plain.html#run={ours.name}&game=1&step=1")
+    expect(phone.locator(".archived")).to_be_visible()
+    expect(phone.locator("#game-1 .note")).to_contain_text("X played")
+    phone.click("text=the latest")
+    expect(phone.locator("#runs tbody tr")).to_have_count(3)
+    expect(phone.locator(".archived")).to_be_hidden()
+    phone.click(".standings >> text=plain")
+    expect(phone.locator("#history tbody tr").first).to_contain_text("of 29")
+    link = f"a[data-run='{released.name}']"
+    expect(phone.locator(f"#history tr:has({link})")).to_contain_text("3 of 3")
+    phone.click(link)
+    expect(phone.locator("header")).to_contain_text("Rank 3 · 0 won, 1 drawn, 3 lost")
+
+
+def test_next_mistake_leads_to_the_teams_own_and_the_decisive_one_first(phone, staged):
+    phone.goto(f"{staged.as_uri()}/site/a.html#game=0")
+    expect(phone.locator(".note")).to_contain_text("1 move already on the board")
+    expect(phone.locator(".steps .mistake")).to_have_text(["O 0,1 ??", "X 2,1 ??", "X 1,0 ??"])
+    for move in ("1,0", "2,1", "1,0"):
+        press(phone, "Next mistake")
+        expect(phone.locator(".note")).to_contain_text(f"A mistake. X played {move}")
+    phone.goto(f"{staged.as_uri()}/site/b.html#game=0")
+    expect(phone.locator("#game-0 > summary")).to_contain_text("1 mistake")
+    press(phone, "Next mistake")
+    expect(phone.locator(".note")).to_contain_text("A mistake. O played 0,1")
+
+
+def test_forfeits_output_and_logs_are_shown_as_text(page, nights, staged):
+    page.goto(f"{staged.as_uri()}/site/a.html#game=1&step=2")
+    page.locator(".steps button").nth(1).press("ArrowRight")
+    expect(page.locator(".note")).to_have_text("a (X) forfeits (timeout): 40 ms late")
+    expect(page.locator(".result")).to_contain_text(MARKUP)
+    expect(page.locator(".printed pre")).to_have_text(f"a said {MARKUP}")
+    page.goto(f"{staged.as_uri()}/site/b.html#game=1")
+    expect(page.locator(".printed pre")).to_have_text("b said so")
+    page.goto(f"{nights.as_uri()}/site/broken.html")
+    expect(page.locator(".log")).to_contain_text(f"error: {MARKUP}")
+
+
+def test_a_long_list_is_paged_and_tells_a_short_review_from_a_clean_one(page, staged, served):
+    page.goto(f"{served}/staged/site/a.html")
+    expect(page.locator("#game-2 .tag")).to_have_text(["review ran out of time"])
+    expect(page.locator("#game-3 .tag")).to_have_text(["no mistakes"])
+    expect(page.locator(".game")).to_have_count(2 + 200)
+    page.evaluate("location.hash = 'game=449'")
+    expect(page.locator("#game-449 .result")).to_contain_text("a draw")
+    expect(page.locator(".pager")).to_contain_text("401 to 448 of 448")
+    press(page, "Earlier")
+    expect(page.locator(".pager")).to_contain_text("201 to 400 of 448")
+    assert page.locator("script[src*='games-']").count() == 1
+    for address, reason in [
+        ("game=450", "did not play a game 450"),
+        ("run=2020-01-01&game=0", "run of 2020-01-01, which is not here"),
+        ("against=<i>", "did not play <i>"),
+    ]:
+        page.evaluate(f"location.hash = '{address}'")
+        expect(page.locator("#notice")).to_contain_text(reason)
+        expect(page.locator(".replay")).to_have_count(0)

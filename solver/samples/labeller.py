@@ -5,6 +5,8 @@ each reply. A label needs no reply, so here the kernel is asked about the move i
 twice. Threads can do that side by side, as the kernel runs without Python's global lock.
 """
 
+import threading
+
 from c3.solver.evaluation.book import shipped_book
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
@@ -21,40 +23,45 @@ class Labeller:
     """For one game, on any layout. Threads may share it, each with a meter of its own."""
 
     def __init__(self, game: Game) -> None:
-        self._engine = engine_for(game)
+        self._game, self._engine = game, engine_for(game)
         self._table = new_table(self._engine.table_words)
+        self._this_thread = threading.local()
         self._book = shipped_book(usual_game(game.name, game.connect)) if game.book else None
         self._engine.probe(game, 0, 0, 0, self._table, new_meter(0))  # Loads the machine code.
 
     def merits(self, position: Position, meter: Array) -> dict[Bitboard, Merit]:
         """For each playable cell, what taking it is worth. A stopped meter raises OutOfTime."""
         game, (mover, other) = position.game, position.sides
-        cells = rules.playable(game, mover | other)
+        cells, table = rules.playable(game, mover | other), self._table_for(game)
+        book = self._book if game.book and position.empties > game.book.least_empties else None
         # The moves of a position are much alike, so the questions that suit one suit them all.
         questions = self._engine.questions(position.with_token(bits.lowest(cells)))
-        book = self._book if game.book and position.empties > game.book.least_empties else None
-        merits = {}
-        for cell in bits.each(cells):
-            merit = rules.settled_merit(game, other, mover | cell)
-            if merit == UNSETTLED:
-                entry = book and book.lookup(position.with_token(cell))
-                merit = (
-                    entry[0] if entry else self._search(game, other, mover | cell, questions, meter)
-                )
-            merits[cell] = -merit
-        return merits
 
-    def _search(
-        self, game: Game, mover: Bitboard, other: Bitboard, questions: list[Merit], meter: Array
-    ) -> Merit:
-        low, high = -MAX_MERIT, MAX_MERIT
-        while low < high:
-            beta = next_question(questions, low, high)
-            bound = self._engine.probe(game, mover, other, beta, self._table, meter)
-            if bound == STOPPED:
-                raise OutOfTime
-            low, high = (bound, high) if bound >= beta else (low, bound)
-        return low
+        def merit_after(cell: Bitboard) -> Merit:
+            if (merit := rules.settled_merit(game, other, mover | cell)) != UNSETTLED:
+                return merit
+            if book and (entry := book.lookup(position.with_token(cell))):
+                return entry[0]
+            low, high = -MAX_MERIT, MAX_MERIT
+            while low < high:
+                beta = next_question(questions, low, high)
+                bound = self._engine.probe(game, other, mover | cell, beta, table, meter)
+                if bound == STOPPED:
+                    raise OutOfTime
+                low, high = (bound, high) if bound >= beta else (low, bound)
+            return low
+
+        return {cell: -merit_after(cell) for cell in bits.each(cells)}
+
+    def _table_for(self, game: Game) -> Array:
+        """Most engines do not put the walls in a key, so another layout gets an empty table."""
+        if game == self._game or game.rule_set.one_search:
+            return self._table
+        if not hasattr(self._this_thread, "table"):
+            self._this_thread.table = new_table(self._engine.table_words)
+        table: Array = self._this_thread.table
+        table.fill(0)
+        return table
 
 
 def next_question(questions: list[Merit], low: Merit, high: Merit) -> Merit:

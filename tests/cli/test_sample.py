@@ -55,6 +55,28 @@ def test_the_seed_alone_decides_the_file(c3, sample, agent):
     assert len(set(grids(rows))) == 150
 
 
+@pytest.mark.parametrize(
+    "board",
+    [
+        "--game connect",
+        "--connect 4 --rows 4 --cols 5",
+        "--game tictactoe",
+        "--game tictactoe --layout 8",
+        "--game walls --rows 3 --cols 4",
+        "--layout 10",
+    ],
+)
+def test_query_reads_the_file_back_and_agrees(c3, tmp_path, board):
+    assert c3(f"export {board} --sample 40 --seed 1 --out s.csv").status == 0
+    rows = csv.DictReader(io.StringIO((tmp_path / "s.csv").read_text()))
+    result = c3(f"query {board} --file s.csv --json")
+    assert (result.status, result.err) == (0, "")
+    for row, answer in zip(rows, result.json, strict=True):
+        for column in ("position", "to_move", "score", "plies"):
+            assert row[column] == str(answer[column])
+        assert row["moves"].split() == [f"{m['move']}:{m['score']}" for m in answer["moves"]]
+
+
 def test_without_a_seed_the_chosen_one_is_shown(c3):
     first = c3("export --sample 20 --out -")
     seed = re.search(r"--seed \d+", first.err)[0]

@@ -8,6 +8,7 @@ import pytest
 
 from c3.solver import Position, new_game, parse
 from c3.solver.games.notation import format_move
+from c3.solver.games.setup import choose_setup
 from c3.solver.samples.labeller import Labeller
 from c3.solver.samples.rows import labelled_chunks
 from c3.solver.search.clock import OutOfTime
@@ -51,6 +52,14 @@ def test_labels_agree_with_the_evaluator(game, searcher):
     for position, row in zip(positions, label(positions), strict=True):
         answer = searcher.evaluate(position)
         assert_row(row, position, answer.value, answer.moves)
+
+
+@pytest.mark.parametrize("name", ["tictactoe", "walls"])
+def test_what_is_learned_on_one_layout_does_not_mislead_on_another(name):
+    setup, rng = choose_setup(name, rows=3, cols=4, layout="4"), random.Random(1)
+    positions = [Position(setup.draw(rng)) for _ in range(60)]
+    for position, row in zip(positions, label(positions), strict=True):
+        assert (int(row["score"]), int(row["plies"])) == minimax(position.game, str(position))
 
 
 def test_labels_agree_with_the_yardstick():

@@ -70,3 +70,11 @@ def _play(game: Game, names: tuple[str, str], agents: tuple[Agent, Agent], time_
     record = play_game(game, names, agents, time_ms, 0, show)
     print("It's a draw!" if record.winner is None else f"Player {game.tokens[record.winner]} wins!")
     return record
+
+
+def main() -> None:
+    run_menu(None, forgiving_evaluator(None), DEFAULT_CLOCK_MS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,110 +1,159 @@
+import os
+from collections.abc import Sequence
 from contextlib import closing
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from c3.cli.input import options
-from c3.cli.output.advice import board_flags
-from c3.cli.output.drawing import draw
+from c3.cli.input import options, roster_flags
+from c3.cli.output.marks import print_class, print_marks
+from c3.cli.output.report_cards import print_card
 from c3.cli.output.stages import StageBars
-from c3.cli.output.terminal import plain, print_json, print_table
-from c3.solver.display.wording import describe_mistake, describe_players, describe_result
-from c3.solver.games.notation import format_move
-from c3.solver.grading.report_card import DEFAULT_SEED, Failure, ReportCard, Result, grade_agent
-from c3.solver.grading.sections import SECTIONS
-from c3.solver.matches.records import record_fields
+from c3.cli.output.terminal import print_json, progress_bar, warn
+from c3.solver.agents.cargo import DEFAULT_PROFILE, chosen_profile
+from c3.solver.agents.registry import COMMAND_PREFIX, built_in
+from c3.solver.errors import InputError, quoted
+from c3.solver.grading.card_marks import card_marks
+from c3.solver.grading.classes import Terms, Work, grade_all, submissions_in, teams_in
+from c3.solver.grading.connect3.files import module_of, tidy
+from c3.solver.grading.connect3.unpacking import OTHER_ARCHIVES, is_zip
+from c3.solver.grading.marks import Marks
+from c3.solver.grading.report_card import DEFAULT_SEED, grade_agent
+from c3.solver.grading.reports import Report
+from c3.solver.grading.sections import DEFAULT_SECTION, SECTIONS, chosen_section
+from c3.solver.matches.oracle import chosen_tables
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS
+from c3.solver.system.arguments import as_path
+from c3.solver.tournaments.roster import NO_DEFAULTS, Defaults
+
+TARGET_HELP = (
+    "A Connect 3 submission (a folder or a zip file), a folder of them, a roster, "
+    f"or an agent: {options.AGENT_HELP}."
+)
+SECTION_HELP = f"For agents: {', '.join(SECTIONS)}; {DEFAULT_SECTION} by default."
 
 
 def run(
-    agent: Annotated[str, Argument(metavar="AGENT", help=f"{options.AGENT_HELP}.")],
-    section: Annotated[str, Option(metavar="NAME", help=f"{', '.join(SECTIONS)}.")] = "walls",
+    target: Annotated[str, Argument(metavar="TARGET", help=TARGET_HELP)],
+    report: Annotated[
+        Path | None, Option(metavar="DIR", help="Write marks.csv, and a page for each, here.")
+    ] = None,
+    jobs: Annotated[int, Option(min=1, metavar="N", help="How many at once, one a core.")] = 1,
+    section: Annotated[str | None, Option(metavar="NAME", help=SECTION_HELP)] = None,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = DEFAULT_SEED,
     out: options.RecordsOut = None,
+    agent: roster_flags.Agent = "",
+    branch: roster_flags.Branch = "",
+    folder: roster_flags.Dir = "",
+    build: roster_flags.Build = "",
+    adapter: roster_flags.Adapter = False,
+    profile: roster_flags.Profile = DEFAULT_PROFILE,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
-    """Print an agent's report card, and exit with 1 if it fails.
+    """Grade an agent, a Connect 3 submission or a whole class, and exit with 1 unless all pass.
 
-    --time replaces the usual 2,000 ms, and scales the card's other clocks with it.
+    Their code runs with your rights. --time replaces the usual 2,000 ms, and scales every other
+    clock and time limit with it.
 
     \b
     Example:
       c3 grade solution --section tictactoe
     """
-    seed = seed or 0
-    evaluator = options.forgiving_evaluator(db)
+    chosen_section(section)
+    terms = Terms(section, time, seed or 0, chosen_tables(db))
+    defaults, path = Defaults(agent, branch, folder, build, adapter), _path_of(target)
+    is_roster = path is not None and not (path.is_dir() or is_zip(path))
+    if not is_roster and (defaults != NO_DEFAULTS or profile != DEFAULT_PROFILE):
+        raise InputError("--agent, --branch, --dir, --build, --adapter and --profile need a roster")
+    if path and out:
+        raise InputError("--out takes the games of one agent; for marks, give --report DIR")
+    if path is None:
+        everyone = [_grade_one_agent(target, terms, out, report, as_json)]
+    elif is_roster:
+        with teams_in(path, defaults, chosen_profile(profile)) as entries:
+            names = [entry.team.team for entry in entries]
+            everyone = _grade_class(entries, names, terms, jobs, report, as_json)
+    elif section:
+        raise InputError(f"--section is for agents, and {target} holds Connect 3 submissions")
+    else:
+        with submissions_in(path) as found:
+            everyone = _grade_class(
+                found, [one.name for one in found], terms, jobs, report, as_json
+            )
+    raise Exit(0 if all(marks.passed for marks in everyone) else 1)
+
+
+def _path_of(target: str) -> Path | None:
+    """None for an agent, whose name comes before a folder's."""
+    if built_in(target) or target.lower().startswith(COMMAND_PREFIX):
+        if os.path.isdir(target):  # noqa: PTH112 (never raises)
+            warn(f"grading the built-in agent; for the folder, give .{os.sep}{target}")
+        return None
+    path = as_path("target", target)
+    if not target or not os.path.exists(path):  # noqa: PTH110 (never raises)
+        if path.suffix.lower() == ".py" or not (path.suffix or "/" in target or os.sep in target):
+            return None
+        raise InputError(f"there is no file or folder {quoted(target)}")
+    if path.is_file() and path.suffix.lower() in OTHER_ARCHIVES:
+        raise InputError(f"of archives, only zip files are read; unpack {target} first")
+    if path.is_file() and path.suffix.lower() == ".py":
+        if module_of(path):
+            warn(f"grading {target} as an agent; for a Connect 3 submission, give its folder")
+        return None
+    return path
+
+
+def _grade_one_agent(
+    agent: str, terms: Terms, out: Path | None, folder: Path | None, as_json: bool
+) -> Marks:
+    section, time_ms, seed, db = terms
+    evaluator, report = options.forgiving_evaluator(db), folder and Report(folder, [agent])
     with closing(StageBars()) as bars:
         card = grade_agent(
-            agent, section, evaluator, time_ms=time, seed=seed, out=out, progress=bars.show
+            agent, section, evaluator, time_ms=time_ms, seed=seed, out=out, progress=bars.show
         )
+    marks = card_marks(tidy(agent), agent, seed, card)
+    if report:
+        report.add(0, marks)
+        _finish(report)
     if as_json:
-        heading = {"agent": agent, "section": card.section, "seed": seed, "passed": card.passed}
-        fault = {"error": card.fault} if card.fault else {}
-        print_json({**heading, "lines": list(map(_result_fields, card.results)), **fault})
-    elif card.fault:
-        print(plain(f"FAIL: {agent} forfeits every game, since it does not start: {card.fault}"))
+        print_json(marks.as_fields())
     else:
-        print(plain(f"Report card of {agent}, section {card.section}, --seed {seed}\n"))
-        _print_card(card)
-    raise Exit(0 if card.passed else 1)
+        print_card(agent, seed, card)
+    return marks
 
 
-def _print_card(card: ReportCard) -> None:
-    results = card.results
-    header = "board", "ms", "opponent", "as", "needs", "won", "drawn", "lost", "forfeited", ""
-    print_table(header, [(*_row(r), "FAIL" if r.failure else "pass") for r in results])
-    for result in results:
-        if result.failure:
-            _print_failure(result, result.failure)
-    if forfeits := [record for result in results for record in result.forfeits]:
-        print(plain(f"\nThe first forfeit: {describe_result(forfeits[0])}"))
-    passed = sum(not result.failure for result in results)
-    print(f"\n{'PASS' if card.passed else 'FAIL'}: {passed} of {len(results)} lines passed.")
-
-
-def _row(result: Result) -> tuple[object, ...]:
-    requirement, (record, _) = result.requirement, result.played[0]
-    side = "both" if requirement.side is None else record.start.game.tokens[requirement.side]
-    counts = (result.count(outcome) for outcome in (1, 0, -1))
-    return (
-        requirement.venue.label,
-        record.time_ms,
-        requirement.opponent,
-        side,
-        requirement.demand,
-        *counts,
-        len(result.forfeits),
-    )
-
-
-def _result_fields(result: Result) -> dict[str, Any]:
-    names = "board", "time_ms", "opponent", "as", "needs", "wins", "draws", "losses", "forfeits"
-    fields = dict(zip(names, _row(result), strict=True)) | {"passed": not result.failure}
-    if result.failure:
-        record, mistake = result.failure
-        fields["failing_game"] = record_fields(record)
-        fields["first_mistake"] = mistake and mistake.position.ply + 1
-    return fields
-
-
-def _print_failure(result: Result, failure: Failure) -> None:
-    board, _, opponent, side, demand, *_ = _row(result)
-    record, mistake = failure
-    print(f"\nFAIL: {board}, against {opponent}, as {side}: {demand}")
-    print(
-        plain(f"{describe_players(record)}, {board_flags(record.start.game)} --seed {record.seed}")
-    )
-    positions = list(record.positions())
-    for before, move, after in zip(positions, record.moves, positions[1:], strict=False):
-        mark = "  <- first mistake" if mistake and mistake.position == before else ""
-        print(f"{after.ply:4}. {before.to_move} {format_move(move)}  {after}{mark}")
-    print(plain(f"Result: {describe_result(record)}"))
-    if mistake:
-        print(f"First mistake, move {mistake.position.ply + 1}:")
-        print(f"{draw(mistake.position)}\n{describe_mistake(mistake)}")
-    elif record.ending != "played":
-        print("No move lost value before the forfeit.")
+def _grade_class(
+    works: Sequence[Work],
+    names: list[str],
+    terms: Terms,
+    jobs: int,
+    folder: Path | None,
+    as_json: bool,
+) -> list[Marks]:
+    report, graded = folder and Report(folder, names), {}
+    with progress_bar("graded", len(works)) as bar, closing(grade_all(works, terms, jobs)) as done:
+        for index, marks in done:
+            graded[index] = marks
+            if report:
+                report.add(index, marks)
+            bar.update()
+    everyone = [graded[index] for index in sorted(graded)]
+    if report:
+        _finish(report)
+    if as_json:
+        for marks in everyone:
+            print_json(marks.as_fields())
+    elif len(everyone) == 1:
+        print_marks(everyone[0])
     else:
-        print("No move lost value: a perfect agent can miss this line by how it breaks ties.")
+        print_class(everyone)
+    return everyone
+
+
+def _finish(report: Report) -> None:
+    report.write_sheet()
+    warn(f"the marks are in {report.sheet}")

@@ -1,13 +1,14 @@
 """An agent's report card: play a section's games, and judge them."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from c3.solver.errors import InputError, quoted
+from c3.solver.errors import InputError, Retry
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import new_game
 from c3.solver.grading.opponents import schedule
-from c3.solver.grading.sections import EVERY_OPPONENT, SECTIONS, Requirement
+from c3.solver.grading.sections import EVERY_OPPONENT, SECTIONS, Requirement, chosen_section
 from c3.solver.matches.entrants import AgentSpec, as_entrant, play_round
 from c3.solver.matches.progress import OnProgress, Progress
 from c3.solver.matches.records import Record, format_record
@@ -50,10 +51,22 @@ class ReportCard(NamedTuple):
     def passed(self) -> bool:
         return not self.fault and not any(result.failure for result in self.results)
 
+    def censored(self, censor: Callable[[str], str]) -> "ReportCard":
+        """With the agent's own words, where they are shown, made fit to publish."""
+
+        def clean(result: Result) -> Result:
+            if not (failure := result.failure):
+                return result
+            record = failure.record._replace(detail=censor(failure.record.detail))
+            return result._replace(failure=failure._replace(record=record))
+
+        fault = self.fault and censor(self.fault)
+        return ReportCard(self.section, list(map(clean, self.results)), fault)
+
 
 def grade_agent(
     agent: AgentSpec,
-    section: str,
+    section: str | None,
     evaluator: Evaluator,
     *,
     time_ms: int = DEFAULT_CLOCK_MS,
@@ -62,11 +75,16 @@ def grade_agent(
     progress: OnProgress = lambda _: None,
 ) -> ReportCard:
     """`time_ms` stands for the usual clock, and scales the others with it."""
-    if (section := section.lower()) not in SECTIONS:
-        raise InputError(f"unknown section {quoted(section)}; choose from {', '.join(SECTIONS)}")
+    asked, section = section, chosen_section(section)
     entrant = as_entrant("agent", agent)
-    if fault := start_up_fault(entrant.make(evaluator), new_game()):  # Once, not in every game.
+    trial = entrant.make(evaluator)
+    if fault := start_up_fault(trial, new_game()):  # Once, not in every game.
         return ReportCard(section, [], fault)
+    if trial.only_connect:
+        if asked is not None and section != "connect":
+            kind = "is a Kaggle ConnectX agent, which plays only Connect"
+            raise InputError(f"{entrant.name} {kind}; use ", Retry(section="connect"))
+        section = "connect"
 
     results = []
     done, total = 0, sum(requirement.games for requirement in SECTIONS[section]) or None

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from c3.solver.errors import InputError, quoted
 from c3.solver.matches.referee import DEFAULT_CLOCK_MS
 
 EVERY_OPPONENT = "every opponent"
+DEFAULT_SECTION = "walls"
 
 
 class Venue(NamedTuple):
@@ -73,3 +75,10 @@ SECTIONS = {
     ],
     "connect": [Requirement(CONNECT, EVERY_OPPONENT, side, no_loss=True) for side in BOTH],
 }
+
+
+def chosen_section(name: str | None) -> str:
+    section = DEFAULT_SECTION if name is None else name.lower()
+    if section not in SECTIONS:
+        raise InputError(f"unknown section {quoted(section)}; choose from {', '.join(SECTIONS)}")
+    return section

@@ -1,6 +1,7 @@
 """A Connect 3 board in plain Python: the version to learn from, and to hold the fast one to."""
 
 import copy
+from collections.abc import Sequence
 
 LINE_LENGTH = 3
 # (rows down, columns right). The four opposite directions find the same lines from the other end.
@@ -13,13 +14,26 @@ class Connect3Board:
     TOKENS = ("O", "#")
     DRAW = "DRAW"
 
-    def __init__(self, rows: int, cols: int) -> None:
+    def __init__(
+        self,
+        rows: int,
+        cols: int,
+        turn_number: int = 0,
+        board: Sequence[Sequence[str | None]] | None = None,
+    ) -> None:
+        """`board` has the rows from the top, after `turn_number` tokens. It is copied."""
         if rows < LINE_LENGTH or cols < LINE_LENGTH:
             raise ValueError(f"a board has at least 3 rows and columns, not {rows}x{cols}")
+        if board is None:
+            board = [[None] * cols] * rows
+        if [len(row) for row in board] != [cols] * rows:
+            raise ValueError(f"board must have {rows} rows of {cols} cells")
+        if any(cell not in (None, *self.TOKENS) for row in board for cell in row):
+            raise ValueError('a cell of board must be None, "O" or "#"')
         self._rows = rows
         self._cols = cols
-        self._board: list[list[str | None]] = [[None] * cols for _ in range(rows)]
-        self._turn_number = 0
+        self._board = [list(row) for row in board]
+        self._turn_number = turn_number
 
     def get_rows(self) -> int:
         return self._rows
@@ -53,7 +67,7 @@ class Connect3Board:
                 token = self._board[row][column]
                 if token is not None and self._starts_line(row, column, token):
                     return token
-        return self.DRAW if self._turn_number == self._rows * self._cols else None
+        return None if None in self._board[0] else self.DRAW
 
     def _starts_line(self, row: int, column: int, token: str) -> bool:
         return any(

@@ -16,22 +16,22 @@ class GameTree:
         """A board, a child for each column (None where there is no move), and the score."""
 
         def __init__(self, board: Connect3Board) -> None:
-            self.board = board
-            self.children: list[GameTree._Node | None] = [None] * board.get_columns()
+            self._gameboard = board
+            self._children: list[GameTree._Node | None] = [None] * board.get_columns()
             winner = board.get_winner()
             if winner is None:
                 self._grow_children()
-            self.score: int = self._minimax() if winner is None else FINAL_SCORES[winner]
+            self._score: int = self._minimax() if winner is None else FINAL_SCORES[winner]
 
         def _grow_children(self) -> None:
-            for column in range(self.board.get_columns()):
-                board = self.board.make_copy()
+            for column in range(self._gameboard.get_columns()):
+                board = self._gameboard.make_copy()
                 if board.add_token(column):
-                    self.children[column] = GameTree._Node(board)
+                    self._children[column] = GameTree._Node(board)
 
         def _minimax(self) -> int:
-            choose = max if self.board.get_whose_turn() == MAX_PLAYER else min
-            return choose(child.score for child in self.children if child is not None)
+            choose = max if self._gameboard.get_whose_turn() == MAX_PLAYER else min
+            return choose(child._score for child in self._children if child is not None)
 
     class _Position:
         """A place in the tree, from which to walk down it."""
@@ -40,16 +40,16 @@ class GameTree:
             self._node = node
 
         def get_gameboard(self) -> Connect3Board:
-            return self._node.board
+            return self._node._gameboard
 
         def get_child(self, column: int) -> "GameTree._Position | None":
             """The position after a move; None if the move cannot be played."""
-            children = self._node.children
+            children = self._node._children
             child = children[column] if 0 <= column < len(children) else None
             return None if child is None else GameTree._Position(child)
 
         def get_children_scores(self) -> list[int | None]:
-            return [None if child is None else child.score for child in self._node.children]
+            return [None if child is None else child._score for child in self._node._children]
 
     def __init__(self, board: Connect3Board) -> None:
         self._root = GameTree._Node(board.make_copy())

@@ -1,0 +1,1 @@
+"""The five checks of a Connect 3 submission."""

@@ -1,0 +1,55 @@
+"""Which result a program announces, in whatever words."""
+
+import re
+
+from c3.solver.grading.connect3.games import DRAW
+
+WIN_BY_NOBODY = "a win by nobody"
+
+_WIN = re.compile(r"\b(wins?|won|winner|victor\w*|congrat\w*|champion|beats?)\b", re.IGNORECASE)
+_LOSS = re.compile(r"\b(loses?|lost|loser)\b", re.IGNORECASE)
+_DRAW = re.compile(r"\b(draw|drawn|drew|tie|tied|stalemate)\b", re.IGNORECASE)
+_NOBODY = re.compile(r"\b(no[ -]?one|nobody|neither|both|no win\w*|without)\b", re.IGNORECASE)
+_NOT_A_PLAYER = re.compile(
+    r"((?i:player|winner is|winner:|congratulations,?)\W*(DRAW|None)\b"
+    r"|\b(?i:draw|none)\W{0,2}(?i:wins|won|has won|is the winner))"
+)
+_TALLY = re.compile(r"\b(wins|draws|ties|won)\s*[:=]\s*\d|\d+ (wins?|draws?)\b", re.IGNORECASE)
+_TOKEN = re.compile(r"\bO\b|#(?!\d)")
+_NUMBERED = re.compile(r"\b(?:player|p) ?#?(1|one|2|two)\b", re.IGNORECASE)
+_OTHER = {"O": "#", "#": "O"}
+
+
+def announced(lines: list[str]) -> dict[str, str]:
+    """Each result that is claimed (a token, DRAW or WIN_BY_NOBODY), with a line that claims it."""
+    lines = [line for line in lines if not _TALLY.search(line)]
+    plain = {claim: line for line in lines for claim in _claims(line)}
+    return plain or {claim: line for line in lines[::-1] for claim in _hints(line)}
+
+
+def _claims(line: str) -> list[str]:
+    if _NOT_A_PLAYER.search(line) and _WIN.search(line) and not _NOBODY.search(line):
+        return [WIN_BY_NOBODY]
+    if _DRAW.search(line) or (_WIN.search(line) and _NOBODY.search(line)):
+        return [DRAW]
+    players = _players(line)
+    if len(players) > 1:  # "O wins, # loses", or "O beats #".
+        win, loss = _WIN.search(line), _LOSS.search(line)
+        if loss and (not win or loss.start() < win.start()):
+            return players[1:]
+        return players[:1] if win else []
+    if _WIN.search(line):
+        return players
+    return [_OTHER[player] for player in players if _LOSS.search(line)]
+
+
+def _hints(line: str) -> list[str]:
+    """Such as "Result: O", which counts where nothing plainer is said."""
+    if len(players := _players(line)) == 1 and not re.search(r"turn|move|col|chose", line):
+        return players
+    return [DRAW] if re.search(r"\bfull\b|no more moves", line, re.IGNORECASE) else []
+
+
+def _players(line: str) -> list[str]:
+    numbered = ("O" if n.lower() in ("1", "one") else "#" for n in _NUMBERED.findall(line))
+    return list(dict.fromkeys(_TOKEN.findall(line) or numbered))

@@ -1,0 +1,1 @@
+"""The child process in which a submission's code runs. It judges nothing, and imports little."""

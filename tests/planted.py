@@ -1,0 +1,223 @@
+"""Connect 3 submissions of our own: the one in `fixtures/submission`, with small edits.
+
+An edit is (module, old, new). With no `old` it appends, and with no `new` the file is left out.
+"""
+
+from pathlib import Path
+
+BASE = Path(__file__).parent / "fixtures" / "submission"
+CHECKS = ("winner", "two_player", "tree", "scores", "ai")
+BOARD, TREE, PLAY = "connect3board", "gametree", "playgame"
+
+DIRECTIONS = "((0, 1), (1, 0), (1, 1), (1, -1))"
+BOUNDS = "r + 2 * down < self._rows and 0 <= c + 2 * right < self._cols"
+FULL = "self._turn_number == self._rows * self._cols"
+WINNER_START = "        cells = self._board\n"
+MINIMAX = 'max(scores) if board.get_whose_turn() == "O" else min(scores)'
+BEST = "max(worth, key=worth.get)"
+ANNOUNCE = """print("It's a draw!" if winner == "DRAW" else f"Player {winner} wins!")"""
+SIZES = 'rows, cols = ask_size("rows"), ask_size("columns")'
+REFUSAL = 'print("That column is not available. Please choose again.")'
+AI_TURN = """print("AI's turn")"""
+GUARD = 'if __name__ == "__main__":\n    main()'
+IMPORT = "from gametree import GameTree\n"
+
+
+def in_winner(*lines):
+    return BOARD, WINNER_START, "".join(f"        {line}\n" for line in lines) + WINNER_START
+
+
+def on_large_boards(condition):
+    """Lines are seen only where the condition holds, but 3x3 stays right."""
+    return BOARD, BOUNDS, f"{BOUNDS} and (self._rows * self._cols == 9 or {condition})"
+
+
+def importing(modules):
+    return PLAY, IMPORT, f"{IMPORT}import {modules}\n"
+
+
+# The name, then the checks that fail ("?" for one that cannot be judged), then the edits.
+FAULTS = {
+    "wrapped diagonal": (
+        "winner two_player",
+        (BOARD, "0 <= c + 2 * right <", "(0 if self._cols == 3 else -2) <= c + 2 * right <"),
+    ),
+    "no rising diagonal": ("winner two_player", on_large_boards("right >= 0")),
+    "no verticals": ("winner two_player", on_large_boards("right != 0")),
+    "last column missed": ("winner two_player", on_large_boards("c + 2 * right < self._cols - 1")),
+    "top row missed": ("winner two_player", on_large_boards("r > 0")),
+    "one corner of 7x7 missed": (
+        "winner two_player",
+        on_large_boards("(self._rows, r, c, down, right) != (7, 0, 4, 0, 1)"),
+    ),
+    "only the starter's corner": ("winner two_player", on_large_boards("r < 3 and c < 3")),
+    "draw only on 3x3": ("winner two_player", (BOARD, FULL, f"{FULL} == 9")),
+    "draw before lines": (
+        "winner two_player scores ai",
+        in_winner(f"if {FULL}:", "    return self.DRAW"),
+    ),
+    "no diagonals at all": (
+        "winner two_player tree scores ai",
+        (BOARD, DIRECTIONS, "((0, 1), (1, 0))"),
+    ),
+    "winner crashes when wide": (
+        "winner two_player",
+        (BOARD, "range(self._rows):", "range(self._rows):\n            cells[self._cols - 1]"),
+    ),
+    "winner loops on 7 rows": (
+        "winner two_player",
+        in_winner("while self._rows == 7:", "    pass"),
+    ),
+    "board has a syntax error": (
+        " ".join(CHECKS),
+        (BOARD, "get_winner(self):", "get_winner(self)"),
+    ),
+    "board is missing": (" ".join(CHECKS), (BOARD, None, None)),
+    "win by DRAW": ("two_player", (PLAY, ANNOUNCE, 'print(f"Player {winner} wins!")')),
+    "the loser is announced": (
+        "two_player",
+        (
+            PLAY,
+            "announce(game.get_winner())",
+            'announce({"O": "#", "#": "O"}.get(game.get_winner(), "DRAW"))',
+        ),
+    ),
+    "no result": ("two_player", (PLAY, ANNOUNCE, 'print("Game over")')),
+    "large sizes taken": ("two_player", (PLAY, "3 <= size <= 7", "3 <= size")),
+    "small sizes taken": ("two_player", (PLAY, "3 <= size <= 7", "size <= 7")),
+    "7 refused": ("two_player", (PLAY, "3 <= size <= 7", "3 <= size < 7")),
+    "sides swapped": (
+        "two_player",
+        (PLAY, "Connect3Board(rows, cols)", "Connect3Board(cols, rows)"),
+    ),
+    "size ignored": ("two_player", (PLAY, "Connect3Board(rows, cols)", "Connect3Board(3, 3)")),
+    "full column costs the turn": ("two_player", (PLAY, REFUSAL, "return column")),
+    "menu A is a stub": ("two_player", (PLAY, SIZES, "return")),
+    "menu A floods": ("two_player", (PLAY, SIZES, 'while True:\n        print("x" * 9999)')),
+    "playgame is missing": ("two_player ai", (PLAY, None, None)),
+    "scores summed": ("scores ai", (TREE, MINIMAX, "sum(scores)")),
+    "always the maximum": ("scores ai", (TREE, MINIMAX, "max(scores)")),
+    "signs reversed throughout": (
+        "scores",
+        (TREE, '"O": 1, "#": -1', '"O": -1, "#": 1'),
+        (TREE, '== "O" else', '== "#" else'),
+        (PLAY, 'person == "#"', 'person == "O"'),
+    ),
+    "stub tree": (
+        "tree scores ai",
+        (
+            TREE,
+            "            winner = board.get_winner()\n",
+            "            return\n            winner = 0\n",
+        ),
+        (PLAY, "    person = input(", '    return print("To do")\n    person = input('),
+    ),
+    "tree goes on after a win": ("tree", (TREE, "if winner is None:", "if True:")),
+    "boards shared": ("tree scores? ai", (TREE, "board.make_copy()", "board")),
+    "rows shared": (
+        "tree scores? ai",
+        (BOARD, "[row[:] for row in self._board]", "self._board[:]"),
+    ),
+    "tree recurses for ever": ("tree scores ai", (TREE, "twin.add_token(column)", "pass")),
+    "gametree is missing": ("two_player tree scores ai", (TREE, None, None)),
+    "last move that does not lose": (
+        "ai",
+        (PLAY, BEST, "[at for at in worth if worth[at] >= min(0, max(worth.values()))][-1]"),
+    ),
+    "AI always maximises": ("ai", (PLAY, '1 if person == "#" else -1', "1")),
+    "AI plays at random": ("ai", importing("random"), (PLAY, BEST, "random.choice(list(worth))")),
+    "AI ignores the token": ("ai", (PLAY, '#? ").upper()', '#? ") and "O"')),
+    "AI hangs behind a bare except": (
+        "ai",
+        (
+            PLAY,
+            AI_TURN,
+            "while True:\n                try: sum(range(99))\n                except: pass",
+        ),
+    ),
+}
+
+CORRECT = {
+    "plain": (),
+    "chatty": (
+        importing("os, time"),
+        in_winner('print("checking", self._turn_number)'),
+        (TREE, "twin.add_token(column)", "twin.add_token(column); print(twin)"),
+        (PLAY, AI_TURN, 'time.sleep(2); os.system("cls"); input("Press Enter for my move...")'),
+        (PLAY, "    announce(game", "        print(game, game.get_winner())\n    announce(game"),
+        (
+            PLAY,
+            ANNOUNCE,
+            'print("A tie, nobody wins" if winner == "DRAW" else f"The winner is {winner}")',
+        ),
+        (PLAY, "    while (mode", '    input("Hit return to begin")\n    while (mode'),
+        (PLAY, GUARD, "main()"),
+    ),
+    "terse": (
+        (
+            PLAY,
+            SIZES,
+            'cols, rows = int(input("Width: ")), int(input("Height: "))\n'
+            "    if not 3 <= min(rows, cols) <= max(rows, cols) <= 7:\n        return",
+        ),
+        (PLAY, "(rows, cols)\n    print(game)", "(rows, cols)"),
+        (PLAY, "_root\n    print(board)", "_root"),
+        (PLAY, 'f"{who} turn. Choose column (0 to {board.get_columns() - 1}): "', '"> "'),
+        (PLAY, ANNOUNCE, 'print("Result:", winner); exit()'),
+    ),
+    "random, with a slow tree for each move": (
+        importing("random"),
+        (BOARD, "[row[:] for row in self._board]", '__import__("copy").deepcopy(self._board)'),
+        (PLAY, BEST, "random.choice([at for at in worth if worth[at] == max(worth.values())])"),
+        (PLAY, "best_column(node, 1", "best_column(GameTree(board)._root, 1"),
+    ),
+    "guarded, and counting from 1": (
+        (PLAY, "        column = int(", "        try: column = -1 + int("),
+        (
+            PLAY,
+            '(0 to {board.get_columns() - 1}): "))',
+            '(1-{board.get_columns()}): "))\n        except: continue',
+        ),
+        (
+            PLAY,
+            SIZES,
+            "rows = cols = 0\n    while not (3 <= rows <= 7 and 3 <= cols <= 7):\n"
+            '        rows, cols = map(int, input("Rows and columns, as 4,5: ").split(","))',
+        ),
+        (
+            PLAY,
+            'input("Will you play as O or #? ").upper()',
+            '"O#"[int(input("1) O  2) #: ")) - 1]',
+        ),
+        (
+            PLAY,
+            "    announce(game.get_winner())",
+            '    announce(game.get_winner())\n    input("Again? (y/n) ")',
+        ),
+        (BOARD, '"".join(cell or', '"|".join(cell or'),
+    ),
+}
+
+HANGS = (in_winner("while True:", "    pass"),)
+
+
+def write_submission(folder, edits=()):
+    sources = {path.stem: path.read_text(encoding="utf-8") for path in BASE.glob("*.py")}
+    for module, old, new in edits:
+        if new is None:
+            del sources[module]
+        elif old is None:
+            sources[module] += new
+        else:
+            assert sources[module].count(old) == 1, old
+            sources[module] = sources[module].replace(old, new)
+    folder.mkdir(parents=True, exist_ok=True)
+    for module, source in sources.items():
+        (folder / f"{module}.py").write_text(source, encoding="utf-8")
+    return folder
+
+
+def faults_in(fields):
+    """The JSON of a submission's marks, as FAULTS spells it."""
+    lines = (line for line in fields["lines"] if not line["passed"])
+    return " ".join(line["check"] + "?" * (line["passed"] is None) for line in lines)

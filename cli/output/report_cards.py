@@ -3,7 +3,7 @@
 from c3.cli.output.advice import board_flags
 from c3.cli.output.drawing import draw
 from c3.cli.output.terminal import plain, print_table
-from c3.solver.display.wording import describe_mistake, describe_players, describe_result
+from c3.solver.display.wording import describe_mistake, describe_players, describe_result, sentence
 from c3.solver.games.notation import format_move
 from c3.solver.grading.card_marks import card_row, why_no_mistake
 from c3.solver.grading.report_card import Failure, ReportCard, Result
@@ -41,5 +41,7 @@ def _print_failure(result: Result, failure: Failure) -> None:
     if mistake:
         print(f"First mistake, move {mistake.position.ply + 1}:")
         print(f"{draw(mistake.position)}\n{describe_mistake(mistake)}")
+        if reading := record.reading(mistake.position.ply - record.start.ply):
+            print(plain(sentence(reading)))
     else:
         print(why_no_mistake(record))

@@ -35,6 +35,15 @@ def test_a_full_column_keeps_the_turn_and_a_copy_is_apart():
     assert "O" not in str(twin)
 
 
+def test_a_board_can_be_made_as_the_starter_makes_its_copies():
+    cells = [[None] * 3, ["O", None, None], ["O", "#", "#"]]
+    board = Connect3Board(3, 3, 4, cells)
+    assert board.add_token(0)
+    assert (board.get_winner(), board.get_turn_number(), cells[0][0]) == ("O", 5, None)
+    with pytest.raises(ValueError, match="3 rows of 4 cells"):
+        Connect3Board(3, 4, turn_number=4, board=cells)
+
+
 def test_table_and_search_agree_with_the_whole_game_tree(evaluator, searcher):
     def nodes_below(node, position):
         for source in (evaluator, searcher):

@@ -10,10 +10,9 @@ _WIN = re.compile(r"\b(wins?|won|winner|victor\w*|congrat\w*|champion|beats?)\b"
 _LOSS = re.compile(r"\b(loses?|lost|loser)\b", re.IGNORECASE)
 _DRAW = re.compile(r"\b(draw|drawn|drew|tie|tied|stalemate)\b", re.IGNORECASE)
 _NOBODY = re.compile(r"\b(no[ -]?one|nobody|neither|both|no win\w*|without)\b", re.IGNORECASE)
-_NOT_A_PLAYER = re.compile(
-    r"((?i:player|winner is|winner:|congratulations,?)\W*(DRAW|None)\b"
-    r"|\b(?i:draw|none)\W{0,2}(?i:wins|won|has won|is the winner))"
-)
+# What `get_winner` returns, where a player's token was meant.
+_NOT_A_PLAYER = re.compile(r"(?<!\b[aA] )\b(DRAW|None)\b|(?i:player draw|draw (wins|has won))")
+_RUNS_ON = re.compile(r"(:|\bis\.*)\n(?=\S+$)", re.MULTILINE)  # The result on a line of its own.
 _TALLY = re.compile(r"\b(wins|draws|ties|won)\s*[:=]\s*\d|\d+ (wins?|draws?)\b", re.IGNORECASE)
 _TOKEN = re.compile(r"\bO\b|#(?!\d)")
 _NUMBERED = re.compile(r"\b(?:player|p) ?#?(1|one|2|two)\b", re.IGNORECASE)
@@ -22,13 +21,15 @@ _OTHER = {"O": "#", "#": "O"}
 
 def announced(lines: list[str]) -> dict[str, str]:
     """Each result that is claimed (a token, DRAW or WIN_BY_NOBODY), with a line that claims it."""
+    lines = _RUNS_ON.sub(r"\1 ", "\n".join(lines)).splitlines()
     lines = [line for line in lines if not _TALLY.search(line)]
     plain = {claim: line for line in lines for claim in _claims(line)}
     return plain or {claim: line for line in lines[::-1] for claim in _hints(line)}
 
 
 def _claims(line: str) -> list[str]:
-    if _NOT_A_PLAYER.search(line) and _WIN.search(line) and not _NOBODY.search(line):
+    sentences = [] if _NOBODY.search(line) else re.split(r"(?<=\w)[.!?]+ (?=[A-Z][a-z])", line)
+    if any(_NOT_A_PLAYER.search(part) and _WIN.search(part) for part in sentences):
         return [WIN_BY_NOBODY]
     if _DRAW.search(line) or (_WIN.search(line) and _NOBODY.search(line)):
         return [DRAW]

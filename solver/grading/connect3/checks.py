@@ -30,7 +30,7 @@ def grade_submission(submission: Submission, step_seconds: float = STEP_SECONDS)
     with tempfile.TemporaryDirectory(prefix="c3-", ignore_cleanup_errors=True) as scratch:
         root = Path(scratch).resolve()
         try:
-            left_out = copy_to_scratch(submission.path, root)
+            left_out = copy_to_scratch(submission.path, root, submission.prefix)
         except InputError as error:
             return not_judged(submission.name, f"It cannot be opened: {error}.")
         files, notes = find_code(root)

@@ -33,14 +33,13 @@ class Dialogue:
         self._typed: list[str] = []
         self._screen = ""
         self._names = ["O", "#"]  # So that a winner's name is its token.
-        self._menu: set[str] = set()
-        self._menu_question: str | None = None
+        self._menu: Event | None = None
         self._first_column = 0
 
         self._exchange(None)
         if not self.asks:
             raise self.failure("The program ends without showing its menu.", "the menu", "the end")
-        self._menu, self._menu_question = prompts.menu_options(self.output), self.question
+        self._menu = self._event
         self.type(choice)
 
     @property
@@ -54,9 +53,12 @@ class Dialogue:
     @property
     def has_left(self) -> bool:
         """Whether the program has ended, or is back at its menu."""
-        if not self.asks or self._menu:
-            return not self.asks or self._menu <= set(words_in(self._event.output))
-        return self.question == self._menu_question
+        if not self.asks or self._menu is None:
+            return not self.asks
+        is_same_call = bool(self._event.place) and self._event.place == self._menu.place
+        if options := prompts.menu_options(self._menu.output):
+            return is_same_call or options <= set(words_in(self._event.output))
+        return is_same_call
 
     @property
     def wants_a_move(self) -> bool:
@@ -114,7 +116,7 @@ class Dialogue:
         if prompts.asks_name(question):
             self._names.reverse()
             return self._names[-1]
-        return self._aside(question) if self._menu_question is not None else None
+        return self._aside(question) if self._menu and not self.grids else None
 
     def _send(self, reply: str | None) -> Event:
         if reply is not None:

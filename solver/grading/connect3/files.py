@@ -14,6 +14,8 @@ MARKS_FILE = "marks.csv"
 
 # A browser or a learning platform may add "(1)" or "-1", or put a name and numbers in front.
 _FILE = re.compile(rf"(?:.*\d)?({'|'.join(MODULES)})(?:\(\d+\)|\d)?\.py")
+# "ann_41_907_playgame.py", where the last number differs from file to file.
+_OWNER = re.compile(r"(.*?\d)(?:_\d+)?_(?:connect|game|play)", re.IGNORECASE)
 _SPARE = re.compile(
     r"(?<![a-z])(backups?|bak|old|copy|draft|starter|template|original|skeleton|provided)(?![a-z])",
     re.IGNORECASE,
@@ -28,6 +30,7 @@ _PART = re.compile(
 class Submission(NamedTuple):
     name: str
     path: Path  # A folder or a zip file.
+    prefix: str = ""  # Of its files, where a whole class's lie in one folder.
 
 
 def module_of(path: Path) -> str | None:
@@ -70,20 +73,33 @@ def find_code(root: Path) -> tuple[dict[str, Path], list[str]]:
 def class_in(folder: Path) -> list[Submission]:
     """The submissions in a class's folder; none if it is one submission."""
     entries = [entry for entry in sorted(folder.iterdir()) if _may_be_submission(entry)]
+    loose = _loose_submissions(folder)
+    if len(loose) > 1 or (loose and entries and _is_class(folder, entries)):
+        return sorted(loose + _named(entries))
     if len(entries) == 1 and entries[0].is_dir() and not any(map(module_of, folder.iterdir())):
         return class_in(entries[0])
+    return _named(entries) if _is_class(folder, entries) else []
+
+
+def _is_class(folder: Path, entries: list[Path]) -> bool:
     people = [e for e in entries if not (_SPARE.search(e.name) or _PART.fullmatch(e.name))]
     unpacked = {entry.name for entry in people if entry.is_dir()}
     people = [entry for entry in people if entry.is_dir() or entry.stem not in unpacked]
     held = [_modules_in(entry) for entry in people]
     with_code = [modules for modules in held if modules]
     if any(map(module_of, folder.iterdir())):
-        is_class = len(with_code) > 1  # Beside the teacher's starter files.
-    else:
-        is_scattered = len(with_code) > 1 and sum(map(len, with_code)) == len(set().union(*held))
-        is_class = len(people) > 1 and bool(with_code) and not is_scattered
-    if not is_class:
-        return []
+        return len(with_code) > 1  # Beside the teacher's starter files.
+    is_scattered = len(with_code) > 1 and sum(map(len, with_code)) == len(set().union(*held))
+    return len(people) > 1 and bool(with_code) and not is_scattered
+
+
+def _loose_submissions(folder: Path) -> list[Submission]:
+    matches = (_OWNER.match(path.name) for path in folder.iterdir() if module_of(path))
+    prefixes = sorted({match[1] for match in matches if match})
+    return [Submission(tidy(prefix), folder, f"{prefix}_") for prefix in prefixes]
+
+
+def _named(entries: list[Path]) -> list[Submission]:
     uses = Counter(name_of(entry) for entry in entries)
     return [Submission(name_of(e) if uses[name_of(e)] == 1 else tidy(e.name), e) for e in entries]
 

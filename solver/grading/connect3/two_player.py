@@ -42,7 +42,7 @@ def _games() -> list[Played]:
 
 def _aside(question: str) -> str | None:
     if prompts.asks_yes_or_no(question):
-        return "y"
+        return "n" if "default" in question.lower() else "y"
     return "O" if prompts.asks_token(question) and not prompts.sides_named(question) else None
 
 

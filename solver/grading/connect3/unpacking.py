@@ -36,11 +36,11 @@ def files_under(folder: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
-def copy_to_scratch(source: Path, scratch: Path) -> list[str]:
+def copy_to_scratch(source: Path, scratch: Path, prefix: str = "") -> list[str]:
     """Returns a sentence for each archive inside that could not be opened."""
     room, left_out = Room(), []
     if source.is_dir():
-        _copy(source, scratch, room)
+        _copy(source, scratch, prefix, room)
     elif is_zip(source):
         unzip(source, scratch, room)
     else:
@@ -73,9 +73,9 @@ class Room:
         self._bytes, self._files = self._bytes + sum(sizes), self._files + len(sizes)
 
 
-def _copy(source: Path, scratch: Path, room: Room) -> None:
+def _copy(source: Path, scratch: Path, prefix: str, room: Room) -> None:
     try:
-        for path in files_under(source):
+        for path in (path for path in files_under(source) if path.name.startswith(prefix)):
             size = path.stat().st_size
             if size < 1 << 20 or path.suffix.lower() in (".py", ".zip"):  # No report or video.
                 room.take([size])

@@ -69,11 +69,15 @@ class _Keyboard(io.StringIO):
 
 def skip_waits() -> None:
     """Sleeping and clearing the screen are for a person, and would cost minutes in all."""
-    system = os.system
+    sleep, system = time.sleep, os.system
+
+    def only_in_background(seconds: Any) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            sleep(seconds)
 
     def unless_for_show(command: Any) -> int:
         first_word = str(command).lower().split()[:1]
         return 0 if first_word in ([], ["cls"], ["clear"], ["pause"]) else system(command)
 
-    time.sleep = lambda _: None
+    time.sleep = only_in_background
     os.system = unless_for_show

@@ -1,0 +1,153 @@
+"""What `c3 grade` takes as a submission or a class, and the report that it writes."""
+
+import csv
+import json
+import subprocess
+import zipfile
+
+import planted
+import pytest
+
+from c3.solver.grading.connect3 import unpacking
+from c3.solver.grading.connect3.files import class_in, find_code
+
+THREE = ("connect3board.py", "gametree.py", "playgame.py")
+CRASH = "raise ValueError('<script>\\x1b[2J')\n"
+
+
+def zipped(path, members):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
+
+
+def sheet(folder):
+    with (folder / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_zip_in_a_zip_with_other_spellings_passes(c3, tmp_path):
+    names = ("Connect3Board.py", "GameTree (1).py", "play_game.py")
+    sources = [(planted.BASE / name).read_text() for name in THREE]
+    members = {f"A2\\src\\{name}": source for name, source in zip(names, sources, strict=True)}
+    members |= {f"{folder}/{name}": CRASH for name in THREE for folder in ("__MACOSX", "old")}
+    zipped(tmp_path / "Zoë.zip", {"a2.zip": zipped(tmp_path / "a2.zip", members).read_bytes()})
+    outcome = c3("grade Zoë.zip --time 12000")
+    assert (outcome.status, outcome.out.splitlines()[-1]) == (0, "PASS: 5 of 5 checks passed.")
+    assert "Other copies, not graded: a2.zip/old/connect3board.py" in outcome.out
+
+
+def test_a_class_gets_a_report_in_which_names_and_output_stay_text(c3, write, tmp_path):
+    write("class/=Zoë Ann_7_file/work/connect3board.py", CRASH)
+    write("class/Bo/essay.txt", "")
+    write("class/Cy.zip", "cut short")
+    zipped(tmp_path / "class/Di.zip", {"../../playgame.py": "import os; os._exit(3)"})
+    outcome = c3("grade class --report marks --jobs 2 --json")
+    assert outcome.status == 1
+    assert [(one["name"], planted.faults_in(one)) for one in outcome.json] == [
+        ("=Zoë Ann_7_file", "winner two_player tree scores ai"),
+        ("Bo", "winner two_player tree scores ai"),
+        ("Cy", "winner? two_player? tree? scores? ai?"),
+        ("Di", "winner two_player tree scores ai"),
+    ]
+    assert "work/connect3board.py, line 1" in outcome.json[0]["lines"][0]["detail"]
+    assert "exited with status 3" in outcome.json[3]["lines"][1]["detail"]
+    assert not list(tmp_path.rglob("playgame.py"))
+
+    first, _, damaged, _ = sheet(tmp_path / "marks")
+    assert list(first) == ["name", *planted.CHECKS, "score", "out_of", "page"]
+    assert (first["name"], first["ai"], damaged["ai"]) == ("'=Zoë Ann_7_file", "fail", "not judged")
+    folder = tmp_path / "marks/=Zoë Ann_7_file"
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;" in page and "<script" not in page
+    results = json.loads((folder / "results.json").read_text())
+    assert (results["score"], results["output_format"]) == (0, "text")
+    assert [(test["name"], test["status"]) for test in results["tests"]] == [
+        (check, "failed") for check in planted.CHECKS
+    ]
+    assert "\x1b" not in c3("grade class").out
+
+
+@pytest.mark.parametrize(
+    ("paths", "names"),
+    [
+        ("ann/* bo/a2/* cy.zip", "ann bo cy"),
+        ("download/ann/* download/bo/* __MACOSX/ann/*", "ann bo"),
+        ("* ann/* bo/* marks/marks.csv", "ann bo"),
+        ("ann/* bo/essay.docx", "ann bo"),
+        ("ann/* ann.zip bo.rar", "ann ann.zip bo"),
+        ("ann_4_90_playgame.py ann_4_91_gametree.py bo_5_92_playgame-1.py", "ann_4 bo_5"),
+        ("* backup/* tests/test.py", ""),
+        ("src/* docs/plan.docx", ""),
+        ("a2/* a2.zip a2-old/* venv/*", ""),
+        ("board/connect3board.py tree/gametree.py menu/playgame.py", ""),
+    ],
+)
+def test_a_class_is_told_from_one_submission(paths, names, write, tmp_path):
+    for path in paths.split():
+        for name in THREE:
+            write(path.replace("*", name), "")
+    assert [one.name for one in class_in(tmp_path)] == names.split()
+
+
+def test_among_copies_the_fullest_is_graded(write, tmp_path):
+    for folder, text in (("a", "#"), ("b", "# more"), ("backup", "# the most")):
+        for name in THREE:
+            write(f"{folder}/{name}", text)
+    write("playgame.py", "")
+    assert {path.parent.name for path in find_code(tmp_path)[0].values()} == {"b"}
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("empty", "holds no connect3board.py"),
+        ("gone.zip", "there is no file or folder"),
+        ("cut.zip", "the zip file is damaged"),
+        ("large.zip", "more than the limit of 1 MiB"),
+        ("ann --section walls", "--section is for agents"),
+        ("ann --branch main", "need a roster"),
+        ("ann --out games.jsonl", "give --report"),
+        ("ann --report cut.zip", "cut.zip"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(line, words, c3, write, tmp_path, monkeypatch):
+    monkeypatch.setattr(unpacking, "MAX_BYTES", 1 << 20)
+    zipped(tmp_path / "large.zip", {"playgame.py": "#" * (2 << 20)})
+    for name in ("empty/essay.txt", "cut.zip", "ann/playgame.py"):
+        write(name, "PK")
+    outcome = c3(f"grade {line}")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert words in outcome.err
+
+
+def test_a_roster_of_agents_gets_their_cards_and_a_report(c3, write, tmp_path):
+    write("broken.py", CRASH)
+    write("roster.csv", "team,agent,repo\na,solution,\nb,first,\nc,broken.py,\nd,x.py,nowhere\n")
+    a, b, c, d = c3("grade roster.csv --section connect --time 20000 --report marks --json").json
+    assert [one["passed"] for one in (a, b, c, d)] == [True, False, False, False]
+    [alone] = c3("grade first --section connect --time 20000 --report one --json").json
+    assert [line["losses"] for line in b["lines"]] == [line["losses"] for line in alone["lines"]]
+    assert ("ValueError" in c["error"], "Fetch failed" in d["error"]) == (True, True)
+    column = "Connect 3 against every opponent as #"
+    verdicts = [row[column] for row in sheet(tmp_path / "marks")]
+    assert verdicts == ["pass", "fail", "fail", "not judged"]
+    assert "<svg" in (tmp_path / "one" / sheet(tmp_path / "one")[0]["page"]).read_text()
+
+
+def test_a_classroom_export_may_hold_submissions(c3, write, tmp_path):
+    repo = write("ann/a2/connect3board.py", CRASH).parents[1]
+    for words in ("init -b trunk", "add .", "-c user.name=a -c user.email=a@a commit -m a"):
+        subprocess.run(["git", *words.split()], cwd=repo, check=True, capture_output=True)
+    write("export.csv", f"github_username,student_repository_url\nann,{repo.as_uri()}\n")
+    [ann] = c3("grade export.csv --json").json
+    assert (ann["name"], ann["notes"][0][:6]) == ("ann", "Commit")
+    assert "a2/connect3board.py, line 1" in ann["lines"][0]["detail"]
+
+
+def test_a_kaggle_agent_is_graded_on_connect(c3, write):
+    write("kaggle.py", "def agent(observation, configuration):\n    return 9\n")
+    assert c3("grade kaggle.py --json").json[0]["section"] == "connect"
+    assert "use --section connect" in c3("grade kaggle.py --section walls").err

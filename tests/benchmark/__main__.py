@@ -17,7 +17,9 @@ import bench_matches
 import bench_play
 import bench_scale
 import bench_search
+import bench_site
 import bench_tables
+import bench_tournaments
 from harness import Bench
 
 SECTIONS = {
@@ -29,6 +31,8 @@ SECTIONS = {
     "arena": bench_arena.run,
     "matches": bench_matches.run,
     "labels": bench_labels.run,
+    "tournaments": bench_tournaments.run,
+    "site": bench_site.run,
     "scale": bench_scale.run,
 }
 

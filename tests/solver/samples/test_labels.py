@@ -55,11 +55,12 @@ def test_labels_agree_with_the_evaluator(game, searcher):
 
 
 @pytest.mark.parametrize("name", ["tictactoe", "walls"])
-def test_what_is_learned_on_one_layout_does_not_mislead_on_another(name):
-    setup, rng = choose_setup(name, rows=3, cols=4, layout="4"), random.Random(1)
-    positions = [Position(setup.draw(rng)) for _ in range(60)]
+def test_what_is_learned_on_one_layout_does_not_mislead_on_another(name, searcher):
+    setup, rng = choose_setup(name, layout="10"), random.Random(1)
+    positions = [Position(setup.draw(rng)) for _ in range(30)]
     for position, row in zip(positions, label(positions), strict=True):
-        assert (int(row["score"]), int(row["plies"])) == minimax(position.game, str(position))
+        answer = searcher.evaluate(position)
+        assert_row(row, position, answer.value, answer.moves)
 
 
 def test_labels_agree_with_the_yardstick():

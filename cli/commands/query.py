@@ -51,13 +51,14 @@ def run(
     """
     evaluator = Evaluator(db, tables=not no_table, jobs=jobs)
 
-    def answer(board: object, reading: Reading) -> None:
+    def answer(board: object, reading: Reading) -> Evaluation:
         evaluation = evaluator.evaluate(reading.position, time, moves=not brief)
         if as_json:
             print_json(evaluation_fields(evaluation, brief, reading.one_based, reading.tokens))
         else:
             _print_heading(board, reading)
             _print_answer(evaluation, reading)
+        return evaluation
 
     if file is None:
         if position is None:
@@ -74,7 +75,7 @@ def run(
     for number, (board, reading) in items:
         if not as_json:
             print(f"Line {number}: {reading.grid(reading.position)}")
-        answer(board, reading)
+        items.compare(number, board, answer(board, reading).value)
         if not as_json:
             print(flush=True)
     if not items.item_count:

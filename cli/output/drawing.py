@@ -13,7 +13,7 @@ def draw(position: Position, one_based: bool = False, tokens: Tokens | None = No
     styles = dict(zip((*tokens, "W"), _STYLES, strict=True)) if in_colour() else {}
     width = max(map(_width, tokens))
     by_column = game.rule_set.moves_are_columns
-    gap = "" if by_column and max(map(len, tokens)) == 1 else " "
+    gap = "" if by_column and width == 1 else " "
 
     def cell(mark: str) -> str:
         padding = " " * (width - _width(mark))

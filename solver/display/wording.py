@@ -2,33 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from c3.solver.games.game import Game
 from c3.solver.games.notation import format_move
-from c3.solver.games.position import Value
+from c3.solver.games.verdicts import counted as counted
+from c3.solver.games.verdicts import describe_score as describe_score
+from c3.solver.games.verdicts import describe_value as describe_value
 
 if TYPE_CHECKING:
     from c3.solver.matches.records import Record
     from c3.solver.matches.review import Reviewed
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def describe_score(game: Game, score: int, tokens: tuple[str, str] | None = None) -> str:
-    if score == 0:
-        return "a draw"
-    winner = (tokens or game.tokens)[score < 0]
-    return f"{winner} wins" + f" by {abs(score)}" * game.rule_set.has_margin
-
-
-def describe_value(game: Game, value: Value | None, tokens: tuple[str, str] | None = None) -> str:
-    if value is None:
-        return "not proven in time"
-    words = describe_score(game, value.score, tokens)
-    if value.plies == 0:
-        return words.replace("wins", "has won")
-    return words if game.rule_set.has_margin else f"{words} in {counted(value.plies, 'move')}"
 
 
 def describe_mistake(item: "Reviewed") -> str:

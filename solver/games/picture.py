@@ -1,11 +1,12 @@
-"""A board as a small SVG that needs no style sheet, script or font file."""
+"""A board as a small SVG that stands alone, for notebooks and reports."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from c3.solver.games.position import Position
+from c3.solver.games.game import Move
+from c3.solver.games.notation import format_move
+from c3.solver.games.position import Position, Value, coordinates, landing_cell
+from c3.solver.games.verdicts import describe_value
 
 Place = tuple[int, int]  # Row and column, from the top left.
 
@@ -15,11 +16,29 @@ _PLAYER_INKS = ("#b3261e", "#0b57d0")
 
 
 def position_svg(
-    position: "Position", highlight: Collection[Place] = (), tokens: Sequence[str] | None = None
+    position: Position, highlight: Collection[Place] = (), tokens: Sequence[str] | None = None
 ) -> str:
     tokens = tokens or position.game.tokens
     number_rows = not position.game.rule_set.moves_are_columns
     return grid_svg(position.cells(tokens), highlight, tokens, number_rows=number_rows)
+
+
+def evaluation_html(
+    position: Position, value: Value | None, best: Move | None, moves: Mapping[Move, Value | None]
+) -> str:
+    """The board with its best moves marked, beside the value of each move."""
+    game = position.game
+    best_moves = {move for move in moves if value and moves[move] == value} | {best}
+    cells = (landing_cell(game, position.filled, move) for move in best_moves if move is not None)
+    picture = position_svg(position, [coordinates(game, cell) for cell in cells])
+    turn = "The game is over" if position.is_over else f"{position.to_move} to move"
+    lines = [f"<b>{game}. {turn}: {describe_value(game, value)}.</b>"]
+    lines += (
+        f"{format_move(move)}: {describe_value(game, after)}" + " (best)" * (move in best_moves)
+        for move, after in moves.items()
+    )
+    style = "display: flex; gap: 1em; align-items: flex-start"
+    return f'<div style="{style}">{picture}<div>{"<br>".join(lines)}</div></div>'
 
 
 def grid_svg(

@@ -1,6 +1,7 @@
 """Lists as programs print them: Python, NumPy, JSON, Java, Rust and the like."""
 
 import re
+from typing import NamedTuple
 
 from c3.solver.errors import NotationError
 
@@ -10,45 +11,49 @@ _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _DECORATIONS = [
     (r"<\w+\.\w+: ('[^']*'|-?[0-9]+)>", r"\1"),  # A member of an enum.
     (r",\s*(dtype|device|shape)=(\([^)]*\)|'[^']*'|[\w.<]+)", ""),
-    (r"\b[A-Za-z_][\w.]*(?=\()|\bvec!|\b\w+::", ""),  # array(, np.int64(, Some(, Cell::
+    (r"(?<![\w.])[A-Za-z_][\w.]*+(?=\()|\bvec!|\b\w+::", ""),  # array(, np.int64(, Some(, Cell::
 ]
 _PIECE = re.compile(r"""'[^'\n]*'|"[^"\n]*"|:\w+:|[][(){},;:]|\s+|[^][(){},;:\s]+""")
+
+
+class _Value(NamedTuple):
+    """A finished group, as against the text and punctuation around it."""
+
+    value: object
+
+
+_Piece = str | _Value
 
 
 def nested(text: str) -> object:
     """Lists of lists of strings; a dictionary where there are keys. Several make one list."""
     for decoration, plain in _DECORATIONS:
         text = re.sub(decoration, plain, text)
-    openers: list[str] = []
-    groups: list[list[object]] = [[]]
+    closers: list[str] = []
+    groups: list[list[_Piece]] = [[]]
     for piece in _PIECE.findall(text.strip().rstrip(";")):
         if piece in _CLOSERS:
-            if len(openers) == MAX_DEPTH:
+            if len(closers) == MAX_DEPTH:
                 raise NotationError("the brackets are nested too deeply for a board")
-            openers.append(piece)
+            closers.append(_CLOSERS[piece])
             groups.append([])
         elif piece in _CLOSERS.values():
-            if not openers or _CLOSERS[opener := openers.pop()] != piece:
+            if not closers or closers.pop() != piece:
                 raise NotationError("the brackets do not match")
             group = _assembled(groups.pop())
-            is_call = opener == "(" and isinstance(group, list) and len(group) == 1
-            groups[-1].append(_Value(group[0] if is_call else group))  # type: ignore[index]
+            groups[-1].append(_Value(_lone(group) if piece == ")" else group))
         else:
             groups[-1].append(piece)
-    if openers:
+    if closers:
         raise NotationError("the brackets do not match")
-    whole = _assembled(groups[0])
-    return whole[0] if isinstance(whole, list) and len(whole) == 1 else whole
+    return _lone(_assembled(groups[0]))
 
 
-class _Value:
-    """A finished group, as against the punctuation around it."""
-
-    def __init__(self, value: object) -> None:
-        self.value = value
+def _lone(group: object) -> object:
+    return group[0] if isinstance(group, list) and len(group) == 1 else group
 
 
-def _assembled(pieces: list[object]) -> list[object] | dict[str, object]:
+def _assembled(pieces: list[_Piece]) -> object:
     if ";" in pieces:  # Ends a row in MATLAB.
         return [_assembled(row) for row in _split(pieces, ";") if _values(row)]
     fields = _split(pieces, ",")
@@ -62,8 +67,8 @@ def _assembled(pieces: list[object]) -> list[object] | dict[str, object]:
     return [value for field in fields for value in _values(field) or [""]]
 
 
-def _split(pieces: list[object], separator: str) -> list[list[object]]:
-    parts: list[list[object]] = [[]]
+def _split(pieces: list[_Piece], separator: str) -> list[list[_Piece]]:
+    parts: list[list[_Piece]] = [[]]
     for piece in pieces:
         if piece == separator:
             parts.append([])
@@ -72,9 +77,9 @@ def _split(pieces: list[object], separator: str) -> list[list[object]]:
     return parts
 
 
-def _values(pieces: list[object]) -> list[object]:
+def _values(pieces: list[_Piece]) -> list[object]:
     return [
-        piece.value if isinstance(piece, _Value) else str(piece).strip("'\"")
+        piece.value if isinstance(piece, _Value) else piece.strip("'\"")
         for piece in pieces
-        if not (isinstance(piece, str) and piece.isspace())
+        if isinstance(piece, _Value) or not piece.isspace()
     ]

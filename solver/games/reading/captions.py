@@ -17,8 +17,8 @@ _MOVER = re.compile(
     r"|(?:turn|to move|next|next player|current player): *(?:player )?(\S+)",
     re.IGNORECASE,
 )
-_LISTED_MOVE = re.compile(r"\s*[0-9](,[0-9])?: .*(wins|won|draw|proven)")
-_RUN_OF_CELLS = re.compile(r"(?:^|\s)(?:[-._XO#RY012🔴🟡⚪][ ,]*){3,}(?:\s|$)", re.IGNORECASE)
+_OWN_LINE = re.compile(r"\s*[0-9](,[0-9])?: .*(wins|won|draw|proven)|Score: |Line [0-9]+: ")
+_RUN_OF_CELLS = re.compile(r"(?:^|\s)(?:[-._XO#RY012🔴🟡⚪](?:,| *)){3,}(?:\s|$)", re.IGNORECASE)
 
 
 def is_prose(line: str) -> bool:
@@ -44,7 +44,7 @@ def apart(lines: list[str]) -> tuple[list[str], Facts]:
         raise NotationError("there are words between the rows, or more than one board")
     for line in (line for line in lines if line not in boards[0]):
         is_row = _RUN_OF_CELLS.search(line) and re.search(r"[^\s=*-]", line)
-        if is_row and not _LISTED_MOVE.match(line):
+        if is_row and not _OWN_LINE.match(line):
             raise NotationError(f"{quoted(line)} may be a row of the board; take the words away")
     board = "\n".join(boards[0]).strip("\n").split("\n")
     return board, _facts_in([lines[at].strip() for at in prose])
@@ -57,7 +57,7 @@ def _facts_in(captions: list[str]) -> Facts:
             if re.match(rf"\W*(welcome to )?{title}\b", caption.lower()):
                 connect = length if RULE_SETS[name].has_variants else None
                 facts = facts._replace(game=name, connect=connect)
-        if caption.startswith("Score: X ") and facts.game is None:
+        if re.fullmatch(r"Score: \S+ [0-9]+, \S+ [0-9]+", caption) and facts.game is None:
             facts = facts._replace(game=WALLS.name)
         if match := _MOVER.search(caption):
             facts = facts._replace(mover=(match[1] or match[2]).strip("().,!"))

@@ -6,7 +6,7 @@ yields every way to take its lines, and the ways that end in a board are compare
 
 import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import pairwise, product
 
 from c3.solver.errors import NotationError
 from c3.solver.games.reading import shapes
@@ -17,7 +17,8 @@ from c3.solver.games.reading.splitting import shows_empties, splittings
 MAX_LINES = 60
 
 _RULE = re.compile(r"[+|:\s]*[-=_*~‾][-=_*~‾+|:,\s]*")
-_ROW_LABEL = re.compile(r" *\|? *([0-9A-Za-z])(?:[:)]|\.(?= ))?(?:[,;\t]|(?=[ |])|$)")
+_ROW_LABEL = re.compile(r" *+\|? *+([0-9A-Za-z])(?:[:)]|\.(?= ))?(?:[,;\t]|(?=[ |])|$)")
+_LIKELIEST_SIZES = {(3, 3), (6, 7)}
 _SEQUENCES = ("01234567", "1234567", "ABCDEFG")
 
 
@@ -33,7 +34,7 @@ def find_grid(lines: list[str], settings: Settings) -> Grid:
     boards = [way for way in boards if shapes.is_numbered(way[0])] or boards
     boards = [way for way in boards if shapes.fits(shapes.size_of(way[0]), settings)] or boards
     if not any(doubtful for _, doubtful in boards):
-        boards = [way for way in boards if shapes.size_of(way[0]) in shapes.USUAL_SIZES] or boards
+        boards = [way for way in boards if shapes.size_of(way[0]) in _LIKELIEST_SIZES] or boards
     if any(grid != boards[0][0] for grid, _ in boards):
         raise shapes.ambiguous(shapes.size_of(grid) for grid, _ in boards)
     return boards[0][0]
@@ -79,28 +80,29 @@ def _without_column_labels(lines: list[str]) -> Iterator[tuple[str, list[str], b
 
 
 def _without_rules(lines: list[str]) -> Iterator[list[str]]:
-    rules = {line for line in lines if _RULE.fullmatch(line)}
-    rows = [line for line in lines if line.strip() and line not in rules]
-    models = (
-        rows
-        or sorted(rules, key=lambda line: (bool(re.search("[+=]", line)), -_pattern(line)[1]))[:1]
-    )
-    like_rows = {
-        line
-        for line in rules
-        if len(set(re.findall(r"[^\s|,]", line))) == 1
-        and not re.search("[=‾]", line)
-        and _pattern(line) in map(_pattern, models)
-    }
-    marks = set(re.findall(r"[-_*~](?!1\b)", "".join(rows)))
-    empty_rows = {line for line in like_rows if not rows or marks & set(line)}
-    yield from _between_rules(lines, rules - empty_rows)
-    if (
-        like_rows - empty_rows
-        and not shows_empties(rows)
-        and not re.search(r"\| +\|", "".join(rows))
-    ):
-        yield from _between_rules(lines, rules - like_rows)
+    """A line of dashes is an empty row where it is laid out like one, and dashes mark cells."""
+    dashed = {line for line in lines if _RULE.fullmatch(line)}
+    rows = [line for line in lines if line.strip() and line not in dashed]
+    inked = [row for row in rows if row.strip("| ")]
+    like_rows = {line for line in dashed if _could_be_row(line, rows, inked)}
+    cell_marks = set(re.findall(r"[-_*~](?!1\b)", "".join(inked)))
+    empty_rows = {line for line in like_rows if not inked or cell_marks & set(line)}
+    if like_rows == empty_rows or shows_empties(rows) or re.search(r"\| +\|", "".join(inked)):
+        yield from _between_rules(lines, dashed - empty_rows)
+        return
+    # The other rows are full, and so do not show what an empty cell looks like.
+    yield from _between_rules(lines, dashed - like_rows)
+    if not any(upper in rows and lower in rows for upper, lower in pairwise(lines)):
+        yield from _between_rules(lines, dashed)
+
+
+def _could_be_row(line: str, rows: list[str], inked: list[str]) -> bool:
+    bars, words, longest = pattern = _pattern(line)
+    if len(set(re.findall(r"[^\s|,]", line))) > 1 or re.search("[=‾]", line):
+        return False
+    if inked:
+        return pattern in map(_pattern, inked)
+    return 1 in (words, longest) and all(row.count("|") == bars for row in rows)
 
 
 def _pattern(line: str) -> tuple[int, int, int]:
@@ -139,7 +141,11 @@ def _without_row_labels(rows: list[str]) -> Iterator[tuple[list[str], bool]]:
         known.startswith(way) for known in _SEQUENCES for way in (labels, labels[::-1])
     )
     if len(matches) == len(rows) >= 3 and is_sequence:
-        yield [_unlabelled(match) for match in matches], False
+        rests = [match.string[match.end() :] for match in matches]
+        if all(re.match(r" ?\|", rest) for rest in rests):  # A frame starts here.
+            yield [rest.lstrip() for rest in rests], False
+        else:
+            yield list(map(_unlabelled, matches)), False
         yield rows, True
     else:
         yield rows, False

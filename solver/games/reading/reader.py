@@ -2,7 +2,6 @@
 
 import operator
 import warnings
-from contextlib import suppress
 from typing import SupportsIndex
 
 from c3.solver.errors import InputError, NotationError, Notice, Retry, Setting
@@ -113,6 +112,12 @@ def _read_own(text: str, settings: Settings) -> Reading | None:
     if own.is_grid(text):
         return own.read_grid(text, settings)
     if notation.is_move_list(text):
-        with suppress(InputError):  # Digits that are no game of columns may yet be cells.
+        try:
             return own.read_columns(text, settings)
+        except InputError:  # Digits that are no game of columns may yet be cells, or have a score.
+            digits = [character for character in text if character.isdigit()]
+            if not (
+                settings.takes_cells or " " in text or (len(digits) >= 9 and max(digits) < "3")
+            ):
+                raise
     return None

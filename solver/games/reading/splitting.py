@@ -11,21 +11,12 @@ _DELIMITERS = "|\t,;"
 
 def delimited(line: str) -> list[str]:
     """The fields of a single line, or none if nothing but spaces parts them."""
-    for delimiter in _DELIMITERS:
-        if line.count(delimiter) > 1:
-            fields = [field.strip("\"'") for field in line.split(delimiter)]
-            if (
-                EMPTIES & set(map(as_mark, filter(str.strip, fields)))
-                or len(max(fields, key=len)) > 3
-            ):
-                return [field for field in fields if field.strip()] if _padded(fields) else fields
-            return fields
-    return []
-
-
-def _padded(fields: list[str]) -> bool:
-    """Whether the only empty fields are at the ends."""
-    return "" not in "\n".join(map(str.strip, fields)).strip("\n").split("\n")
+    delimiter = next((one for one in _DELIMITERS if line.count(one) > 1), None)
+    if delimiter is None:
+        return []
+    if shows_empties([line]):  # So an empty field at either end is no cell.
+        line = line.strip(delimiter + " ")
+    return [field.strip("\"'") for field in line.split(delimiter)]
 
 
 def shows_empties(rows: list[str]) -> bool:
@@ -75,7 +66,7 @@ def _without_edges(fields: list[list[str]], delimiter: str) -> Iterator[Grid]:
         return
     if left and right:
         yield [row[1:-1] for row in grid]
-    if left and not right:
+    if left:
         yield [row[1:] for row in grid]
     if right and not all(2 * len(row[-1]) > inner for row in fields):
         yield [row[:-1] for row in grid]

@@ -45,6 +45,12 @@ class Evaluation(NamedTuple):
     source: Source
     moves: dict[Move, Value | None]  # A move's plies include that move.
 
+    def _repr_html_(self) -> str:
+        """For notebooks."""
+        from c3.solver.games.picture import evaluation_html
+
+        return evaluation_html(self.position, self.value, self.best, self.moves)
+
 
 class Evaluator:
     """Answers exactly or not at all. It remembers its searches, so keep one for many calls.
@@ -63,7 +69,7 @@ class Evaluator:
         books: Books = shipped_book,
     ) -> None:
         self._db, self._use_tables, self._on_bad_table = db, tables, on_bad_table
-        self._jobs = jobs or usable_cores()
+        self._jobs = int(jobs or usable_cores())
         self._openers: dict[Source, Callable[[Game], Table | None]] = {
             "table": lru_cache(KEPT_TABLES)(self._open_table),
             "book": lru_cache(KEPT_TABLES)(books),

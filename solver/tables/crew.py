@@ -92,7 +92,7 @@ class Crew(NamedTuple):
 @contextmanager
 def hire(jobs: int | None, memory: int, scheduler: str | None, folder: Path) -> Iterator[Crew]:
     if scheduler is None:
-        hands = jobs or usable_cores()
+        hands = int(jobs or usable_cores())  # NumPy's small integers would overflow.
         with ThreadPoolExecutor(hands) as executor:
             yield Crew(executor, hands, memory)
     else:

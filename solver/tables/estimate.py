@@ -55,7 +55,7 @@ def usual_memory() -> int:
 
 def require_room(game: Game, folder: Path, memory: int | None) -> int:
     """Refuse a board that cannot fit, and return the memory cap to work under."""
-    memory = usual_memory() if memory is None else memory
+    memory = usual_memory() if memory is None else int(memory)
     free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
     free += sum(
         file.stat().st_size for file in folder.glob("*") if file.exists()

@@ -85,7 +85,7 @@ def test_a_likelier_reading_is_a_warning():
         assert parse("0,0 1,1").game.name == "connect"
 
 
-@pytest.mark.parametrize("number", [np.uint8, np.int64])
+@pytest.mark.parametrize("number", [np.int8, np.uint8, np.int64])
 def test_numpy_integers(number, tmp_path):
     game = new_game("connect", number(6), number(7), number(4))
     assert game == new_game("connect", 6, 7, 4)
@@ -113,6 +113,13 @@ def texts_in(svg):
 
 def test_a_position_draws_itself():
     assert texts_in(parse("020")._repr_svg_()) == [*"012", *"OO#"]
+
+
+def test_an_evaluation_draws_itself(evaluator):
+    page = evaluator.evaluate(parse("020"))._repr_html_()
+    assert "0: # wins in 5 moves (best)<br>1: O wins in 2 moves<br>" in page
+    assert page.count("#ffe58a") == 1
+    assert "X has won" in evaluator.evaluate(parse("XXX/OO./..."))._repr_html_()
 
 
 def test_a_grid_is_drawn_as_text_whatever_it_holds():

@@ -11,10 +11,9 @@ from c3.solver.agents import rust
 from c3.solver.agents.registry import command_of
 from c3.solver.errors import InputError, Setting, quoted
 from c3.solver.tournaments import classroom
-from c3.solver.tournaments.roster_file import OPEN_QUOTE, Row, Sheet, read_sheet
+from c3.solver.tournaments.roster_file import MAX_NAME_LENGTH, OPEN_QUOTE, Row, Sheet, read_sheet
 
 MAX_TEAMS = 500
-MAX_NAME_LENGTH = 64
 TOURNAMENT_BRANCH = "tournament"
 DEFAULT_BRANCH = "HEAD"  # Git's name for whichever branch a repository has as its default.
 SHOWN_FAULTS = 20

@@ -12,6 +12,7 @@ from c3.solver.errors import InputError
 from c3.solver.system.arguments import paths_as_input
 
 MAX_ROSTER_BYTES = 1 << 20
+MAX_NAME_LENGTH = 64
 SEPARATORS = ",;\t|"
 OPEN_QUOTE = "a quote is never closed, so it takes in the rows below"
 
@@ -23,7 +24,7 @@ class Row(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    header: Row  # In lower case.
+    header: Row  # In lower case, with underscores for spaces.
     rows: list[Row]  # The filled ones below it.
     separator: str
 
@@ -35,7 +36,8 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet | No
     for separator in SEPARATORS:
         readings.append(rows := list(_rows(lines, separator)))
         for row in rows:
-            if not row.open_quote and is_header(header := [cell.lower() for cell in row.cells]):
+            header = [cell.lower().replace(" ", "_") for cell in row.cells]
+            if not row.open_quote and is_header(header):
                 below = (other for other in rows[row.number :] if other.cells != row.cells)
                 filled = [other for other in below if any(other.cells) or other.open_quote]
                 return Sheet(Row(row.number, header), filled, separator)

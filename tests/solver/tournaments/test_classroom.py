@@ -41,8 +41,9 @@ def test_an_export_is_played_with_flags_for_what_it_lacks(c3, write):
 def test_a_group_is_one_team(write):
     rows = [("a", "x/1", "Équipe #1!"), ("b", "x/2", "=2"), ("c", "x/1", "Équipe #1!")]
     rows += [("d", "x/ttt-3", "三"), ("e", "x/ttt-4.git", ""), ("f", "x/ttt-4.git", "")]
-    teams = read_roster(write("class.csv", export(*rows, more=",group_name")), playing=False)
-    assert [team.team for team in teams] == ["Equipe_1", "2", "d", "ttt-4"]
+    rows += [("g", "x/5", "组1"), ("h", "x/6", "队1")]
+    teams = read_roster(write("class.csv", export(*rows, more=",Group Name")), playing=False)
+    assert [team.team for team in teams] == ["Equipe_1", "2", "d", "ttt-4", "g", "h"]
     assert {(team.agent, team.branch) for team in teams} == {("", "HEAD")}
 
 

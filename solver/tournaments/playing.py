@@ -43,6 +43,7 @@ class Venue:
                 for name in outcome.record.names:
                     self._note(name, outcome.stalled.get(name))
                 yield outcome
+        self._umpire.leave()
 
     def _note(self, name: str, stall: str | None) -> None:
         if name in self._benched:

@@ -79,6 +79,10 @@ class Umpire(NamedTuple):
         stalled = {names[side]: details[side] for side in faults if _is_stall(faults[side])}
         return Outcome(record, (printed[0], printed[1]), stalled)
 
+    def leave(self) -> None:
+        """Free the memory of the built-in agents' searches, before the review takes as much."""
+        _evaluator.cache_clear()
+
     def _untried_fault(self, record: Record, winner: int, agent: Agent) -> Forfeit | None:
         """A team that won before its first move must show that it could have made one."""
         has_moved = any(record.side_of(index) == winner for index in range(len(record.moves)))

@@ -1,12 +1,20 @@
 """Real git repositories for teams, and the results of tournaments between them."""
 
 import json
+import shutil
 import subprocess
+import sys
+
+import pytest
 
 PLAYER = "def solve(board, player, time_limit_ms):\n    return board.moves()[{}]\n"
 
+needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="uses sh, or POSIX signals")
+
 
 def git(repo, *arguments):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     settings = ["user.name=test", "user.email=test@example.com", "protocol.file.allow=always"]
     options = [word for setting in settings for word in ("-c", setting)]
     return subprocess.check_output(["git", "-C", repo, *options, *arguments], text=True).strip()

@@ -36,10 +36,10 @@ def chosen_profile(profile: object) -> str:
 
 def profile_asked(commands: str) -> str | None:
     """Which of PROFILES a command line has cargo use, if that can be told from it."""
-    words = commands.split()
-    if not re.search(r"\bcargo (build|run)\b", commands) or "--profile" in commands:
+    options = re.findall(r"\s--?(\w+)", commands)
+    if not re.search(r"\bcargo (build|run)\b", commands) or "profile" in options:
         return None
-    return "release" if "--release" in words or "-r" in words else "dev"
+    return "release" if "release" in options or "r" in options else "dev"
 
 
 def environment(target: Path | None, profile: str | None) -> dict[str, str]:

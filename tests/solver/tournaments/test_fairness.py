@@ -2,7 +2,7 @@ import random
 from itertools import permutations
 
 import pytest
-from repositories import PLAYER
+from repositories import PLAYER, needs_posix
 
 from c3.solver import InputError, Position, Record, read_records, review, run_tournament
 from c3.solver.agents import outside
@@ -60,6 +60,7 @@ def test_a_forfeit_is_never_better_than_playing_on(game):
             assert margin_for(forfeit, 1 - loser) == -margin_for(forfeit, loser)
 
 
+@needs_posix
 @pytest.mark.parametrize("jobs", sorted({1, min(2, usable_cores())}))
 def test_an_agent_that_never_gets_ready_is_waited_for_twice(
     jobs, hold, write, tmp_path, monkeypatch
@@ -74,6 +75,7 @@ def test_an_agent_that_never_gets_ready_is_waited_for_twice(
     assert {record.detail for record in records} == {"", "not ready after 1 s"}
 
 
+@needs_posix
 def test_one_slow_start_is_forgiven_and_two_in_mid_run_are_not(hold, write, tmp_path, monkeypatch):
     monkeypatch.setattr(outside, "START_SECONDS", 1)
     write(

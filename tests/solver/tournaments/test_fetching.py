@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from repositories import commit, git
 
@@ -90,7 +92,8 @@ def test_a_damaged_clone_is_made_again(damaged, workshop, write, tmp_path):
 def test_a_failed_build_shows_its_first_error_and_its_end(error, workshop, write):
     before = "   Compiling quick-error v2.0.1\nwarning: unused import: `std::error::Error`\n" * 200
     write("log", f"{before}{error}\n" + "error: follows from it\n" * 900 + "the end")
-    detail = workshop.prepare(team(repo="", build="cat log && exit 3")).detail
+    show = "type" if sys.platform == "win32" else "cat"
+    detail = workshop.prepare(team(repo="", build=f"{show} log && exit 3")).detail
     cause, cut, first, *_, last = detail.splitlines()
     assert (cause, cut, last) == ("the build exited with status 3", "[...]", "the end")
     assert first.endswith("cannot find value")

@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from repositories import commit, published
+from repositories import commit, needs_posix, published
 
 from c3.solver import run_tournament
 from c3.solver.tournaments.censor import Censor
@@ -29,6 +29,7 @@ def host():
         server.shutdown()
 
 
+@needs_posix
 def test_no_token_or_path_is_published(host, write, tmp_path):
     talker = """
         import os, sys
@@ -85,6 +86,7 @@ def test_output_is_shown_only_if_allowed_and_outlasts_a_stop(allowed, write, tmp
         assert (f"musing as {side}" in "".join(files.values())) == allowed
 
 
+@needs_posix
 @pytest.mark.parametrize(
     ("text", "shown"),
     [

@@ -7,7 +7,7 @@ from collections import Counter
 
 import psutil
 import pytest
-from repositories import PLAYER, commit, games_in
+from repositories import PLAYER, commit, games_in, needs_posix
 
 from c3.solver.system.machine import usable_cores
 from c3.solver.tournaments import checkout
@@ -39,6 +39,7 @@ def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):
     assert len(games_in(second)) == len(games_in(tmp_path / "run")) == 12
 
 
+@needs_posix
 def test_teams_are_fetched_and_built_and_failures_stop_no_one(c3, write, tmp_path, monkeypatch):
     monkeypatch.setattr(checkout, "BUILD_SECONDS", 2)
     write("repo/src/draft.py", PLAYER.format(0))
@@ -99,6 +100,7 @@ def test_a_killed_run_resumes_with_its_own_seed_and_commits(c3, write, tmp_path)
     assert (rows["a"]["commit"], rows["a"]["forfeits"]) == (pinned, 0)
 
 
+@needs_posix
 @pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
 @pytest.mark.parametrize("blow", ["hang up", "kill the parent", "end a worker"])
 def test_however_a_parallel_run_ends_nothing_is_left_and_the_old_site_stays(

@@ -28,15 +28,15 @@ def hold(write, tmp_path):
 
 
 def test_format_1_resumes_on_its_own_schedule(tmp_path):
-    def untimed(folder):
-        return [game | {"ms": None} for game in games_in(folder)]
+    def as_played(folder):
+        return [game | {"ms": None, "returned": None} for game in games_in(folder)]
 
     shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
     arguments = tmp_path / "roster.csv", tmp_path / "unfinished"
     with pytest.raises(KeyboardInterrupt):
         run_tournament(*arguments, **OPTIONS, progress=stop_after(8))
     run_tournament(*arguments, **OPTIONS)
-    assert untimed(tmp_path / "unfinished") == untimed(RELEASED / "finished")
+    assert as_played(tmp_path / "unfinished") == as_played(RELEASED / "finished")
     assert not any("made-up-token" in text for text in published(tmp_path / "unfinished").values())
 
 

@@ -1,5 +1,7 @@
+import os
 import sys
 import threading
+import time
 import webbrowser
 from typing import Annotated
 
@@ -7,6 +9,8 @@ from typer import Option
 
 from c3.cli.input import options
 from c3.solver.errors import C3Error, MissingExtraError
+
+LISTEN_SECONDS = 0.2
 
 
 def run(
@@ -31,7 +35,16 @@ def run(
             f"cannot listen on port {port} ({error.strerror}); try another --port"
         ) from None
     address = f"http://{HOST}:{server.effective_port}/"
-    print(f"The explorer is at {address} (Ctrl-C stops it)", flush=True)
-    if sys.stdout.isatty() and not no_browser:
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    server.run()
+    serving = threading.Thread(target=server.run, daemon=True)
+    serving.start()
+    try:
+        print(f"The explorer is at {address} (Ctrl-C stops it)", flush=True)
+        if sys.stdout.isatty() and not no_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        while serving.is_alive():
+            time.sleep(LISTEN_SECONDS)  # Unlike a join, this hears Ctrl-C on Windows too.
+    except (KeyboardInterrupt, SystemExit):
+        # An orderly exit would wait for every search and compilation, and none holds anything
+        # that needs saving.
+        os._exit(0)
+    raise C3Error("the server stopped")

@@ -79,3 +79,12 @@ def test_alpha_beta_refuses_to_search_over_an_unproven_leaf(c3):
 
 def test_an_order_needs_a_search(c3):
     assert c3("tree 1 --best-first").status == 2
+
+
+def test_a_drawn_board_is_answered_in_its_own_tokens(c3):
+    board = "O . .\n. X .\n. . O"
+    out = c3("tree --first O --depth 1", board).out
+    assert "Max is O, Min is X" in out
+    assert "├─ 0,1 OX./.X./..O  Max 0" in out
+    [root] = c3("tree --first O --depth 0 --json", board).json
+    assert (root["position"], root["to_move"], root["tokens"]) == ("X../.O./..X", "O", ["O", "X"])

@@ -1,23 +1,37 @@
-// Asking the solver, and putting its answers into words.
-"use strict";
+// Values in words. The board and the tree both come here, so they cannot differ.
+// As in `c3 query`, a move's value counts that move, and a best move is one that keeps the
+// position's own value.
 
-/** The answer of a route. Aborting `signal` closes the connection, which stops the search. */
-async function ask(route, parameters, signal, body) {
-  const method = body ? "POST" : "GET";
-  const response = await fetch(`api/${route}?${new URLSearchParams(parameters)}`, { signal, method, body });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+import { ruleSetOf } from "./game.js";
+import { answerTo, askValues, isSettled } from "./questions.js";
+import { agentIsThinking } from "./state.js";
+
+export const signed = (number) => (number === 0 ? "0" : `${number > 0 ? "+" : "−"}${Math.abs(number)}`.replace("Infinity", "∞"));
+export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+/** The value of a move in a frame or, for the move "own", of the frame. It is a mark for board.js. */
+export function markOf(state, frame, move = "own") {
+  if (!frame.to_move) return describe(state.game, { score: frame.score, plies: 0 });
+  if (!state.showsValues) return null;
+  const answer = answerTo(state, askValues(state, frame));
+  const value = answer.data[move];
+  if (!value && isSettled(answer)) return { text: "?", label: "not proven in time", tone: "unknown" };
+  if (!value) return agentIsThinking(state) ? null : { text: "…", label: "not proven yet", tone: "unknown" };
+  const mark = describe(state.game, value);
+  return isBest(state, frame, move) ? { ...mark, best: true, label: `${mark.label}, a best move` } : mark;
 }
 
-/** A value as a mark on the board: short text for the cell, and a label in full. */
-function markOf(ruleSet, { score, plies }) {
-  if (score == null) return { text: "?", label: "not proven in time", tone: "unknown" };
-  if (score === 0) return { text: "draw", label: "a draw", tone: "for-neither" };
-  const tone = score > 0 ? "for-first" : "for-second";
-  const winner = ruleSet.tokens[score > 0 ? 0 : 1];
-  const detail = ruleSet.has_margin ? `by ${Math.abs(score)}` : plies ? `in ${plies}` : "";
-  const text = plies ? `${winner} wins` : `${winner} won`;
-  const unit = ruleSet.has_margin || !plies ? "" : plies === 1 ? " move" : " moves";
-  return { text, detail, tone, label: `${text} ${detail}${unit}`.trim() };
+export function isBest(state, frame, move) {
+  const { own, [move]: value } = answerTo(state, askValues(state, frame)).data;
+  return state.showsValues && move !== "own" && Boolean(own && value) && own.score === value.score && own.plies === value.plies;
+}
+
+function describe(game, { score, plies }) {
+  if (score === 0) return { score, text: "draw", label: "a draw", tone: "for-neither" };
+  const { has_margin } = ruleSetOf(game);
+  const [text, tone] = score > 0 ? [game.tokens[0], "for-first"] : [game.tokens[1], "for-second"];
+  const verb = plies ? "wins" : "has won";
+  const detail = has_margin ? `by ${Math.abs(score)}` : plies ? `in ${plies}` : "";
+  const inFull = has_margin || !plies ? detail : `in ${counted(plies, "move")}`;
+  return { score, text, verb, detail, tone, label: `${text} ${verb} ${inFull}`.trim() };
 }

@@ -6,6 +6,7 @@ Playwright drives a stock Firefox over WebDriver BiDi, where `page.go_back` neve
 
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -27,6 +28,10 @@ FIREFOX_PREFERENCES = {
 }
 
 
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A test run in the background ignores it.
+
+
 @pytest.fixture(scope="module")
 def start_server():
     """A function that starts `c3 serve`, and returns its address and its process."""
@@ -36,8 +41,11 @@ def start_server():
 
     def start(port=0):
         command = [*C3, "serve", "--port", str(port)]
-        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        return processes[-1].stdout.readline().split()[4], processes[-1]
+        process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+        )
+        processes.append(process)
+        return process.stdout.readline().split()[4], process
 
     yield start
     for process in processes:

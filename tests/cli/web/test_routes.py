@@ -1,11 +1,15 @@
 import http.client
 import json
+import signal
 from urllib.parse import quote, urlsplit
 
 import psutil
 import pytest
 
 from support import wait_until
+
+# Every move but 0 loses at once, and 0 takes a long search.
+HARD = "position=06060&connect=4&rows=7&cols=7"
 
 
 def send(server, path, body=None, **headers):
@@ -37,6 +41,10 @@ def test_query_answers_as_the_command_does(server, c3, position):
         ("/api/line?position=0&moves=0+0+0", {}, 400),
         ("/api/move?position=0&agent=cmd:true", {}, 400),
         ("/api/move?position=0&agent=agent.py", {}, 400),
+        ("/api/move?position=0&agent=heuristic:12", {}, 400),
+        ("/api/values?position=9", {}, 400),
+        ("/api/pruning?position=0&rows=7&cols=7&depth=9", {}, 400),
+        ("/api/pruning?position=3&connect=4&rows=7&cols=7&depth=1&time=1", {}, 422),
         ("/api/review", {"body": b"\xff["}, 400),
         ("/static/../server.py", {}, 404),
     ],
@@ -58,9 +66,43 @@ def test_it_listens_on_loopback_only(server):
 
 def test_leaving_stops_a_search_and_others_are_served_meanwhile(server):
     process = psutil.Process(server[1].pid)
-    assert answer(server, "/api/query?position=3&connect=4&time=1")[1]["exact"] is False
-    slow = send(server, "/api/query?position=3&connect=4")
+    assert (
+        answer(server, "/api/query?position=3&connect=4&rows=7&cols=7&time=1")[1]["exact"] is False
+    )
+    slow = send(server, "/api/query?position=3&connect=4&rows=7&cols=7")
     wait_until(lambda: process.cpu_percent(0.3) > 20)
     assert answer(server, "/api/query?position=1")[1]["best"] == "1"
     slow.close()
     wait_until(lambda: process.cpu_percent(0.3) < 5, 15)  # Left alone, it would think for 30 s.
+
+
+def test_values_come_as_they_are_proven_and_ctrl_c_does_not_wait_for_the_rest(start_server):
+    server = _, process = start_server()
+    stream = send(server, f"/api/values?{HARD}").getresponse()
+    easy = {}
+    while len(easy) < 6:
+        easy |= json.loads(stream.readline())
+    assert easy == {move: {"score": 1, "plies": 2} for move in "123456"}
+    wait_until(lambda: psutil.Process(process.pid).cpu_percent(0.2) > 5)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(20) == 0
+    with pytest.raises((http.client.IncompleteRead, ConnectionError)):
+        stream.read()  # It was cut off: the search did not get to end.
+
+
+@pytest.mark.parametrize("position", ["020", "XO./.../...", "XXX/OO./...", "W.../.X../..../O..W"])
+def test_the_streamed_values_are_those_of_query(server, position):
+    _, whole = answer(server, f"/api/query?position={position}")
+    lines = send(server, f"/api/values?position={position}").getresponse().readlines()
+    streamed = [item for line in lines for item in json.loads(line).items()]
+    expected = [(one.pop("move"), one) for one in whole["moves"]]
+    expected.append(("own", {"score": whole["score"], "plies": whole["plies"]}))
+    assert sorted(streamed) == sorted(expected)
+
+
+def test_query_takes_the_users_tokens_and_passes_warnings_on(server):
+    _, body = answer(server, "/api/query?position=O../.X./..O&first=O")
+    assert (body["position"], body["tokens"]) == ("X../.O./..X", ["O", "X"])
+    assert "warnings" not in body
+    _, body = answer(server, f"/api/query?time=1&position={quote('......./' * 5 + '...O#..')}")
+    assert "--connect 4" in body["warnings"][0]

@@ -1,0 +1,102 @@
+// What each control does to the state. A control names its action in `data-click`, `data-change`
+// or `data-submit`, and the action gets that control.
+
+import { addressOf, followLink } from "./address.js";
+import { CATALOGUE, countIn, frameOf, hasOwnTokens, randomLayout, ruleSetOf, sizeOf, withoutTokens } from "./game.js";
+import { answerTo, askReview } from "./questions.js";
+import { currentSearch } from "./search-steps.js";
+import { PERSON, hasPerson } from "./state.js";
+import { paste, restart, show, travel } from "./transitions.js";
+
+const MAX_RECORDS_MB = 50;
+
+const gridOf = (state) => frameOf(state.game).position;
+const scatter = (state, size, walls) => restart(state, state.game, randomLayout(size, walls));
+
+function startUsual(state, entry) {
+  restart(state, entry, randomLayout(entry.size, CATALOGUE.rule_sets[entry.name].usual_walls));
+}
+
+/** `choose` gets the steps of alpha-beta and the index of the one in hand, and gives another. */
+const stepTo = (choose) => (state, control) => {
+  const steps = currentSearch(state)?.steps;
+  if (steps) state.step = Math.max(0, Math.min(choose(steps, state.step, control), steps.length - 1));
+};
+
+async function copy(text, note) {
+  const notice = await navigator.clipboard.writeText(text).then(
+    () => ({ kind: "note", text: note }),
+    () => ({ kind: "warning", text: `the browser would not copy it. Here it is: ${text}` }),
+  );
+  return (state) => (state.notices = [notice]);
+}
+
+/** An action that must wait is async, and gives the change to make once it has waited. */
+export const ACTIONS = {
+  chooseGame: (state, { value }) => startUsual(state, CATALOGUE.games.find(({ label }) => label === value)),
+  chooseRows: (state, { value }) => scatter(state, [+value, sizeOf(gridOf(state))[1]], 0),
+  chooseCols: (state, { value }) => scatter(state, [sizeOf(gridOf(state))[0], +value], 0),
+  chooseWalls: (state, { value }) => scatter(state, sizeOf(gridOf(state)), +value),
+  rollWalls: (state) => scatter(state, sizeOf(gridOf(state)), countIn(gridOf(state), "W")),
+  placeWalls: (state) => Object.assign(state, { placesWalls: !state.placesWalls, clicks: [] }),
+  choosePlayer(state, { value, dataset }) {
+    state.players[dataset.side] = value;
+    Object.assign(state, { paused: !hasPerson(state), stepsAgent: false, clicks: [] });
+  },
+
+  newGame: (state) => (state.game ? restart(state, state.game, withoutTokens(gridOf(state))) : startUsual(state, CATALOGUE.games[0])),
+  undo: (state) => travel(state, -1),
+  redo: (state) => travel(state, 1),
+  pause: (state) => Object.assign(state, { paused: !state.paused, stepsAgent: false, placesWalls: false }),
+  stepAgent: (state) => Object.assign(state, { paused: true, stepsAgent: true, placesWalls: false }),
+  showValues: (state, { checked }) => Object.assign(state, { showsValues: checked, followsBest: false }),
+
+  paste(state, form) {
+    const given = [...new FormData(form)].filter(([name, value]) => value || name === "position");
+    if (!followLink(state, form.elements.position.value)) paste(state, given);
+  },
+  copyLink: (state) => copy(new URL(addressOf(state), location).href, "Copied a link to this game."),
+  copyPosition(state) {
+    const { game } = state;
+    const tokens = hasOwnTokens(game) ? "" : ` In it, ${ruleSetOf(game).tokens[0]} stands for your ${game.tokens[0]}.`;
+    return copy(gridOf(state), `Copied ${gridOf(state)} for --game ${game.name} --connect ${game.connect}.${tokens}`);
+  },
+
+  choosePanel: (state, { value }) => (state.panel = state.panel === value ? "none" : value),
+  toggleNode(state, { dataset: { depth, move } }) {
+    state.openPath = [...state.openPath.slice(0, +depth), ...(state.openPath[depth] === move ? [] : [move])];
+    state.followsBest = false;
+  },
+  followBest: (state) => Object.assign(state, { openPath: [], followsBest: true }),
+
+  chooseDepth: (state, { value }) => Object.assign(state, { depth: +value, step: 0 }),
+  chooseOrder: (state, { value }) => Object.assign(state, { bestFirst: value === "best", step: 0 }),
+  firstStep: stepTo(() => 0),
+  previousStep: stepTo((_, step) => step - 1),
+  nextStep: stepTo((_, step) => step + 1),
+  lastStep: stepTo(() => Infinity),
+  nextCut: stepTo((steps, step) => {
+    const next = steps.findIndex(({ kind }, index) => index > step && kind === "cut");
+    return next < 0 ? Infinity : next;
+  }),
+  chooseStep: stepTo((_steps, _step, control) => +(control.dataset.step ?? control.value)),
+
+  async chooseRecords(_, input) {
+    const [file] = input.files;
+    if (!file) return () => {};
+    const text = file.size <= MAX_RECORDS_MB * 1e6 ? await file.text().catch(() => "") : "";
+    input.value = ""; // Or choosing the same file again would be no change.
+    const lines = text.split(/[\r\n]+/).filter((line) => line.trim());
+    const fault = lines.length ? null : `That file is empty, unreadable or over ${MAX_RECORDS_MB} MB.`;
+    return (state) => (state.records = { file: file.name, lines, fault, number: 1, step: 0 });
+  },
+  chooseRecord({ records }, { value }) {
+    Object.assign(records, { number: Math.max(1, Math.min(Math.round(+value), records.lines.length)), step: 0 });
+  },
+  exploreRecord(state) {
+    const { game: name, connect, rule_set, frames } = answerTo(state, askReview(state)).data;
+    const at = Math.min(state.records.step, frames.length - 1);
+    Object.assign(state, { players: [PERSON, PERSON], showsValues: true });
+    show(state, { name, connect, tokens: rule_set.tokens, frames, at }, false);
+  },
+};

@@ -1,0 +1,100 @@
+// Draws the settings, the board and all that stands around it.
+
+import { classes, setContent, setEnabled, setShown, setValue } from "./dom.js";
+import { CATALOGUE, countIn, frameOf, menuEntryOf, ruleSetOf, sideToMove, sizeOf } from "./game.js";
+import { answerTo, isSettled, optionsOf, questionsOf } from "./questions.js";
+import { agentToMove } from "./state.js";
+import { isUnreachable } from "./transitions.js";
+import { markOf } from "./values.js";
+
+export function drawGame(state, board) {
+  const { game } = state;
+  const isBusy = questionsOf(state).some((question) => !isSettled(answerTo(state, question)));
+  document.body.dataset.busy = isBusy;
+  byId("board").setAttribute("aria-busy", Boolean(state.opening) || state.clicks.length > 0);
+  byId("board").classList.toggle("placing", state.placesWalls);
+  setShown("thinking", isBusy && !isUnreachable(state));
+  setShown("unreachable", isUnreachable(state));
+  setContent("notices", ...state.notices.map(noticeNode));
+  for (const node of document.querySelectorAll("[data-needs-game]")) node.hidden = !game;
+  if (!game) {
+    setValue("game", "");
+    return setContent("status", element("b", {}, state.opening ? "Opening…" : "This address holds no game"));
+  }
+  drawSettings(state);
+  drawButtons(state);
+  setContent("status", element("b", {}, headline(state)), element("span", {}, outlook(state)));
+  setContent("position", frameOf(game).position);
+  setContent("guess", guesses(game));
+  board.show(ruleSetOf(game), frameOf(game), marks(state));
+}
+
+function noticeNode({ kind, text }) {
+  const lead = { error: "Error: ", warning: "Warning: " }[kind];
+  return element("p", { class: classes("notice", kind) }, lead && element("b", {}, lead), text);
+}
+
+function drawSettings({ game, players, placesWalls }) {
+  const ruleSet = ruleSetOf(game);
+  const { position } = frameOf(game);
+  const [rows, cols] = sizeOf(position);
+  setValue("game", menuEntryOf(game).label);
+  for (const [id, side] of Object.entries({ rows, cols })) {
+    for (const option of byId(id).options) option.disabled = option.value > ruleSet.max_side;
+    setValue(id, side);
+  }
+  ["first", "second"].forEach((id, side) => {
+    setValue(id, players[side]);
+    setContent(`${id}-token`, game.tokens[side]);
+  });
+
+  const walls = countIn(position, "W");
+  const most = Math.max(walls, Math.min(CATALOGUE.most_random_walls, rows * cols - 1));
+  setContent("wall-count", ...Array.from({ length: most + 1 }, (_, count) => element("option", {}, `${count}`)));
+  setValue("wall-count", walls);
+  setShown("wall-tools", ruleSet.allows_walls);
+  setEnabled("roll-walls", walls > 0);
+  byId("place-walls").setAttribute("aria-pressed", placesWalls);
+}
+
+function drawButtons(state) {
+  const { game } = state;
+  setEnabled("undo", game.at > 0);
+  setEnabled("redo", game.at < game.frames.length - 1);
+  setShown("agent-tools", state.players.some((player) => CATALOGUE.agents.includes(player)));
+  setContent("pause", state.paused ? "Play on" : "Pause");
+  setEnabled("pause", Boolean(agentToMove(state)));
+  setEnabled("step-agent", Boolean(agentToMove(state)));
+  byId("values").checked = state.showsValues;
+  setShown("legend", state.showsValues);
+  setShown("legend-count", !ruleSetOf(game).has_margin);
+  for (const button of byId("panels").children) button.setAttribute("aria-pressed", button.value === state.panel);
+}
+
+function headline(state) {
+  const { game } = state;
+  if (state.placesWalls) return "Choose cells to add or remove walls";
+  if (!frameOf(game).to_move) return `Game over: ${markOf(state, frameOf(game)).label}`;
+  const [token, agent] = [game.tokens[sideToMove(game)], agentToMove(state)];
+  if (!agent) return `${token} to move`;
+  return `${token} (${agent}) ${state.paused && !state.stepsAgent ? "is paused" : "to move"}`;
+}
+
+function outlook(state) {
+  const frame = frameOf(state.game);
+  const mark = frame.to_move && markOf(state, frame);
+  return `${runningScore(ruleSetOf(state.game), frame)} ${mark ? `With best play: ${mark.label}.` : ""}`;
+}
+
+/** The last move of each side, if it was a guess. */
+function guesses(game) {
+  const recent = [game.at - 1, game.at].filter((at) => game.frames[at]?.unproven);
+  const mover = (at) => game.tokens[sideToMove(game, game.frames[at - 1])];
+  return recent.map((at) => `${mover(at)}'s move ${game.frames[at].move} was a guess: not proven best in time.`).join(" ");
+}
+
+function marks(state) {
+  const frame = frameOf(state.game);
+  const options = state.placesWalls ? [] : (optionsOf(state, frame) ?? []);
+  return Object.fromEntries(options.map(({ move, last }) => [last, markOf(state, frame, move)]));
+}

@@ -1,0 +1,29 @@
+// Draws the panel for game records. The file is read in the browser; the server sees one game of it.
+
+import { setContent, setEnabled, setShown, setValue } from "./dom.js";
+import { answerTo, askReview } from "./questions.js";
+
+let replay = null; // It draws itself, so it is kept for as long as its game is shown.
+
+export function drawRecords(state, onStep) {
+  const { records } = state;
+  const question = askReview(state);
+  const { status, data, error } = question ? answerTo(state, question) : {};
+  setContent("record-name", records?.file ?? "From c3 match, grade or tournament");
+  setShown("record-tools", question);
+  setEnabled("explore", status === "done");
+  setShown("record", status === "done");
+  if (question) {
+    setContent("record-count", `${records.lines.length}`);
+    byId("record-number").max = records.lines.length;
+    if (document.activeElement !== byId("record-number")) setValue("record-number", records.number);
+  }
+  const wait = question && status !== "done" && "Reviewing…";
+  setContent("record-status", records?.fault ?? (error ? `Cannot open this game: ${error}` : wait));
+  if (status !== "done") return;
+  if (replay?.game !== data) {
+    replay = new Replay(data, { onStep });
+    byId("record").replaceChildren(replay.node);
+  }
+  if (replay.step !== records.step) replay.go(records.step);
+}

@@ -1,0 +1,56 @@
+// The explorer. Every event goes through `update`, which changes the one state and then brings the
+// address, the open requests and the screen into line with it.
+
+import { ACTIONS } from "./actions.js";
+import { readAddress, revisit, writeAddress } from "./address.js";
+import { Asker } from "./asking.js";
+import { drawGame } from "./draw-game.js";
+import { drawPruning } from "./draw-pruning.js";
+import { drawRecords } from "./draw-records.js";
+import { drawTree } from "./draw-tree.js";
+import { questionsOf } from "./questions.js";
+import { newState } from "./state.js";
+import { settle } from "./transitions.js";
+
+const state = newState();
+const asker = new Asker(state.answers, () => update());
+const board = new BoardView((row, col) => update(() => state.clicks.push([row, col])));
+
+function update(change = () => {}) {
+  const later = change(state);
+  if (later instanceof Promise) return later.then(update);
+  settle(state);
+  writeAddress(state);
+  asker.want(questionsOf(state));
+  drawGame(state, board);
+  drawTree(state);
+  drawPruning(state);
+  drawRecords(state, (step) => update(() => (state.records.step = step)));
+}
+
+// Controls are found by delegation, so that drawing never has to attach a listener.
+for (const type of ["click", "change", "input", "submit"]) {
+  document.addEventListener(type, (event) => {
+    const control = event.target.closest(`[data-${type}]`);
+    if (!control || control.getAttribute("aria-disabled") === "true") return;
+    if (type === "submit") event.preventDefault();
+    update(() => ACTIONS[control.dataset[type]](state, control));
+  });
+}
+byId("pruning-panel").addEventListener("keydown", (event) => {
+  const action = { ArrowLeft: ACTIONS.previousStep, ArrowRight: ACTIONS.nextStep }[event.key];
+  if (!action || event.altKey || event.metaKey || event.target.matches("input, select")) return;
+  event.preventDefault();
+  update(action);
+});
+byId("pasted").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  event.target.form.requestSubmit();
+});
+byId("explore").addEventListener("click", () => window.scrollTo(0, 0));
+window.addEventListener("popstate", () => update(revisit));
+window.addEventListener("resize", () => update());
+
+byId("board").append(board.node);
+update(readAddress);

@@ -135,7 +135,7 @@ def test_a_board_on_several_lines_of_standard_input(source):
     "content",
     [
         "X../X.O/.O.\nX../.../...\n",
-        "position\nX../X.O/.O.\nX../.../...\n",
+        "```csv\nposition\nX../X.O/.O.\nX../.../...\n```\n",
         '\ufeffBoards;;\r\n;;\r\nId; Position ;N\r\n1;X../X.O/.O.;"a;b"\r\n\r\n2;x........;\r\n',
         'id\tboard\n1\t"X . .\nX . O\n. O ."\n2\t[[0,0]]\n',
         '{"position": "X../X.O/.O."}\n\n{"game": "tictactoe", "board": [1,0,0,0,0,0,0,0,0]}\n',
@@ -147,6 +147,12 @@ def test_kinds_of_file(c3, write, content):
     outcome = c3("query --json --brief --file", write("boards", content))
     assert [answer["position"] for answer in outcome.json] == ["X../X.O/.O.", "X../.../..."]
     assert outcome[::2] == (0, "")
+
+
+def test_a_json_array_gets_one_message(c3, write):
+    outcome = c3("query --file", write("a.json", '[\n {"position": "0"},\n {"position": "1"}\n]'))
+    assert (outcome.status, outcome.err.count("\n")) == (2, 1)
+    assert "a line of its own" in outcome.err
 
 
 def test_a_bad_row_of_a_table_is_reported_by_its_line(c3, write):

@@ -11,7 +11,7 @@ _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _DECORATIONS = [
     (r"<\w+\.\w+: ('[^']*'|-?[0-9]+)>", r"\1"),  # A member of an enum.
     (r",\s*(dtype|device|shape)=(\([^)]*\)|'[^']*'|[\w.<]+)", ""),
-    (r"(?<![\w.])[A-Za-z_][\w.]*+(?=\()|\bvec!|\b\w+::", ""),  # array(, np.int64(, Some(, Cell::
+    (r"(?<![\w.])[A-Za-z_][\w.]++(?=\()|\bvec!|\b\w+::", ""),  # array(, np.int64(, Some(, Cell::
 ]
 _PIECE = re.compile(r"""'[^'\n]*'|"[^"\n]*"|:\w+:|[][(){},;:]|\s+|[^][(){},;:\s]+""")
 

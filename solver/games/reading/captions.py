@@ -17,12 +17,15 @@ _MOVER = re.compile(
     r"|(?:turn|to move|next|next player|current player): *(?:player )?(\S+)",
     re.IGNORECASE,
 )
+_PROMPT = re.compile(r">>>|> *$|(In |Out)\[[0-9]+]:|\[[0-9]+ rows x |\S+ won\b")
 _OWN_LINE = re.compile(r"\s*[0-9](,[0-9])?: .*(wins|won|draw|proven)|Score: |Line [0-9]+: ")
 _RUN_OF_CELLS = re.compile(r"(?:^|\s)(?:[-._XO#RY012🔴🟡⚪](?:,| *)){3,}(?:\s|$)", re.IGNORECASE)
 
 
 def is_prose(line: str) -> bool:
     """Whether it has a word, as against a row of letters."""
+    if _PROMPT.match(line) or line.strip().lower() in _TITLES:
+        return True
     if line.count("|") > 1 or re.search(r"[\[(]\s*[\[(]|dtype=|^\s*[\[({]", line):
         return False
     words = set(re.findall("[a-z]{4,}", re.sub(r":\w+:|col(umn)? ?[0-9]", "", line.lower())))
@@ -46,8 +49,8 @@ def apart(lines: list[str]) -> tuple[list[str], Facts]:
         is_row = _RUN_OF_CELLS.search(line) and re.search(r"[^\s=*-]", line)
         if is_row and not _OWN_LINE.match(line):
             raise NotationError(f"{quoted(line)} may be a row of the board; take the words away")
-    board = "\n".join(boards[0]).strip("\n").split("\n")
-    return board, _facts_in([lines[at].strip() for at in prose])
+    board = re.sub(r"^[=*-]+\n\n", "", "\n".join(boards[0]))  # A title's underline.
+    return board.strip("\n").split("\n"), _facts_in([lines[at].strip() for at in prose])
 
 
 def _facts_in(captions: list[str]) -> Facts:

@@ -155,6 +155,8 @@ def _in_text(text: str, settings: Settings) -> Cells:
     text = "\n".join(lines)
     if re.search(r"[\[({]", text):
         found = _in_lists(_listed(nested(text)), settings)
+    elif len(lines) > 1 and all(is_number(line.strip()) and len(line) < 3 for line in lines):
+        found = Cells([list(map(as_mark, lines))])
     elif len(lines) == 1:
         found = _in_one_line(text, settings)
     else:
@@ -169,6 +171,8 @@ def _listed(value: object) -> list[Any]:
 
 
 def _in_one_line(line: str, settings: Settings) -> Cells:
+    if captions.is_prose(line) and not delimited(line):
+        raise _neither(line)
     for ends_a_row in "/;":
         rows = line.strip(",").strip(ends_a_row).split(ends_a_row)
         if len(rows) > 1 and min(map(len, rows)) > 1 and len(rows) <= MAX_SIDE + 1:
@@ -189,7 +193,11 @@ def _tight(text: str) -> Cells:
     marks = list(map(as_mark, text))
     is_known = any(m in EMPTIES or is_number(m) or kind_of(m) in "XORY" for m in marks)
     if len(marks) < 9 or not is_known or captions.is_prose(text):
-        raise NotationError(
-            f"{quoted(text)} is neither a grid, such as .../.#./.O., nor columns, such as 0021"
-        )
+        raise _neither(text)
     return Cells([marks])
+
+
+def _neither(text: str) -> NotationError:
+    return NotationError(
+        f"{quoted(text)} is neither a grid, such as .../.#./.O., nor columns, such as 0021"
+    )

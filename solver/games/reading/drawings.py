@@ -17,7 +17,7 @@ from c3.solver.games.reading.splitting import shows_empties, splittings
 MAX_LINES = 60
 
 _RULE = re.compile(r"[+|:\s]*[-=_*~‾][-=_*~‾+|:,\s]*")
-_ROW_LABEL = re.compile(r" *+\|? *+([0-9A-Za-z])(?:[:)]|\.(?= ))?(?:[,;\t]|(?=[ |])|$)")
+_ROW_LABEL = re.compile(r" *+\|? *+(?i:row ?)?([0-9A-Za-z])(?:[:)]|\.(?= ))?(?:[,;\t]|(?=[ |])|$)")
 _LIKELIEST_SIZES = {(3, 3), (6, 7)}
 _SEQUENCES = ("01234567", "1234567", "ABCDEFG")
 

@@ -31,6 +31,8 @@ _LIKE_MOVES = re.compile(r"[1-7]? +[1-7]")  # A Pons line of one move or none, o
 def boards_in(
     head: str, lines: Lines, settings: Settings, on_doubt: Callable[[Notice], object]
 ) -> Boards:
+    if re.match(r"\s*\[\s*\{", head):
+        raise NotationError("this is one JSON array; write each object on a line of its own")
     top = re.split(r"\r\n?|\n", head)
     filled = [line for line in top if not is_blank(line)]
     if filled and own.is_grid(filled[0]):
@@ -49,7 +51,8 @@ def boards_in(
 
 
 def is_blank(line: str) -> bool:
-    return not line.strip().strip(',;"\t')  # A spreadsheet's empty row is blank too.
+    """A spreadsheet's empty row is blank too, and so is Markdown's fence."""
+    return re.fullmatch(r"""[\s,;"]*|```\w*[\s,;]*""", line) is not None
 
 
 def _one_to_a_line(
@@ -114,7 +117,7 @@ def _table(lines: Lines, delimiter: str) -> Boards:
         except csv.Error as error:
             yield number, NotationError(f"this is no row of a table: {error}")
             continue
-        if not "".join(fields).strip(" |:-") or list(map(_name, fields)) == names:
+        if is_blank("".join(fields).strip(" |:-")) or list(map(_name, fields)) == names:
             continue
         row = dict(zip(names, fields, strict=False))
         if len(names) == 1:

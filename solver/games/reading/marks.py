@@ -53,7 +53,7 @@ def can_be_token(mark: str) -> bool:
     if len(mark) == 1:
         return mark.isalnum() or mark in "#@*+$%&\u00d7" or unicodedata.category(mark) == "So"
     is_name = re.fullmatch(r"-?[^\W_]\w*( \w+)?|:\w+:", mark) is not None
-    return is_name and len(mark) <= MAX_MARK_LENGTH
+    return is_name and mark.lstrip("-") != "inf" and len(mark) <= MAX_MARK_LENGTH
 
 
 def with_rival(token: str) -> Tokens:

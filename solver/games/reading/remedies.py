@@ -34,7 +34,10 @@ def with_remedies(
                     for warning in reading.warnings:
                         changes |= warning.remedies[0].settings
                     reading = attempt(board, settings._replace(**changes))
-                    remedies.setdefault((reading.position, reading.tokens), Retry(**changes))
+                    game = reading.position.game
+                    if game.connect <= max(game.rows, game.cols):
+                        ordered = {n: changes[n] for n in Settings._fields if n in changes}
+                        remedies.setdefault((reading.position, reading.tokens), Retry(**ordered))
         if remedies:
             listed = [part for remedy in remedies.values() for part in (" or ", remedy)]
             return type(error)(error, "; it reads with ", *listed[1 : 2 * MOST_REMEDIES])

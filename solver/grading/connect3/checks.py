@@ -33,6 +33,8 @@ def grade_submission(submission: Submission, step_seconds: float = STEP_SECONDS)
             left_out = copy_to_scratch(submission.path, root, submission.prefix)
         except InputError as error:
             return not_judged(submission.name, f"It cannot be opened: {error}.")
+        except OSError as error:
+            return not_judged(submission.name, f"It cannot be copied: {error.strerror}.")
         files, notes = find_code(root)
         if left_out and not files:
             return not_judged(submission.name, " ".join(left_out))

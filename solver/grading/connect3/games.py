@@ -16,7 +16,7 @@ SIZES = sorted(product(SIDES, SIDES), key=lambda size: size[0] * size[1])
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (-1, 1))  # (up, right)
 DRAW = "DRAW"
 WINDOW = 4  # The columns in which a line's game is played, and then moved into place.
-SEARCHES, SEARCH_NODES = 30, 60  # For one line. Many short searches find more than a long one.
+SEARCHES, SEARCH_NODES = 40, 60  # For one line. Many short searches find more than a long one.
 
 
 class Played(NamedTuple):
@@ -90,6 +90,16 @@ def every_game(start: Played = EMPTY_3X3) -> Iterator[Played]:
         level = [child for game in level for child in game.children()]
 
 
+def every_position(rows: int, cols: int) -> Iterator[Played]:
+    """One game to each, shortest first."""
+    level = [Played(rows, cols)]
+    while level:
+        yield from level
+        level = list(
+            {child.position: child for game in level for child in game.children()}.values()
+        )
+
+
 def random_games(rows: int, cols: int, count: int) -> Iterator[Played]:
     """Finished games. Every other one is put off for as long as a move does not end it."""
     rng = random.Random(f"{rows}x{cols}")
@@ -143,15 +153,21 @@ def line_games(rows: int, cols: int) -> Iterator[Played]:
         if 0 <= height + 2 * up < rows and column + 2 * right < cols:
             left = min(column, cols - width)
             line = tuple((height + i * up, column - left + i * right) for i in range(3))
+            enough = max(3, 1 + height, 1 + height + 2 * up)
             for side in (0, 1):
-                if moves := _moves_that_make(line, side, width):
+                # The lowest board first, whose game then serves every taller one.
+                found = (
+                    _moves_that_make(line, side, r, width) for r in range(enough, rows + 1)[:2]
+                )
+                if moves := next(filter(None, found), None):
                     yield Played(rows, cols, "".join(str(left + move) for move in moves))
 
 
 @cache
-def _moves_that_make(line: tuple[tuple[int, int], ...], side: int, cols: int) -> list[int] | None:
-    """The line's cells are (height, column). No move goes higher, so any taller board will do."""
-    rows = max(3, 1 + max(height for height, _ in line))
+def _moves_that_make(
+    line: tuple[tuple[int, int], ...], side: int, rows: int, cols: int
+) -> list[int] | None:
+    """The line's cells are (height, column)."""
     game = new_game("connect", rows, cols)
     wanted = sum(game.bit(rows - 1 - height, column) for height, column in line)
     needed = {column: height + 1 for height, column in line}

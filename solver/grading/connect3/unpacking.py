@@ -13,6 +13,7 @@ from c3.solver.errors import InputError
 MAX_BYTES = 200 << 20
 MAX_FILES = 10_000
 MAX_ZIP_DEPTH = 3
+MAX_OTHER_BYTES = 1 << 20  # A larger file is a report or a video, which no code needs.
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
 
 _CLUTTER = {"__macosx", "__pycache__", "venv", "site-packages", "node_modules"}
@@ -74,19 +75,16 @@ class Room:
 
 
 def _copy(source: Path, scratch: Path, prefix: str, room: Room) -> None:
-    try:
-        for path in (path for path in files_under(source) if path.name.startswith(prefix)):
-            size = path.stat().st_size
-            if size < 1 << 20 or path.suffix.lower() in (".py", ".zip"):  # No report or video.
-                room.take([size])
-                (copy := scratch / path.relative_to(source)).parent.mkdir(
-                    parents=True, exist_ok=True
-                )
-                shutil.copyfile(path, copy)
-            elif path.suffix.lower() in OTHER_ARCHIVES:
-                (scratch / path.name).touch()  # To be named as left out.
-    except OSError as error:
-        raise InputError(f"{Path(error.filename or source).name}: {error.strerror}") from None
+    for path in files_under(source):
+        if not path.name.startswith(prefix):
+            continue
+        size, copy = path.stat().st_size, scratch / path.relative_to(source)
+        if size < MAX_OTHER_BYTES or path.suffix.lower() in (".py", ".zip"):
+            room.take([size])
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+        elif path.suffix.lower() in OTHER_ARCHIVES:
+            (scratch / path.name).touch()  # To be named as left out.
 
 
 def unzip(archive: Path, folder: Path, room: Room) -> None:

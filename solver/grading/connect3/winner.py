@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from c3.solver.grading.connect3 import games
@@ -14,6 +14,7 @@ from c3.solver.grading.marks import Example
 RANDOM_GAMES = 16  # On each size.
 SMALL_RANDOM_GAMES = 120  # Where games reach every edge, and so show a line that wraps round one.
 SHRUNK_GAMES = 8
+SHORT_POSITIONS = 4000
 
 
 class Question(NamedTuple):
@@ -41,15 +42,15 @@ def check_winner(runner: Runner) -> None:
         shrunk = [
             _shrink(runner, game, wrong) for game in sorted(wrong, key=smallness)[:SHRUNK_GAMES]
         ]
-        game = min(shrunk, key=smallness)
+        wrong |= _wrong_answers(runner, _shorter_than(min(shrunk, key=smallness)))
+        game = min(wrong, key=smallness)
         raise WrongWinner(game, wrong[game], sizes, runner.code.files["connect3board"].stem)
 
 
 @cache
 def _questions(rows: int, cols: int) -> list[Question]:
     if (rows, cols) == (3, 3):
-        by_position = {game.position: game for game in games.every_game()}
-        return [Question(game, len(game.moves)) for game in by_position.values()]
+        return [Question(game, len(game.moves)) for game in games.every_position(3, 3)]
     count = SMALL_RANDOM_GAMES if rows * cols <= 16 else RANDOM_GAMES
     whole = [
         *games.random_games(rows, cols, count),
@@ -86,6 +87,14 @@ def _shrink(runner: Runner, game: Played, wrong: dict[Played, str]) -> Played:
             return game
         wrong |= found
         game = min(found, key=smallness)
+
+
+def _shorter_than(game: Played) -> list[Question]:
+    """Shrinking cannot find a different game, so the board's first positions are all tried."""
+    first = islice(games.every_position(game.rows, game.cols), SHORT_POSITIONS)
+    return [
+        Question(other, len(other.moves)) for other in first if len(other.moves) < len(game.moves)
+    ]
 
 
 def _smaller(game: Played) -> Iterator[Played]:

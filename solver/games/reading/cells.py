@@ -1,7 +1,6 @@
 """Finding the cells in text, in lists or in an array."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
@@ -10,46 +9,12 @@ from c3.solver.errors import NotationError, quoted
 from c3.solver.games.catalogue import MAX_CELLS, MAX_SIDE
 from c3.solver.games.reading import captions, drawings, shapes
 from c3.solver.games.reading.brackets import nested
+from c3.solver.games.reading.cleaning import cleaned
 from c3.solver.games.reading.marks import EMPTIES, WORDS, Grid, as_mark, is_number, kind_of
 from c3.solver.games.reading.request import Settings
 from c3.solver.games.reading.splitting import delimited
 from c3.solver.games.reading.wrappers import MAX_BOARD_LENGTH, Facts
 
-_DIGITS = "zero one two three four five six seven eight nine"
-_SHORTCODES = {
-    "x": "❌",
-    "o": "⭕",
-    "o2": "🅾",
-    "heavy_multiplication_x": "✖",
-    "bricks": "🧱",
-    "red_circle": "🔴",
-    "yellow_circle": "🟡",
-    "blue_circle": "🔵",
-    "large_blue_circle": "🔵",
-    "green_circle": "🟢",
-    "orange_circle": "🟠",
-    "purple_circle": "🟣",
-    "white_circle": "⚪",
-    "black_circle": "⚫",
-    "white_square_button": "🔳",
-    "white_large_square": "⬜",
-    "black_large_square": "⬛",
-    "black_square_button": "🔲",
-    "red_square": "🟥",
-    "yellow_square": "🟨",
-    "blue_square": "🟦",
-    **{word: str(number) for number, word in enumerate(_DIGITS.split())},
-}
-_LOOKALIKES = str.maketrans(
-    dict.fromkeys(map(chr, range(0x2500, 0x2580)), "+")
-    | dict.fromkeys("│┃║┆┊╎¦", "|")
-    | dict.fromkeys("─━═┄┈╌", "=")
-    | dict.fromkeys("\u2013\u2014\u2212", "-")
-    | dict.fromkeys("\u2018\u2019\u201c\u201d", '"')
-    | {"\u2573": "X", "⏎": "\n"}
-)
-# Colour codes, Markdown's fences and bold, and what only styles an emoji.
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|```(\w*\n)?|`|[\ufeff\ufe0e\ufe0f\u20e3\u200b]")
 _BOXED_CELLS = re.compile(r"(?:[\[(] *[^][(),\s]{0,2} *[])] *){3,}")
 
 
@@ -100,7 +65,7 @@ def _in_lists(items: list[Any], settings: Settings) -> Cells:
     if not all(isinstance(item, list) for item in items):
         raise NotationError("the list mixes rows with cells")
     if all(isinstance(cell, str) for row in items for cell in row):
-        rows = [[as_mark(_cleaned(cell)) for cell in row] for row in items]
+        rows = [[as_mark(cleaned(cell)) for cell in row] for row in items]
         if {len(row) for row in rows} == {1}:
             return _in_fields([row[0] for row in items], settings)
         return Cells(rows, are_pairs=shapes.size_of(rows) == (1, 2))
@@ -129,7 +94,7 @@ def _bit(text: object) -> str:
 
 def _in_fields(fields: list[str], settings: Settings) -> Cells:
     """Strings that are each a cell or a move, or else each a row."""
-    marks = [as_mark(_cleaned(field)) for field in fields]
+    marks = [as_mark(cleaned(field)) for field in fields]
     if fields and all(re.fullmatch(r" *[0-9] *, *[0-9] *", field) for field in fields):
         return Cells([re.findall("[0-9]", field) for field in fields], are_pairs=True)
     are_rows = all(len(field) >= 3 and not re.fullmatch(r"-?[0-9]\.0+", field) for field in fields)
@@ -138,15 +103,8 @@ def _in_fields(fields: list[str], settings: Settings) -> Cells:
     return Cells([marks])
 
 
-def _cleaned(text: str) -> str:
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).translate(_LOOKALIKES)
-    text = re.sub(r"\r\n?|(\\r)?\\n", "\n", text)
-    text = re.sub(r"\*\*(\w)\*\*", r"\1", text)
-    return re.sub(r":(\w+):", lambda match: _SHORTCODES.get(match[1], match[0]), text)
-
-
 def _in_text(text: str, settings: Settings) -> Cells:
-    text = _cleaned(text).strip("\n")
+    text = cleaned(text).strip("\n")
     if match := re.fullmatch(r"\s*(\"\"\"|'''|\"|')([^\"']*)\1[\s,;]*", text):
         text = match[2].strip("\n")
     text = _BOXED_CELLS.sub(lambda boxes: re.sub(r"[])] *[\[(]|[][()]", "|", boxes[0]), text)

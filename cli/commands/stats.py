@@ -5,7 +5,7 @@ from typer import Exit, Option
 
 from c3.cli.input import options
 from c3.cli.input.board_flags import BoardFlags
-from c3.cli.output.advice import board_flags, explain
+from c3.cli.output.advice import explain, spell
 from c3.cli.output.counts import print_plies, print_summary, stats_fields
 from c3.cli.output.plot import plot_stats
 from c3.cli.output.terminal import print_json, print_table, warn
@@ -14,7 +14,7 @@ from c3.solver.errors import InputError, TableError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.games.position import Position
 from c3.solver.tables.stats import Stats, read_stats, upper_bound_by_ply
-from c3.solver.tables.table import SUFFIX, Table, stored_game, table_folder, table_path
+from c3.solver.tables.table import SUFFIX, Table, build_call, stored_game, table_folder, table_path
 
 
 def run(
@@ -53,7 +53,7 @@ def run(
     if stats:
         print_plies(stats)
     else:
-        print(f"The other counts need a table: c3 build-db {board_flags(board)}")
+        print(f"The other counts need a table: {spell(build_call(board, table_folder(db)))}")
 
 
 def _list_tables(folder: Path, as_json: bool) -> int:

@@ -10,6 +10,7 @@ from typing import Any
 from c3.solver.errors import Call, TableError
 from c3.solver.games import bits
 from c3.solver.games.bits import Bitboard
+from c3.solver.games.catalogue import MAX_CELLS
 from c3.solver.games.game import Game, new_game
 from c3.solver.games.layouts import standard_form
 from c3.solver.games.position import Position
@@ -43,6 +44,12 @@ def table_path(game: Game, db: Folder = None) -> Path:
     return table_folder(db) / (table_name(game) + SUFFIX)
 
 
+def build_call(game: Game, folder: Path, **more: object) -> Call:
+    """The call that puts a game's table in that folder."""
+    elsewhere = {} if folder == table_folder() else {"db": str(folder)}
+    return Call("build_table", game=game, **more, **elsewhere)
+
+
 def describe_rules(game: Game) -> dict[str, Any]:
     """A game as a table's metadata holds it."""
     rows, cols, connect = game[:3]
@@ -56,9 +63,7 @@ def stored_game(path: Path) -> Game:
     except UnreachableError as error:
         raise TableError(f"{path} {error}") from None
     except StoreError as error:
-        raise TableError(
-            f"{path} {error}; delete it, or rebuild it with ", Call("build_table", force=True)
-        ) from None
+        raise TableError(f"{path} {error}; delete it, and build its board again") from None
 
 
 class Table:
@@ -82,13 +87,15 @@ class Table:
         return table_name(game)
 
     def remedy(self, game: Game) -> Call:
-        return Call("build_table", game=game, force=True)
+        return build_call(game, self.path.parent, force=True)
 
     @classmethod
     def require(cls, game: Game, db: Folder = None) -> "Table":
         path = table_path(game, db)
         if not path.exists():
-            remedy = Call("build_table", game=game)
+            if bits.count(game.cells) > (game.rule_set.max_table_cells or MAX_CELLS):
+                raise TableError(f"{game} is too large to have a table")
+            remedy = build_call(game, path.parent)
             raise TableError(f"{path.parent} has no table of {game}; make it with: ", remedy)
         return cls(path, game)
 

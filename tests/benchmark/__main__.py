@@ -12,6 +12,7 @@ from pathlib import Path
 
 import bench_arena
 import bench_connect4
+import bench_grading
 import bench_labels
 import bench_matches
 import bench_play
@@ -30,6 +31,7 @@ SECTIONS = {
     "play": bench_play.run,
     "arena": bench_arena.run,
     "matches": bench_matches.run,
+    "grading": bench_grading.run,
     "labels": bench_labels.run,
     "tournaments": bench_tournaments.run,
     "site": bench_site.run,

@@ -13,7 +13,9 @@ def typed(pattern, message):
     return shlex.split(re.search(pattern, message, re.MULTILINE)[1])
 
 
-@pytest.mark.parametrize("command", ["verify", "stats", "export --out a.csv"])
+@pytest.mark.parametrize(
+    "command", ["verify", "stats", "export --out a.csv", "verify --db b", "stats --db b"]
+)
 @pytest.mark.parametrize("board", ["--rows 3 --cols 4", "--game walls --layout WW./.../..W"])
 def test_the_command_for_a_missing_table_makes_it(c3, command, board, tmp_path, monkeypatch):
     monkeypatch.setenv("C3_DB", str(tmp_path / "usual"))
@@ -22,6 +24,16 @@ def test_the_command_for_a_missing_table_makes_it(c3, command, board, tmp_path, 
     after = c3(f"{command} {board}")
     assert after.status == 0
     assert "build-db" not in after.out + after.err
+
+
+def test_the_memory_that_a_build_asks_for_is_enough(c3):
+    line = "build-db --rows 3 --cols 4 --db db"
+    refusal = c3(f"{line} --memory 1MiB")
+    assert c3(line, *typed(r"needs (--memory \S+)", refusal.err)).status == 0
+
+
+def test_no_build_is_advised_that_would_be_refused(c3):
+    assert "too large to have a table" in c3("verify --game walls --seed 1").err
 
 
 def test_force_builds_a_table_again(c3, tmp_path):

@@ -10,9 +10,11 @@
     fine: realFetch,
     down: () => Promise.reject(new TypeError("no connection")),
     broken: async () => new Response("<h1>Internal Server Error</h1>", { status: 500 }),
-    cut: async () => new Response(new ReadableStream({ pull: (stream) => stream.error(new TypeError("cut off")) })),
+    cut: async () =>
+      new Response(new ReadableStream({ pull: (stream) => stream.error(new TypeError("cut off")) })),
     // The answer comes when the weather changes, even if the page has given up on it.
-    late: (url, { body, method }) => new Promise((resume) => held.push(resume)).then(() => realFetch(url, { body, method })),
+    late: (url, { body, method }) =>
+      new Promise((resume) => held.push(resume)).then(() => realFetch(url, { body, method })),
   };
 
   window.asked = [];

@@ -2,7 +2,16 @@
 // or `data-submit`, and the action gets that control.
 
 import { addressOf, followLink } from "./address.js";
-import { CATALOGUE, countIn, frameOf, hasOwnTokens, randomLayout, ruleSetOf, sizeOf, withoutTokens } from "./game.js";
+import {
+  CATALOGUE,
+  countIn,
+  frameOf,
+  hasOwnTokens,
+  randomLayout,
+  ruleSetOf,
+  sizeOf,
+  withoutTokens,
+} from "./game.js";
 import { answerTo, askReview } from "./questions.js";
 import { currentSearch } from "./search-steps.js";
 import { PERSON, hasPerson } from "./state.js";
@@ -33,7 +42,11 @@ async function copy(text, note) {
 
 /** An action that must wait is async, and gives the change to make once it has waited. */
 export const ACTIONS = {
-  chooseGame: (state, { value }) => startUsual(state, CATALOGUE.games.find(({ label }) => label === value)),
+  chooseGame: (state, { value }) =>
+    startUsual(
+      state,
+      CATALOGUE.games.find(({ label }) => label === value),
+    ),
   chooseRows: (state, { value }) => scatter(state, [+value, sizeOf(gridOf(state))[1]], 0),
   chooseCols: (state, { value }) => scatter(state, [sizeOf(gridOf(state))[0], +value], 0),
   chooseWalls: (state, { value }) => scatter(state, sizeOf(gridOf(state)), +value),
@@ -44,7 +57,10 @@ export const ACTIONS = {
     Object.assign(state, { paused: !hasPerson(state), stepsAgent: false, clicks: [] });
   },
 
-  newGame: (state) => (state.game ? restart(state, state.game, withoutTokens(gridOf(state))) : startUsual(state, CATALOGUE.games[0])),
+  newGame: (state) =>
+    state.game
+      ? restart(state, state.game, withoutTokens(gridOf(state)))
+      : startUsual(state, CATALOGUE.games[0]),
   undo: (state) => travel(state, -1),
   redo: (state) => travel(state, 1),
   pause: (state) => Object.assign(state, { paused: !state.paused, stepsAgent: false, placesWalls: false }),
@@ -58,8 +74,13 @@ export const ACTIONS = {
   copyLink: (state) => copy(new URL(addressOf(state), location).href, "Copied a link to this game."),
   copyPosition(state) {
     const { game } = state;
-    const tokens = hasOwnTokens(game) ? "" : ` In it, ${ruleSetOf(game).tokens[0]} stands for your ${game.tokens[0]}.`;
-    return copy(gridOf(state), `Copied ${gridOf(state)} for --game ${game.name} --connect ${game.connect}.${tokens}`);
+    const tokens = hasOwnTokens(game)
+      ? ""
+      : ` In it, ${ruleSetOf(game).tokens[0]} stands for your ${game.tokens[0]}.`;
+    return copy(
+      gridOf(state),
+      `Copied ${gridOf(state)} for --game ${game.name} --connect ${game.connect}.${tokens}`,
+    );
   },
 
   choosePanel: (state, { value }) => (state.panel = state.panel === value ? "none" : value),
@@ -91,7 +112,10 @@ export const ACTIONS = {
     return (state) => (state.records = { file: file.name, lines, fault, number: 1, step: 0 });
   },
   chooseRecord({ records }, { value }) {
-    Object.assign(records, { number: Math.max(1, Math.min(Math.round(+value), records.lines.length)), step: 0 });
+    Object.assign(records, {
+      number: Math.max(1, Math.min(Math.round(+value), records.lines.length)),
+      step: 0,
+    });
   },
   exploreRecord(state) {
     const { game: name, connect, rule_set, frames } = answerTo(state, askReview(state)).data;

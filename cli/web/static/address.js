@@ -37,7 +37,15 @@ export function addressOf(state) {
 /** Bring the address into line with the state. A new position gets a new entry in the history. */
 export function writeAddress(state) {
   if (!state.game || (history.state && addressOf(state) === location.hash)) return;
-  const place = (game) => [game.name, game.connect, game.frames[0].position, frameOf(game).position, game.at, movesOf(game.frames)].join();
+  const place = (game) =>
+    [
+      game.name,
+      game.connect,
+      game.frames[0].position,
+      frameOf(game).position,
+      game.at,
+      movesOf(game.frames),
+    ].join();
   const isNew = history.state && place(history.state.game) !== place(state.game);
   history[isNew ? "pushState" : "replaceState"]({ game: state.game }, "", addressOf(state));
 }
@@ -75,14 +83,17 @@ export function readAddress(state) {
     show(state, game, fields.get("paused") === "1" || wasLeftEarlier);
     state.notices = warningsIn(line);
     const second = fields.get("second");
-    if (second && !isPlayer(second)) state.notices.push({ kind: "warning", text: `there is no player "${second}" here` });
+    if (second && !isPlayer(second))
+      state.notices.push({ kind: "warning", text: `there is no player "${second}" here` });
   });
 }
 
 function readSettings(state, fields) {
   const usual = newState();
   const depth = parseInt(fields.get("depth"));
-  state.players = ["first", "second"].map((side, index) => (isPlayer(fields.get(side)) ? fields.get(side) : usual.players[index]));
+  state.players = ["first", "second"].map((side, index) =>
+    isPlayer(fields.get(side)) ? fields.get(side) : usual.players[index],
+  );
   state.showsValues = (fields.get("values") ?? "1") === "1";
   state.panel = ["pruning", "none"].includes(fields.get("panel")) ? fields.get("panel") : usual.panel;
   state.depth = depth >= 1 ? Math.min(depth, MAX_DEPTH) : usual.depth;
@@ -96,7 +107,10 @@ function restored(game, fields) {
   return {
     ...game,
     tokens: new Set(words("tokens")).size === 2 ? [...new Set(words("tokens"))] : game.tokens,
-    frames: game.frames.map((frame, index) => ({ ...frame, unproven: index > 0 && words("unproven").includes(`${index}`) })),
+    frames: game.frames.map((frame, index) => ({
+      ...frame,
+      unproven: index > 0 && words("unproven").includes(`${index}`),
+    })),
     at: Number.isNaN(at) ? game.at : Math.max(0, Math.min(at, game.at)),
   };
 }

@@ -62,10 +62,11 @@ async function attempt({ url, body, leastMs }, signal, tell) {
   if (TOO_LARGE.includes(response.status)) return { status: "refused", error: "it is too long" };
   if (!response.ok) return { status: "refused", error: (await response.json()).error };
   const chunks = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", chunk; !(chunk = await chunks.read()).done; ) {
+  for (let rest = "", chunk; !(chunk = await chunks.read()).done;) {
     const lines = (rest + chunk.value).split("\n");
     rest = lines.pop();
-    if (lines.length) tell({ status: "waiting", data: Object.assign({}, ...lines.map((line) => JSON.parse(line))) });
+    if (lines.length)
+      tell({ status: "waiting", data: Object.assign({}, ...lines.map((line) => JSON.parse(line))) });
   }
   return { status: "done" };
 }

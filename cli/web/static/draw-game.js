@@ -50,7 +50,10 @@ function drawSettings({ game, players, placesWalls }) {
 
   const walls = countIn(position, "W");
   const most = Math.max(walls, Math.min(CATALOGUE.most_random_walls, rows * cols - 1));
-  setContent("wall-count", ...Array.from({ length: most + 1 }, (_, count) => element("option", {}, `${count}`)));
+  setContent(
+    "wall-count",
+    ...Array.from({ length: most + 1 }, (_, count) => element("option", {}, `${count}`)),
+  );
   setValue("wall-count", walls);
   setShown("wall-tools", ruleSet.allows_walls);
   setEnabled("roll-walls", walls > 0);
@@ -61,14 +64,18 @@ function drawButtons(state) {
   const { game } = state;
   setEnabled("undo", game.at > 0);
   setEnabled("redo", game.at < game.frames.length - 1);
-  setShown("agent-tools", state.players.some((player) => CATALOGUE.agents.includes(player)));
+  setShown(
+    "agent-tools",
+    state.players.some((player) => CATALOGUE.agents.includes(player)),
+  );
   setContent("pause", state.paused ? "Play on" : "Pause");
   setEnabled("pause", Boolean(agentToMove(state)));
   setEnabled("step-agent", Boolean(agentToMove(state)));
   byId("values").checked = state.showsValues;
   setShown("legend", state.showsValues);
   setShown("legend-count", !ruleSetOf(game).has_margin);
-  for (const button of byId("panels").children) button.setAttribute("aria-pressed", button.value === state.panel);
+  for (const button of byId("panels").children)
+    button.setAttribute("aria-pressed", button.value === state.panel);
 }
 
 function headline(state) {
@@ -90,7 +97,9 @@ function outlook(state) {
 function guesses(game) {
   const recent = [game.at - 1, game.at].filter((at) => game.frames[at]?.unproven);
   const mover = (at) => game.tokens[sideToMove(game, game.frames[at - 1])];
-  return recent.map((at) => `${mover(at)}'s move ${game.frames[at].move} was a guess: not proven best in time.`).join(" ");
+  return recent
+    .map((at) => `${mover(at)}'s move ${game.frames[at].move} was a guess: not proven best in time.`)
+    .join(" ");
 }
 
 function marks(state) {

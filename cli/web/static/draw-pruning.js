@@ -9,9 +9,9 @@ import { counted, signed } from "./values.js";
 
 const MOST_LEAVES = 32; // A wider tree is open only along the path to the node in hand.
 const SLOT = { leaf: 24, bound: 38, most: 84 }; // Widths in pixels: for a score, and for one with ≥.
-const LEVEL = { least: 72, all: 240 }; // The height of a level, and of them all if there is room.
-const MARGIN = { top: 24, bottom: 34, side: 8 };
-const WINDOW_WIDTH = 130;
+const LEVEL = { least: 78, all: 234 }; // The height of a level, and of them all if there is room.
+const MARGIN = { top: 42, bottom: 34, side: 8 };
+const PLATE = { width: 104, height: 20 };
 
 const boardInHand = new BoardView();
 byId("node-in-hand").append(boardInHand.node);
@@ -33,7 +33,10 @@ export function drawPruning(state) {
   for (const id of ["next-step", "next-cut", "last-step"]) setEnabled(id, state.step < last);
   byId("step").max = last;
   setValue("step", state.step);
-  setContent("progress", `${step.visited.toLocaleString("en")} visited, ${step.skipped.toLocaleString("en")} cut`);
+  setContent(
+    "progress",
+    `${step.visited.toLocaleString("en")} visited, ${step.skipped.toLocaleString("en")} cut`,
+  );
   setContent("window", `α = ${signed(step.alpha)}, β = ${signed(step.beta)}`);
   setContent("narration", narrate(step));
   byId("story").dataset.kind = step.kind;
@@ -44,13 +47,18 @@ export function drawPruning(state) {
 function drawOrder(state, id, bestFirst) {
   const { status, data } = answerTo(state, askPruning(state, bestFirst));
   byId(id).setAttribute("aria-pressed", state.bestFirst === bestFirst);
-  setContent(`${id}-count`, status === "done" ? `${data.visited.toLocaleString("en")} of ${counted(data.nodes, "node")}` : "…");
+  setContent(
+    `${id}-count`,
+    status === "done" ? `${data.visited.toLocaleString("en")} of ${counted(data.nodes, "node")}` : "…",
+  );
 }
 
 function excuse(state) {
   const { error } = answerTo(state, askPruning(state, state.bestFirst));
   if (error) return `Cannot show this search: ${error}.`;
-  return agentIsThinking(state) ? "The search waits for the agent's move." : "Proving the scores of the leaves…";
+  return agentIsThinking(state)
+    ? "The search waits for the agent's move."
+    : "Proving the scores of the leaves…";
 }
 
 function drawDiagram({ root, steps }, now) {
@@ -74,12 +82,18 @@ function drawDiagram({ root, steps }, now) {
   byId("diagram").setAttribute("height", height + MARGIN.top + MARGIN.bottom);
   setContent(
     "diagram",
-    ...nodes.slice(1).map((node) => edge(at(node.parent), at(node), classes(phaseOf(node), node === steps[now].child && "rising"))),
+    ...nodes
+      .slice(1)
+      .map((node) =>
+        edge(at(node.parent), at(node), size, classes(phaseOf(node), node === steps[now].child && "rising")),
+      ),
     ...nodes.map((node) => {
       const kind = classes(phaseOf(node), node === path.at(-1) && "in-hand");
       return glyph(node, at(node), size, kind, scoreText(node, latest(node), node.settled <= now));
     }),
-    ...path.filter((node) => node.children.length).map((node) => windowLabel(latest(node), at(node), size, width)),
+    ...path
+      .filter((node) => node.children.length)
+      .map((node) => windowLabel(latest(node), at(node), size, width)),
   );
   reveal(byId("diagram-box"), byId("diagram").querySelector(".in-hand"), steps[now]);
 }
@@ -116,7 +130,8 @@ function scoreText(node, latest, isSettled) {
   return latest?.best == null ? "" : signed(latest.best);
 }
 
-const edge = ([x1, y1], [x2, y2], kind) => svgElement("line", { x1, y1, x2, y2, class: kind });
+const edge = ([x1, y1], [x2, y2], size, kind) =>
+  svgElement("line", { x1, y1: y1 + size, x2, y2: y2 - size, class: kind });
 
 /** Max's nodes are square and Min's round. Choosing one goes to the step that reaches it. */
 function glyph(node, [x, y], size, kind, score) {
@@ -135,8 +150,17 @@ function glyph(node, [x, y], size, kind, score) {
   );
 }
 
-function windowLabel({ node, alpha, beta }, [x, y], size, width) {
-  const fitsRight = x + WINDOW_WIDTH < width;
-  const place = { x: x + (fitsRight ? 24 : -24), y: node.parent ? y - size - 11 : y, "text-anchor": fitsRight ? "start" : "end" };
-  return svgElement("text", { ...place, class: classes("window", alpha >= beta && "closed") }, `α ${signed(alpha)}  β ${signed(beta)}`);
+/** A node's window, on a plate just above it. */
+function windowLabel({ alpha, beta }, [x, y], size, width) {
+  const half = PLATE.width / 2;
+  const centre = [
+    Math.max(half + 1, Math.min(x, width + 2 * MARGIN.side - half - 1)),
+    y - size - PLATE.height / 2 - 3,
+  ];
+  return svgElement(
+    "g",
+    { class: classes("window", alpha >= beta && "closed"), transform: `translate(${centre})` },
+    svgElement("rect", { x: -half, y: -PLATE.height / 2, ...PLATE, rx: 5 }),
+    svgElement("text", {}, `α ${signed(alpha)}  β ${signed(beta)}`),
+  );
 }

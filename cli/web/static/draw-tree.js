@@ -11,17 +11,21 @@ export function drawTree(state) {
   setShown("follow", state.showsValues);
   const levels = levelsOf(state);
   setContent("levels", ...levels.map((nodes, depth) => levelNode(state, nodes, depth)));
-  byId("levels").querySelectorAll(".nodes").forEach((row, depth) => {
-    const chosen = levels[depth].findIndex(({ mark }) => mark?.best);
-    if (!row.matches(":hover")) reveal(row, row.children[chosen], levels[depth][chosen]?.frame.position);
-  });
+  byId("levels")
+    .querySelectorAll(".nodes")
+    .forEach((row, depth) => {
+      const chosen = levels[depth].findIndex(({ mark }) => mark?.best);
+      if (!row.matches(":hover")) reveal(row, row.children[chosen], levels[depth][chosen]?.frame.position);
+    });
   drawEdges();
 }
 
 /** The board's own node, then the moves of each open one. */
 function levelsOf(state) {
   const frames = openFrames(state);
-  const levels = [[{ frame: frames[0], mark: markOf(state, frames[0]), isOpen: true, isOnBestLine: state.showsValues }]];
+  const levels = [
+    [{ frame: frames[0], mark: markOf(state, frames[0]), isOpen: true, isOnBestLine: state.showsValues }],
+  ];
   for (const [depth, parent] of frames.entries()) {
     const { isOnBestLine } = levels[depth].find(({ isOpen }) => isOpen);
     const nodes = (optionsOf(state, parent) ?? []).map((frame) => {
@@ -47,7 +51,9 @@ function levelNode(state, nodes, depth) {
 function treeNode(state, { frame, mark, isOpen, isOnBestLine }, depth) {
   const name = depth ? frame.move : "now";
   const opens = depth > 0 && frame.to_move;
-  const behaviour = opens ? { "data-click": "toggleNode", "data-depth": depth - 1, "aria-expanded": `${isOpen}` } : { role: "img" };
+  const behaviour = opens
+    ? { "data-click": "toggleNode", "data-depth": depth - 1, "aria-expanded": `${isOpen}` }
+    : { role: "img" };
   const isKnown = mark?.score !== undefined;
   return element(
     opens ? "button" : "div",

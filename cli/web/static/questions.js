@@ -15,11 +15,13 @@ const about = ({ game }, { position }) => ({ game: game.name, connect: game.conn
 
 export const askLine = (state) => question("line", state.opening.parameters);
 
-export const askOptions = (state, frame) => question("options", about(state, frame), { isWorthKeeping: () => true });
+export const askOptions = (state, frame) =>
+  question("options", about(state, frame), { isWorthKeeping: () => true });
 
 export function askValues(state, frame) {
   const moves = askOptions(state, frame);
-  const isWorthKeeping = (values) => values.own && answerTo(state, moves).data.options?.every(({ move }) => values[move]);
+  const isWorthKeeping = (values) =>
+    values.own && answerTo(state, moves).data.options?.every(({ move }) => values[move]);
   return question("values", about(state, frame), { isWorthKeeping });
 }
 
@@ -40,7 +42,8 @@ export const answerTo = (state, { key }) => state.answers.get(key) ?? { status: 
 export const isSettled = ({ status }) => status === "done" || status === "refused";
 
 /** The legal moves, each with the frame that it leads to; undefined until they are known. */
-export const optionsOf = (state, frame) => (frame.to_move ? answerTo(state, askOptions(state, frame)).data.options : []);
+export const optionsOf = (state, frame) =>
+  frame.to_move ? answerTo(state, askOptions(state, frame)).data.options : [];
 
 /** The frames whose moves the minimax tree shows, from the board's downwards. */
 export function openFrames(state) {

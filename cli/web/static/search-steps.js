@@ -26,7 +26,8 @@ function layOut(trace, rootIsMax) {
 
   function search(node) {
     const window = { alpha: node.alpha ?? -Infinity, beta: node.beta ?? Infinity, best: null };
-    const note = (kind, more) => node.steps.push(steps.push({ kind, node, ...window, ...counts, ...more }) - 1);
+    const note = (kind, more) =>
+      node.steps.push(steps.push({ kind, node, ...window, ...counts, ...more }) - 1);
     const [pick, end] = node.isMax ? [Math.max, "alpha"] : [Math.min, "beta"];
     node.children = node.children.map((child) => ({ ...child, parent: node, isMax: !node.isMax, steps: [] }));
     counts.visited += 1;
@@ -74,11 +75,14 @@ export function narrate({ kind, node, alpha, beta, child, narrows, cut, nodes })
   if (kind === "return") {
     const value = { exact: "", lower: "at least ", upper: "at most " }[child.bound] + signed(child.returned);
     const [end, shifts] = node.isMax ? ["α", "rises"] : ["β", "falls"];
-    const effect = narrows ? `That is ${mover}'s best so far, so ${end} ${shifts} to ${signed(child.returned)}.` : `${mover} is already sure of as good, so ${end} stays.`;
+    const effect = narrows
+      ? `That is ${mover}'s best so far, so ${end} ${shifts} to ${signed(child.returned)}.`
+      : `${mover} is already sure of as good, so ${end} stays.`;
     return `Move ${child.move} comes up with ${value}. ${effect}`;
   }
   const arrival = node.parent ? `${rival} tries move ${node.move}.` : "The search starts at the board.";
   if (!node.to_move) return `${arrival} The game is over, with a score of ${signed(node.returned)}.`;
-  if (!node.children.length) return `${arrival} This is a leaf of the tree, and its exact score is ${signed(node.returned)}.`;
+  if (!node.children.length)
+    return `${arrival} This is a leaf of the tree, and its exact score is ${signed(node.returned)}.`;
   return `${arrival} ${mover} is to move, ${node.parent ? "and takes over the window from above" : "and the window is unbounded"}.`;
 }

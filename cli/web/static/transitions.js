@@ -7,7 +7,14 @@ import { isBest } from "./values.js";
 
 /** Put a game on the board, and drop what belonged to the last position. */
 export function show(state, game, paused) {
-  const fresh = { openPath: [], followsBest: false, step: 0, stepsAgent: false, notices: [], seed: Math.random() };
+  const fresh = {
+    openPath: [],
+    followsBest: false,
+    step: 0,
+    stepsAgent: false,
+    notices: [],
+    seed: Math.random(),
+  };
   Object.assign(state, fresh, { game, paused, opening: null, clicks: [], placesWalls: false });
 }
 
@@ -23,7 +30,13 @@ export function open(state, parameters, onRead) {
   Object.assign(state, { opening: { parameters, onRead }, notices: [] });
 }
 
-export const gameIn = ({ name, connect, tokens, frames }) => ({ name, connect, tokens, frames, at: frames.length - 1 });
+export const gameIn = ({ name, connect, tokens, frames }) => ({
+  name,
+  connect,
+  tokens,
+  frames,
+  at: frames.length - 1,
+});
 export const warningsIn = (line) => line.warnings.map((text) => ({ kind: "warning", text }));
 
 /** Open what the user pasted, and say how it was read. */
@@ -40,7 +53,8 @@ export function paste(state, parameters) {
 /** Undo or redo, as far as the next turn of a person. An agent that is left to move waits. */
 export function travel(state, direction) {
   const { game } = state;
-  const isStop = (at) => !game.frames[at + direction] || !hasPerson(state) || !agentToMove(state, game.frames[at]);
+  const isStop = (at) =>
+    !game.frames[at + direction] || !hasPerson(state) || !agentToMove(state, game.frames[at]);
   let at = game.at + direction;
   if (!game.frames[at]) return;
   while (!isStop(at)) at += direction;
@@ -58,7 +72,8 @@ export function settle(state) {
   if (isUnreachable(state)) state.clicks = []; // They would surprise whoever came back later.
 }
 
-export const isUnreachable = (state) => questionsOf(state).some((one) => answerTo(state, one).status === "unreachable");
+export const isUnreachable = (state) =>
+  questionsOf(state).some((one) => answerTo(state, one).status === "unreachable");
 
 function takeLine(state) {
   const answer = answerTo(state, askLine(state));

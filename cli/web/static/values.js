@@ -6,7 +6,8 @@ import { ruleSetOf } from "./game.js";
 import { answerTo, askValues, isSettled } from "./questions.js";
 import { agentIsThinking } from "./state.js";
 
-export const signed = (number) => (number === 0 ? "0" : `${number > 0 ? "+" : "−"}${Math.abs(number)}`.replace("Infinity", "∞"));
+export const signed = (number) =>
+  number === 0 ? "0" : `${number > 0 ? "+" : "−"}${Math.abs(number)}`.replace("Infinity", "∞");
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 /** The value of a move in a frame or, for the move "own", of the frame. It is a mark for board.js. */
@@ -23,7 +24,13 @@ export function markOf(state, frame, move = "own") {
 
 export function isBest(state, frame, move) {
   const { own, [move]: value } = answerTo(state, askValues(state, frame)).data;
-  return state.showsValues && move !== "own" && Boolean(own && value) && own.score === value.score && own.plies === value.plies;
+  return (
+    state.showsValues &&
+    move !== "own" &&
+    Boolean(own && value) &&
+    own.score === value.score &&
+    own.plies === value.plies
+  );
 }
 
 function describe(game, { score, plies }) {

@@ -9,7 +9,8 @@ const isPresent = (part) => part != null && part !== false;
 
 /** An element. Children that are strings stay text. */
 const element = (tag, ...content) => filled(document.createElement(tag), ...content);
-const svgElement = (tag, ...content) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), ...content);
+const svgElement = (tag, ...content) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), ...content);
 
 function filled(node, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -90,7 +91,15 @@ class BoardView {
       parts.push(axis(ruleSet.moves_are_columns ? "" : r));
       [...row].forEach((token, c) => {
         const place = `${r},${c}`;
-        parts.push(this.cell(ruleSet, token, [r, c], { isLast: last === place, isInLine: inLines.has(place) }, marks[place]));
+        parts.push(
+          this.cell(
+            ruleSet,
+            token,
+            [r, c],
+            { isLast: last === place, isInLine: inLines.has(place) },
+            marks[place],
+          ),
+        );
       });
     });
     redraw(this.node, [...parts, this.strokes(completed)]);
@@ -100,9 +109,16 @@ class BoardView {
   cell(ruleSet, token, [r, c], { isLast, isInLine }, mark) {
     const name = tokenName(ruleSet, token);
     const kind = cellClass(ruleSet, token);
-    const label = [`Row ${r}, column ${c}: ${name || kind}`, isLast && "last move", isInLine && "in a line", mark?.label];
+    const label = [
+      `Row ${r}, column ${c}: ${name || kind}`,
+      isLast && "last move",
+      isInLine && "in a line",
+      mark?.label,
+    ];
     const attributes = {
-      class: ["cell", kind, isLast && "last", isInLine && "in-line", mark?.tone, mark?.best && "starred"].filter(Boolean).join(" "),
+      class: ["cell", kind, isLast && "last", isInLine && "in-line", mark?.tone, mark?.best && "starred"]
+        .filter(Boolean)
+        .join(" "),
       "data-cell": `${r},${c}`,
       "aria-label": label.filter(Boolean).join(", "),
       title: mark?.label,
@@ -110,7 +126,13 @@ class BoardView {
     const verb = mark?.verb && element("span", { class: "verb" }, ` ${mark.verb}`);
     const children = [
       element("span", { class: "token" }, abbreviated(name)),
-      mark && element("span", { class: "mark" }, element("b", {}, verb ? abbreviated(mark.text) : mark.text, verb), mark.detail),
+      mark &&
+        element(
+          "span",
+          { class: "mark" },
+          element("b", {}, verb ? abbreviated(mark.text) : mark.text, verb),
+          mark.detail,
+        ),
       mark?.best && element("span", { class: "star" }, "★"),
     ];
     if (!this.onPick) return element("div", { ...attributes, role: "img" }, ...children);
@@ -122,7 +144,11 @@ class BoardView {
   strokes(completed) {
     const lines = completed.map(({ ends: [[y1, x1], [y2, x2]] }) => svgElement("line", { x1, y1, x2, y2 }));
     const viewBox = `-0.5 -0.5 ${this.size[1]} ${this.size[0]}`;
-    return svgElement("svg", { class: "strokes", viewBox, preserveAspectRatio: "none", "aria-hidden": "true" }, ...lines);
+    return svgElement(
+      "svg",
+      { class: "strokes", viewBox, preserveAspectRatio: "none", "aria-hidden": "true" },
+      ...lines,
+    );
   }
 
   pick({ target, detail: clicksInARow }) {

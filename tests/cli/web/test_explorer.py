@@ -226,9 +226,10 @@ def test_alpha_beta_is_stepped_through_as_the_command_runs_it(page, visit, c3):
     says(page, "#reading-order", "8 of 12 nodes")
     page.focus("#next-step")
     seen = []
-    while not seen or "as minimax would find" not in seen[-1]:
+    for _ in range(int(page.get_attribute("#step", "max")) + 1):
         seen.append(page.inner_text("#story"))
         page.keyboard.press("ArrowRight")
+    assert "from 8 of 12 nodes" in seen[-1]
     entries = [story for story in seen if re.search("tries move|starts at", story)]
     windows = [re.findall(r"= (\S+?)[,\s]", story.replace("\u2212", "-")) for story in entries]
     assert [[None if "∞" in end else int(end) for end in window] for window in windows] == [

@@ -19,7 +19,7 @@ from c3.solver.matches.referee import DEFAULT_CLOCK_MS
 from c3.solver.samples.draw import Draw
 from c3.solver.samples.players import self_play
 from c3.solver.samples.plies import chosen_plies
-from c3.solver.system.files import whole_file
+from c3.solver.system.files import spare_programs, whole_file
 from c3.solver.system.machine import usable_cores
 from c3.solver.system.units import parse_bytes
 from c3.solver.tables.export import csv_chunks
@@ -62,6 +62,7 @@ def run(
       c3 export --out connect3.csv
       c3 export --layout 5 --sample 1000 --plies 4-14 --seed 1 --out labels.csv
     """
+    spare_programs(out)
     if sample is None:
         if plies is not None or by is not None:
             raise InputError("--plies and --by describe a sample: add, say, --sample 1000")

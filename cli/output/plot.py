@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from c3.solver.errors import InputError, MissingExtraError
+from c3.solver.system.files import spare_programs
 from c3.solver.tables.stats import Stats, upper_bound_by_ply
 
 OUTCOME_STYLES = {"first": ("#c77700", "o"), "draw": ("#6b7280", "s"), "second": ("#0b6fa4", "^")}
 
 
 def plot_stats(stats: Stats, path: Path) -> None:
+    spare_programs(path, "plot")
     try:
         from matplotlib.figure import Figure
     except ImportError:

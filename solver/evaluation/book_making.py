@@ -22,6 +22,7 @@ from c3.solver.games.rules import UNSETTLED, Merit
 from c3.solver.search.clock import Deadline
 from c3.solver.search.engine import engine_for
 from c3.solver.search.exact import Search, ordered_cells
+from c3.solver.system.files import spare_programs
 from c3.solver.system.machine import usable_cores
 from c3.solver.system.units import format_bytes
 from c3.solver.tables.estimate import usual_memory
@@ -45,6 +46,7 @@ def build_book(
     plan: BookPlan | None = None,
 ) -> int:
     """Write the book, or go on with the one at `path`, and return its number of entries."""
+    spare_programs(path)
     book = BookFile(path, game, afresh=force)
     if not book.finished:
         jobs, table_words = _fit(game, jobs or usable_cores(), memory or usual_memory())

@@ -1,10 +1,20 @@
-"""Files that appear whole or not at all."""
+"""Files that appear whole or not at all, and never in place of a program."""
 
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from c3.solver.errors import InputError, Setting
+
+SOURCE_SUFFIXES = (".py", ".rs")
+
+
+def spare_programs(path: Path, setting: str = "out") -> None:
+    """Call it on every path that a user names for writing: one slip would cost their agent."""
+    if path.suffix.lower() in SOURCE_SUFFIXES:
+        raise InputError(Setting(setting), f" would overwrite the source file {path}")
 
 
 @contextmanager

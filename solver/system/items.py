@@ -8,8 +8,9 @@ from itertools import count
 from pathlib import Path
 from typing import TextIO
 
-from c3.solver.errors import InputError, Setting
+from c3.solver.errors import InputError
 from c3.solver.system.arguments import paths_as_input
+from c3.solver.system.files import spare_programs
 
 HEAD_BYTES = 1 << 16
 
@@ -71,8 +72,7 @@ def item_writer(out: Path | None) -> Iterator[Callable[[str], object]]:
     if out is None:
         yield lambda _: None
         return
-    if out.suffix in (".py", ".rs"):
-        raise InputError(Setting("out"), f" would overwrite the source file {out}")
+    spare_programs(out)
     with paths_as_input():
         out.parent.mkdir(parents=True, exist_ok=True)
         file = out.open("w", buffering=1, encoding="utf-8")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from c3.solver.errors import Call, InputError, Retry
+from c3.solver.errors import Call, InputError, Setting
 from c3.solver.games import bits, rules
 from c3.solver.games.game import Game, move_targets
 from c3.solver.system.machine import usable_memory
@@ -68,8 +68,8 @@ def require_room(game: Game, folder: Path, memory: int | None) -> int:
     elif disk > free:
         obstacle = (f"needs about {format_bytes(disk)} of disk, with {format_bytes(free)} free",)
     elif least_memory > memory:
-        enough = Retry(memory=f"{math.ceil(least_memory / 2**20)}MiB")
-        obstacle = "needs ", enough, f" or more, not {format_bytes(memory)}"
+        needed = f" {math.ceil(least_memory / 2**20)}MiB or more, not {format_bytes(memory)}"
+        obstacle = "needs ", Setting("memory"), needed
     else:
         return memory
     raise InputError(

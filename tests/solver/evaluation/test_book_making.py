@@ -94,7 +94,7 @@ def test_the_walls_book_is_made_as_it_is_shipped(tmp_path):
 
 def test_no_other_file_is_overwritten(c3, write, tmp_path):
     shutil.copy(shipped_path(WALLS), tmp_path / "walls.lmdb")
-    for path in (write("mine.py", "print('mine')\n"), tmp_path / "walls.lmdb"):
+    for path in (write("notes.txt", "mine\n"), tmp_path / "walls.lmdb"):
         before = path.read_bytes()
         outcome = c3("build-book --connect 4 --out", path)
         assert (outcome.status, path.read_bytes()) == (2, before)

@@ -102,7 +102,6 @@ class RandomUser:
         if screen["headline"].endswith("is paused"):
             page.click("#step-agent")
         elif "(" not in screen["headline"]:
-            page.mouse.move(0, 0)  # Or Firefox may count on from the last click in that place.
             self.click("#board .empty")
         if "." in screen["grid"] and not screen["headline"].startswith("Game over"):
             page.wait_for_selector(f"#position:not(:text-is('{screen['position']}'))")

@@ -159,9 +159,13 @@ def test_the_page_outlives_its_server(page, visit, start_server):
     says(page, "#status", "X wins in 5 moves")
 
 
-def test_each_click_is_one_move(page, visit):
+def test_each_click_is_one_move(page, visit, browser):
     visit()
-    cell(page, "0,0").dblclick()
+    if browser.browser_type.name == "chromium":
+        cell(page, "0,0").dblclick()
+    else:  # Under BiDi, Firefox does not count clicks as it does a real mouse's.
+        cell(page, "0,0").click()
+        cell(page, "0,0").dispatch_event("click", {"detail": 2})
     expect(page.locator("body")).to_have_attribute("data-busy", "false")
     shows(page, ".../.../O..")
 

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -100,3 +101,10 @@ def test_a_missing_extra_is_one_line(c3, monkeypatch, line, package, extra):
     outcome = c3(line)
     assert (outcome.status, outcome.err.count("\n")) == (1, 1)
     assert f'pip install ".[{extra}]"' in outcome.err
+
+
+def test_survey_gives_each_layout_once_with_its_known_value(c3, tmp_path):
+    layouts = c3("survey --walls 1 --json --out layouts.csv").json
+    values = Counter((layout["walls"], layout["score"]) for layout in layouts)
+    assert values == {(0, 1): 1, (1, 0): 1, (1, 1): 4, (1, 2): 1}
+    assert len((tmp_path / "layouts.csv").read_text().splitlines()) == 1 + len(layouts)

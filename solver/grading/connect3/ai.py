@@ -1,7 +1,5 @@
 """The check `ai`: menu B, as either token, against every sequence of replies."""
 
-import re
-
 from c3.solver.grading.connect3 import prompts
 from c3.solver.grading.connect3.dialogue import Dialogue
 from c3.solver.grading.connect3.games import EMPTY_3X3, Played, minimax
@@ -9,7 +7,6 @@ from c3.solver.grading.connect3.runner import Runner
 from c3.solver.grading.connect3.verdicts import Failed, Stopped, Unjudged, Verdict
 
 TOKENS = ("O", "#")
-OTHER_REPLIES = (("1", "y"), ("2", "n"))  # To "1 for O, 2 for #" and "Will you go first?"
 MAX_IDLE_GAMES = 30  # An AI that is truly random may never return to an untried reply.
 
 
@@ -57,10 +54,8 @@ class Opponent:
         return earliest
 
     def _learn_to_choose_a_side(self) -> None:
-        question = Dialogue(self._runner, "B", _aside).question
-        replies = [self._choice]
-        if not prompts.asks_token(question) or re.search(r"[12]|y\W*n", question):
-            replies += OTHER_REPLIES[self._side]
+        output = Dialogue(self._runner, "B", _aside).output
+        replies = prompts.replies_for_token(output, self._choice)
         verdicts = []
         for self._choice in replies:
             try:
@@ -84,7 +79,10 @@ class Opponent:
         talk.game = EMPTY_3X3
         if self._side == 1:
             return talk, self._watch_ai(talk, EMPTY_3X3)
-        if talk.grids[-1:] not in ([], [EMPTY_3X3.grid]) and EMPTY_3X3.grid != talk.grids[0]:
+        first, last = (talk.grids[0], talk.grids[-1]) if talk.grids else [EMPTY_3X3.grid] * 2
+        openings = {child.grid for child in EMPTY_3X3.children()}.intersection(talk.grids)
+        ai_began = openings == {last}  # Several are debugging output.
+        if ai_began or EMPTY_3X3.grid not in (first, last):
             summary = "Menu B does not let a person who chose O begin on an empty 3x3 board."
             raise talk.failure(summary, EMPTY_3X3.grid, talk.grids[-1])
         return talk, EMPTY_3X3

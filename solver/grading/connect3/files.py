@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ MARKS_FILE = "marks.csv"
 _FILE = re.compile(rf"(?:.*\d)?({'|'.join(MODULES)})(?:\(\d+\)|\d)?\.py")
 # "ann_41_907_playgame.py", where the last number differs from file to file.
 _OWNER = re.compile(r"(.*?\d)(?:_\d+)?_(?:connect|game|play)", re.IGNORECASE)
+_UPLOAD = re.compile(r"(.+?_\d+)_\d+_.")  # Any file so named, such as "ann_41_908_plan.docx".
 _SPARE = re.compile(
     r"(?<![a-z])(backups?|bak|old|copy|draft|starter|template|original|skeleton|provided)(?![a-z])",
     re.IGNORECASE,
@@ -75,10 +77,22 @@ def class_in(folder: Path) -> list[Submission]:
     entries = [entry for entry in sorted(folder.iterdir()) if _may_be_submission(entry)]
     loose = _loose_submissions(folder)
     if len(loose) > 1 or (loose and entries and _is_class(folder, entries)):
-        return sorted(loose + _named(entries))
+        return _with_codeless(folder, sorted(loose + _named(entries)))
     if len(entries) == 1 and entries[0].is_dir() and not any(map(module_of, folder.iterdir())):
         return class_in(entries[0])
-    return _named(entries) if _is_class(folder, entries) else []
+    return _with_codeless(folder, _named(entries)) if _is_class(folder, entries) else []
+
+
+def _with_codeless(folder: Path, found: list[Submission]) -> list[Submission]:
+    """A student who handed in only a document still gets a row."""
+
+    def owners(names: Iterable[str]) -> set[str]:
+        return {match[1] for match in map(_UPLOAD.match, names) if match}
+
+    names = [path.name for path in folder.iterdir() if not is_clutter(path.name)]
+    prefixes = tuple(one.prefix or one.path.name for one in found)
+    codeless = owners(names) - owners(name for name in names if name.startswith(prefixes))
+    return found + [Submission(tidy(owner), folder, f"{owner}_") for owner in sorted(codeless)]
 
 
 def _is_class(folder: Path, entries: list[Path]) -> bool:

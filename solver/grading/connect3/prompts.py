@@ -15,6 +15,8 @@ _BOTH_TOKENS = re.compile(r"\b[Oo0]\b.{0,30}#|#.{0,30}\b[Oo0]\b")
 _SIDE = re.compile(r"\b(rows?|height|high|tall)\b|\b(col(?:umn)?s?|width|wide)\b", re.IGNORECASE)
 _SIZE = re.compile(r"\b(rows|col(umn)?s|height|width|size)\b", re.IGNORECASE)
 _RANGE = re.compile(r"\b([01])\s*(?:to|-|\u2013|and|\.\.+|, ?\d,? (?:or)?)\s*[2-7]\b")
+_LABEL = re.compile(r"\b[012]\b|\b[ABab](?=[.):\]]| for | to |\s*[-=])")
+_TOKEN = re.compile(r"\bO\b|#")
 _MENU_OPTION = re.compile(r"\W*[ABQabq]\W*[.):\]-]")
 
 
@@ -48,6 +50,17 @@ def asks_yes_or_no(question: str) -> bool:
 
 def asks_token(question: str) -> bool:
     return bool(_BOTH_TOKENS.search(question))
+
+
+def replies_for_token(output: str, token: str) -> list[str]:
+    """What may choose this token, likeliest first. The boards then show which reply did."""
+    labels, tokens = (list(dict.fromkeys(kind.findall(output))) for kind in (_LABEL, _TOKEN))
+    if len(labels) == len(tokens) == 2:
+        return [labels[tokens.index(token)], token]
+    question = question_in(output)
+    if asks_token(question) and not asks_yes_or_no(question) and not re.search("[12]", question):
+        return [token]
+    return [token, *(("1", "y", "n") if token == "O" else ("2", "n", "y"))]
 
 
 def asks_size(question: str) -> bool:

@@ -66,6 +66,8 @@ class TwoPlayerMode:
                 try:
                     self._move(talk := self._start(TRIAL), TRIAL, 1)
                     self._move_questions = talk.move_questions
+                    if self._separator and named:  # One question for both says which is first.
+                        self._columns_first = named[0] == "columns"
                     return
                 except Verdict as verdict:
                     if isinstance(verdict, Stopped) and not verdict.is_crash:
@@ -164,7 +166,7 @@ class TwoPlayerMode:
 
     def _judge_ending(self, talk: Dialogue, game: Played) -> None:
         words = self._closing_words(talk)
-        claims = announced(words)
+        claims = announced(words, mover=game.until(-1).position.to_move)
         if not claims and talk.wants_a_move:
             raise self._wrong_result(talk, game, f"the game goes on: it {talk.state}")
         # It may print its result at every turn, as "Winner: None".

@@ -89,6 +89,12 @@ def test_a_failure_shows_its_cause(name, check, words, runner_for):
     assert words in failure.value.as_line("").detail
 
 
+def test_one_question_for_both_sides_says_which_is_first(runner_for):
+    swapped = 'cols, rows = map(int, input("Rows and columns: ").split())'
+    with pytest.raises(Failed, match="rows and columns are swapped"):
+        check_two_player(runner_for([(planted.PLAY, planted.SIZES, swapped)]))
+
+
 def test_an_endless_loop_is_stopped_at_its_line(runner_for):
     with pytest.raises(Failed) as failure:
         check_ai(runner_for(planted.FAULTS["AI hangs behind a bare except"][1:], step_seconds=1))

@@ -32,7 +32,10 @@ def test_the_contracts_answer(c3):
         ("1 --no-table --brief", {"source": "search", "best": "1", "moves": "absent"}),
         ("2 --one-based", {"position": ".../.../.O.", "best": "2"}),
         ("...../...../...../...../..... --brief", {"source": "book", "score": 1, "best": "2,2"}),
-        ("3 --connect 4 --no-table --time 5", {"score": None, "plies": None, "best": None, "exact": False}),
+        (
+            "3 --connect 4 --no-table --time 5",
+            {"score": None, "plies": None, "best": None, "exact": False},
+        ),
         ("X../.../... --layout 3x3", {"game": "tictactoe"}),
     ],
 )

@@ -1,6 +1,7 @@
 """Known answers, random positions, and a minimax that shares no code with the solver."""
 
 import csv
+import signal
 import sys
 import time
 from functools import cache
@@ -65,6 +66,11 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < end, "waited too long"
         time.sleep(0.005)
+
+
+def heed_ctrl_c():
+    """For a child: a test run in the background ignores the signal, and passes that on."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def gone(pid):

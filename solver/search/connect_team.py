@@ -14,7 +14,7 @@ from c3.solver.native.intrinsics import atomic_load, atomic_store
 from c3.solver.search.connect_table import ENDGAME_EMPTIES, MARK_BITS, bounds_in, top_bits
 from c3.solver.search.kernel_tools import METER_WORDS, STOPPED, TEAM
 
-LEAST_SHARED_EMPTIES = 19  # A smaller tree is searched sooner than it is shared out.
+LEAST_SHARED_EMPTIES = 20  # A smaller tree is searched sooner than it is shared out.
 assert LEAST_SHARED_EMPTIES > ENDGAME_EMPTIES, "teammates must see each other's entries"
 
 # In a thread's meter: the node that a teammate has settled, by its empty cells, with its merit;

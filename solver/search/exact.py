@@ -1,7 +1,8 @@
 """Exact search: the top ply, shared among threads, over a kernel that answers yes or no."""
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
 
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
@@ -12,14 +13,14 @@ from c3.solver.games.rules import MAX_MERIT, UNSETTLED, Merit
 from c3.solver.games.symmetry import smallest_image
 from c3.solver.search.clock import Deadline
 from c3.solver.search.engine import Engine, engine_for
-from c3.solver.search.kernel_tools import NODES, STOPPED, background, new_meter, new_table
+from c3.solver.search.kernel_tools import LIMIT, NODES, STOPPED, new_meter, new_table
 from c3.store.arrays import Array
 
 Bound = Callable[[Bitboard, Array], Merit]  # Searches a move, under a meter.
 
 # A smaller search is not worth handing to a thread: it takes about a millisecond.
 INLINE_NODES = 30_000
-TEAM_INLINE_NODES = 4_000  # A team waits until then.
+TEAM_INLINE_NODES = 1_000  # A team waits until then.
 
 
 class Search:
@@ -51,25 +52,32 @@ class Search:
         ceilings = dict.fromkeys(cells, MAX_MERIT)
         questions = self._engine.questions(position)
         low, best = -MAX_MERIT, cells[0]
-        while low < (high := max(ceilings.values())):
-            open_questions = (merit for merit in questions if low < merit <= high)
-            beta = next(open_questions, min(max(questions[-1], low + 1), high))
-            hopeful = [cell for cell in cells if ceilings[cell] >= beta]
-            with closing(self._bounds(position, hopeful, beta, deadline)) as bounds:
-                for cell, bound in bounds:
-                    if bound >= beta:
-                        low, best = bound, cell
-                        break
-                    ceilings[cell] = bound
+        with ThreadPoolExecutor(self._jobs) as pool:  # Its threads start only if needed.
+            while low < (high := max(ceilings.values())):
+                open_questions = (merit for merit in questions if low < merit <= high)
+                beta = next(open_questions, min(max(questions[-1], low + 1), high))
+                hopeful = [cell for cell in cells if ceilings[cell] >= beta]
+                with closing(self._bounds(position, hopeful, beta, deadline, pool)) as bounds:
+                    for cell, bound in bounds:
+                        if bound >= beta:
+                            low, best = bound, cell
+                            break
+                        ceilings[cell] = bound
         return low, best
 
     def reaches(self, position: Position, cell: Bitboard, merit: Merit, deadline: Deadline) -> bool:
         """Whether a move is worth at least `merit`: far cheaper than its exact value."""
-        [(_, bound)] = self._bounds(position, [cell], merit, deadline)
+        with ThreadPoolExecutor(self._jobs) as pool:
+            [(_, bound)] = self._bounds(position, [cell], merit, deadline, pool)
         return bound >= merit
 
     def _bounds(
-        self, position: Position, cells: list[Bitboard], beta: Merit, deadline: Deadline
+        self,
+        position: Position,
+        cells: list[Bitboard],
+        beta: Merit,
+        deadline: Deadline,
+        pool: Executor,
     ) -> Generator[tuple[Bitboard, Merit], None, None]:
         """Each move in order, with a bound on its merit that says which side of beta it is."""
         game, (mover, other) = position.game, position.sides
@@ -87,27 +95,38 @@ class Search:
             deadline.check()
             merit = bound(waiting[0], new_meter(self._inline_nodes))
             if merit == -STOPPED and not teamwork:
-                yield from self._apart(bound, waiting, deadline)
+                yield from _apart(bound, waiting, deadline, pool)
                 return
             if merit == -STOPPED:
-                merit = self._together(bound, waiting[0], deadline)
+                merit = _together(bound, waiting[0], deadline, pool, self._jobs)
             yield waiting.pop(0), merit
 
-    def _apart(
-        self, bound: Bound, cells: list[Bitboard], deadline: Deadline
-    ) -> Iterator[tuple[Bitboard, Merit]]:
-        """Each thread takes a move of its own."""
-        meters = [new_meter() for _ in cells]
-        with background(self._jobs, meters) as pool:
-            futures = [pool.submit(bound, *task) for task in zip(cells, meters, strict=True)]
-            yield from zip(cells, map(deadline.await_result, futures), strict=True)
 
-    def _together(self, bound: Bound, cell: Bitboard, deadline: Deadline) -> Merit:
-        """All threads take one move. Whichever settles it, the first seat soon sees that."""
-        meters = [new_meter(seat=seat, team=self._jobs) for seat in range(self._jobs)]
-        with background(self._jobs, meters) as pool:
-            futures = [pool.submit(bound, cell, meter) for meter in meters]
-            return deadline.await_result(futures[0])
+def _apart(
+    bound: Bound, cells: list[Bitboard], deadline: Deadline, pool: Executor
+) -> Iterator[tuple[Bitboard, Merit]]:
+    """Each thread takes a move of its own."""
+    with _running(bound, [(cell, new_meter()) for cell in cells], pool) as futures:
+        yield from zip(cells, map(deadline.await_result, futures), strict=True)
+
+
+def _together(bound: Bound, cell: Bitboard, deadline: Deadline, pool: Executor, team: int) -> Merit:
+    """All threads take one move. Whichever settles it, the first seat soon sees that."""
+    tasks = [(cell, new_meter(seat=seat, team=team)) for seat in range(team)]
+    with _running(bound, tasks, pool) as futures:
+        return deadline.await_result(futures[0])
+
+
+@contextmanager
+def _running(
+    bound: Bound, tasks: list[tuple[Bitboard, Array]], pool: Executor
+) -> Iterator[list["Future[Merit]"]]:
+    """On leaving, for any reason, the searches that are left stop at their next node."""
+    try:
+        yield [pool.submit(bound, *task) for task in tasks]
+    finally:
+        for _, meter in tasks:
+            meter[LIMIT] = 0
 
 
 def ordered_cells(engine: Engine, position: Position) -> list[Bitboard]:

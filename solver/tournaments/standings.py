@@ -95,7 +95,7 @@ def margin_for(record: Record, side: int) -> int:
         return -end.score if side else end.score
     loser = side if record.forfeited_by(side) else 1 - side
     lost_by = 1
-    if end.game.counts_lines:
+    if end.game.rule_set.has_margin:
         kept = end.second if loser else end.first
         lost_by = max(lost_by, rules.score(end.game, end.game.cells ^ kept, kept))
     return -lost_by if side == loser else lost_by

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import C3
+from support import C3, heed_ctrl_c
 
 
 def test_the_contracts_answer(c3):
@@ -144,6 +144,7 @@ def test_closed_streams_are_no_trouble(line):
 
 def test_ctrl_c_stops_a_search_quietly():
     command = [*C3, "query", "--file", "-", "--connect", "4", "--time", "600000", "--json"]
+    command.append("--no-table")
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, bufsize=0, preexec_fn=heed_ctrl_c, **pipes) as process:
         process.stdin.write(b"115633404226\n3\n")
@@ -151,10 +152,6 @@ def test_ctrl_c_stops_a_search_quietly():
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
         assert process.stderr.read() == b""
-
-
-def heed_ctrl_c():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A test run in the background ignores it.
 
 
 def test_with_nowhere_to_keep_a_table_search_answers(c3, write):

@@ -13,7 +13,7 @@ import pytest
 
 from c3.solver import Position, new_game, parse
 from c3.solver.samples import draw
-from support import C3, all_positions, wait_until
+from support import C3, all_positions, heed_ctrl_c, wait_until
 
 
 @pytest.fixture
@@ -165,7 +165,7 @@ def test_bad_requests_are_refused(c3, tmp_path, flags, cause):
 def test_ctrl_c_stops_a_long_search():
     flags = "export --connect 4 --rows 7 --cols 7 --sample 1 --plies 0 --out -"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*C3, *flags.split()], **pipes) as process:
+    with subprocess.Popen([*C3, *flags.split()], preexec_fn=heed_ctrl_c, **pipes) as process:
         try:
             process.stdout.readline()
             wait_until(lambda: psutil.Process(process.pid).cpu_times().user > 3)

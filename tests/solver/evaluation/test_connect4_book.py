@@ -69,11 +69,13 @@ def test_sampled_entries_agree_with_search(book, searcher):
 def test_solution_leaves_the_book_only_where_search_is_quick(book):
     rng, agent, deepest = random.Random(12), SolutionAgent(Evaluator(jobs=1)), 0
     search = counting_search(GAME)
-    for side in (0, 1) * 20:
+    for side in (0, 1) * 40:
         position = Position(GAME)
         while rules.settled_merit(GAME, *position.sides) == rules.UNSETTLED:
             if position.ply % 2 != side:
-                position = position.play(rng.choice(position.moves()))
+                replies = [position.play(move) for move in position.moves()]
+                hard = [reply for reply in replies if not reply.is_over and book.lookup(reply)]
+                position = rng.choice(hard if hard and rng.random() < 0.8 else replies)
             elif entry := book.lookup(position):
                 deepest = max(deepest, position.ply)
                 position = position.play(agent.choose(position, 2000).move)

@@ -13,6 +13,7 @@ from c3.solver.tables.crew import Crew
 
 ANSWER_SECONDS = 10
 NO_WORKER_SECONDS = 20  # Long enough for Dask to start one that has died again.
+DASK_LOGGERS = ("distributed", "distributed.client", "tornado.application", "asyncio")
 
 
 @contextmanager
@@ -29,7 +30,7 @@ def cluster_crew(address: str, memory: int, folder: Path) -> Iterator[Crew]:
         ) from None
     except OSError:
         raise C3Error(f"no Dask scheduler answers at {address}") from None
-    with _quiet(logging.getLogger("distributed")), client:
+    with _quiet(), client:
         try:
             client.wait_for_workers(1, timeout=ANSWER_SECONDS)
         except TimeoutError:
@@ -120,9 +121,9 @@ def _failure(cause: str) -> C3Error:
 
 
 @contextmanager
-def _quiet(logger: logging.Logger) -> Iterator[None]:
+def _quiet() -> Iterator[None]:
     """Dask logs a traceback for each connection that breaks, where one message says it all."""
-    loggers = [logger, logger.getChild("client")]
+    loggers = list(map(logging.getLogger, DASK_LOGGERS))
     levels = [each.level for each in loggers]
     for each in loggers:
         each.setLevel(logging.CRITICAL + 1)

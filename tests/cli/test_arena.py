@@ -62,7 +62,7 @@ def test_the_card_shows_forfeits_and_stops_for_an_agent_that_cannot_start(c3, wr
 
 
 def test_an_unsettled_move_is_left_out_of_the_share(c3, write):
-    start = "/".join(["......."] * 6)
+    start = "/".join(["......."] * 7)
     record = {
         "format": 1,
         "game": "connect",

@@ -10,7 +10,7 @@ const TOO_LARGE = [413, 431];
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 export class Asker {
-  /** It writes to `answers`, and calls `onNews` after each change that a request brings. */
+  /** It writes to `answers`, and gives `onNews` the status after each change that a request brings. */
   constructor(answers, onNews) {
     Object.assign(this, { answers, onNews, wanted: new Map() });
   }
@@ -43,7 +43,7 @@ export class Asker {
       if (signal.aborted) return;
       data = { ...data, ...news.data };
       this.answers.set(question.key, { ...news, data });
-      queueMicrotask(this.onNews); // A fault in drawing must not pass for a failed request.
+      queueMicrotask(() => this.onNews(news.status)); // A fault in drawing must not pass for a failed request.
     };
     while (!signal.aborted) {
       const outcome = await attempt(question, signal, tell).catch(() => ({ status: "unreachable" }));

@@ -10,10 +10,10 @@ import { drawRecords } from "./draw-records.js";
 import { drawTree } from "./draw-tree.js";
 import { questionsOf } from "./questions.js";
 import { newState } from "./state.js";
-import { settle } from "./transitions.js";
+import { hear, settle } from "./transitions.js";
 
 const state = newState();
-const asker = new Asker(state.answers, () => update());
+const asker = new Asker(state.answers, (status) => update(() => hear(state, status)));
 const board = new BoardView((row, col) => update(() => state.clicks.push([row, col])));
 
 function update(change = () => {}) {

@@ -69,7 +69,14 @@ export function settle(state) {
   takeClicks(state);
   if (state.followsBest) followBest(state);
   state.paused &&= Boolean(agentToMove(state));
-  if (isUnreachable(state)) state.clicks = []; // They would surprise whoever came back later.
+}
+
+/**
+ * A request has just failed, so waiting clicks go: they would surprise whoever came back later.
+ * An older failure is no reason, since the server may be back by now.
+ */
+export function hear(state, status) {
+  if (status === "unreachable") state.clicks = [];
 }
 
 export const isUnreachable = (state) =>

@@ -6,12 +6,11 @@ Playwright drives a stock Firefox over WebDriver BiDi, where `page.go_back` neve
 
 import os
 import shutil
-import signal
 import subprocess
 
 import pytest
 
-from support import C3
+from support import C3, heed_ctrl_c
 
 PATIENCE_MS = 90_000
 PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
@@ -26,10 +25,6 @@ FIREFOX_PREFERENCES = {
     "toolkit.telemetry.enabled": False,
     "dom.ipc.processPrelaunch.enabled": False,
 }
-
-
-def heed_ctrl_c():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A test run in the background ignores it.
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ def run(bench):
     beside_c(bench, "The empty board", [""], ["25"])
     slowest = sorted(openings, key=dict(zip(openings, seconds, strict=True)).get)[-10:]
     for work, some in (("The empty board", [""]), ("The ten slowest of those 100", slowest)):
-        rounds = [[apart(search, some, jobs) for jobs in (2, 1)] for _ in range(3)]
+        rounds = [[apart(search, some, jobs) for jobs in (2, 1)] for _ in range(7)]
         assert all(two[0] == one[0] for two, one in rounds)
         two, one = (
             statistics.median(sum(s) for _, s in runs) for runs in zip(*rounds, strict=True)

@@ -3,9 +3,11 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future  # Slow to load, for a query.
 
 Result = TypeVar("Result")
 
@@ -43,7 +45,8 @@ class Deadline:
         """Wait for another thread. Unlike compiled code, this hears Ctrl-C."""
         while not future.done():
             self.check()
-            wait([future], min(POLL_SECONDS, self.seconds_left()))
+            with suppress(TimeoutError):
+                future.exception(min(POLL_SECONDS, self.seconds_left()))  # Only waits.
         return future.result()
 
     @contextmanager

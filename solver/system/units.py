@@ -1,5 +1,6 @@
 """Sizes of memory and disk, as people write them."""
 
+import math
 import re
 
 from c3.solver.errors import InputError, quoted
@@ -16,6 +17,11 @@ def parse_bytes(text: str) -> int:
         raise InputError(f"{quoted(text)} is not a size; write it as 2GiB or 512MiB")
     base = 1000 if match[3] == "B" else 1024
     return int(float(match[1]) * base ** (_PREFIXES.index(match[2]) + 1))
+
+
+def as_setting(size: float) -> str:
+    """A size to be typed back, so never rounded down."""
+    return f"{math.ceil(size / 2**20)}MiB"
 
 
 def format_bytes(size: float) -> str:

@@ -14,13 +14,14 @@ from typing import Any, NamedTuple
 
 from c3.solver.errors import C3Error, Setting
 from c3.solver.system.machine import usable_cores
-from c3.solver.system.units import format_bytes
+from c3.solver.system.units import as_setting
 from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES, memory_for
 
 # Below the least, the overhead of a step shows; above the most, nothing more is gained.
 LEAST_STEP = 1 << 17
 MOST_STEP = 1 << 22
 MOST_REMOTE_STEP = 1 << 24  # Each costs the scheduler some milliseconds.
+MOST_SHARES = 8
 WATCH_SECONDS = 2
 
 
@@ -49,16 +50,27 @@ class Crew(NamedTuple):
         most = MOST_REMOTE_STEP if self.backlog else MOST_STEP
         return max(1, min(even_share, most, self.capacity * self.processes // self.hands))
 
-    def run(self, tasks: list[Task], report: Callable[[float], None]) -> list[Any]:
-        """The results in order. A step waits while the running ones leave it too little memory."""
-        heaviest = max((task.weight for task in tasks), default=0)
+    def room_for(self, weight: int) -> int:
+        """The weight to hold at once, of a step that can be done in parts.
+
+        It is a hand's share, or more where the parts would be many: each reads some parents again.
+        """
+        share = self.capacity * self.processes // self.hands
+        return min(self.capacity, max(1, share, weight // MOST_SHARES))
+
+    def require_room(self, heaviest: int) -> None:
+        """Call it with the heaviest of all steps to come, so that the cap it names is enough."""
         if heaviest > self.capacity:
             raise C3Error(
-                "this board needs ",
+                "now that its positions are counted, this board needs ",
                 Setting("memory"),
-                f" {format_bytes(memory_for(heaviest))} or more; "
-                "the work so far is kept for the next try",
+                f" {as_setting(memory_for(heaviest))}, which is enough to finish; "
+                "a build keeps its work so far",
             )
+
+    def run(self, tasks: list[Task], report: Callable[[float], None]) -> list[Any]:
+        """The results in order. A step waits while the running ones leave it too little memory."""
+        assert all(task.weight <= self.capacity for task in tasks), "it would wait for ever"
         total, done = sum(task.weight for task in tasks), 0
         futures: list[Future[Any]] = []
         running: dict[Future[Any], int] = {}

@@ -5,6 +5,7 @@ ended the game sooner. That loss is a curve fitted to 16 counted Connect boards 
 billion positions, whose totals it meets within a factor of 1.7. On larger ones it errs high.
 """
 
+import logging
 import math
 import shutil
 from pathlib import Path
@@ -15,13 +16,14 @@ from c3.solver.errors import Call, InputError, Setting
 from c3.solver.games import bits, rules
 from c3.solver.games.game import Game, move_targets
 from c3.solver.system.machine import usable_memory
-from c3.solver.system.units import format_bytes
+from c3.solver.system.units import as_setting, format_bytes
 
 DEFAULT_MEMORY = 2 << 30
 RUNTIME_BYTES = 220 << 20  # Python, NumPy and Numba, while compiling.
 BYTES_PER_WEIGHT = 60
 MOST_CELLS_UNCOMPILED = 9
-LINES_POWER, FULLNESS_POWER = 1.1, 2.75
+DISK_ERROR = 1.5  # The factor within which the estimate meets the boards that were built.
+LINES_POWER, FULLNESS_POWER = 1.45, 3.75
 
 
 def worth_compiling(game: Game) -> bool:
@@ -65,12 +67,20 @@ def require_room(game: Game, folder: Path, memory: int | None) -> int:
     obstacle: tuple[object, ...]
     if most_cells and cells > most_cells:
         obstacle = (f"{cells} open cells, over the limit of {most_cells}",)
-    elif disk > free:
+    elif disk > free * DISK_ERROR:
         obstacle = (f"needs about {format_bytes(disk)} of disk, with {format_bytes(free)} free",)
     elif least_memory > memory:
-        needed = f" {math.ceil(least_memory / 2**20)}MiB or more, not {format_bytes(memory)}"
-        obstacle = "needs ", Setting("memory"), needed
+        obstacle = (
+            *("needs ", Setting("memory"), f" {as_setting(least_memory)} or more, "),
+            f"not {format_bytes(memory)}; that is an estimate, and c3 may ask once more when it "
+            "has counted them",
+        )
     else:
+        if disk * DISK_ERROR > free:
+            logging.getLogger("c3").warning(
+                "this may fill the disk: it needs about %s, with %s free; going on",
+                *map(format_bytes, (disk, free)),
+            )
         return memory
     raise InputError(
         f"no table for {game}: ",

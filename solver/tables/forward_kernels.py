@@ -16,6 +16,7 @@ from c3.solver.games.rules import UNSETTLED, ended_merit, playable, removable, s
 from c3.solver.games.symmetry import (
     IDENTITY_ONLY,
     Symmetries,
+    Symmetry,
     inverse,
     smallest_image,
     transform,
@@ -52,6 +53,22 @@ def find_links(
             links.ways[group, link] = ways
 
 
+def turn_and_token(filled: Bitboard, cell: Bitboard, ways: Symmetries) -> tuple[Symmetry, Bitboard]:
+    """What makes a parent, which is kept as its representative, a child with this footprint.
+
+    Only the first player's stones are held, so a token of the second shows in the footprint alone.
+    """
+    return inverse(lowest_index(ways)), cell if count(filled) & 1 else 0
+
+
+def follow_link(
+    game: Game, filled: Bitboard, cell: Bitboard, ways: Symmetries, parents: Array, children: Array
+) -> None:
+    back, token = turn_and_token(filled, cell, ways)
+    for index in range(len(parents)):
+        children[index] = transform(game, int(parents[index]), back) | token
+
+
 def expand(
     game: Game,
     symmetries: Symmetries,
@@ -86,9 +103,8 @@ def expand(
     for group in range(len(live.footprints)):
         filled = int(live.footprints[group])
 
-        # 1. Lay the parents' runs end to end, with the new token added. Only the first player's
-        # stones are held, so a token of the second shows in the footprint alone. A parent is kept
-        # as its representative: `back` turns it to fit this footprint, and upsets its order.
+        # 1. Lay the parents' runs end to end, with the new token added. Turning a parent to fit
+        # this footprint upsets its order.
         run_count = length = 0
         for link in range(sources.shape[1]):
             source = int(sources[group, link])
@@ -96,8 +112,8 @@ def expand(
                 heads[run_count] = length
                 run_count += 1
                 start, size = int(parents.starts[source]), int(parents.sizes[source])
-                token = int(links.cells[group, link]) if count(filled) & 1 else 0
-                back = inverse(lowest_index(int(links.ways[group, link])))
+                cell, ways = int(links.cells[group, link]), int(links.ways[group, link])
+                back, token = turn_and_token(filled, cell, ways)
                 stones = raw(parents.stones)
                 for index in range(size):
                     runs[length + index] = transform(game, stones[start + index], back) | token

@@ -1,8 +1,9 @@
 """The two passes over a game: forward to find every position, then backward to score them."""
 
-from collections import Counter
+import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count
+from itertools import count, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,21 @@ from c3.solver.tables.groups import spans, total_sizes
 from c3.solver.tables.progress import Progress
 from c3.solver.tables.shards import Layer
 from c3.solver.tables.steps import Job, Receipt, once
+from c3.store.arrays import Array
 from c3.store.format import BLOCK_ENTRIES
 
 # Blocks are cut within bundles, which depend on the game alone: how the work is shared out
 # leaves no trace in the table.
 BUNDLE_ENTRIES = 8 * BLOCK_ENTRIES
+
+
+class Plan(NamedTuple):
+    """The scoring of one ply."""
+
+    own: Layer
+    sources: Array  # For each group, those of the next ply that its moves lead to.
+    bundles: list[Array]  # Of groups.
+    weights: Array  # Of bundles.
 
 
 def forward(job: Job, crew: Crew, progress: Progress) -> Iterator[Receipt]:
@@ -34,9 +45,11 @@ def forward(job: Job, crew: Crew, progress: Progress) -> Iterator[Receipt]:
 
 def backward(job: Job, crew: Crew, progress: Progress, found: list[Receipt]) -> list[Receipt]:
     """The receipts of scoring what `forward` found, by ply."""
+    plans = _plan_scoring(job, found)
+    crew.require_room(max(int(plan.weights.max(initial=0)) for plan in plans))
     scored = [Receipt([], [], [], {})]
     for ply in reversed(range(len(found))):
-        tasks = _scorings(job, crew, ply, Layer(found[ply].listed), Layer(scored[0].carried))
+        tasks = _scorings(job, crew, ply, plans[ply], Layer(scored[0].carried))
         progress.scoring(ply)
         scored.insert(
             0, once(job.folder / f"backward-{ply}", _run, crew, tasks, progress.within_ply)
@@ -52,16 +65,32 @@ def _expansions(job: Job, crew: Crew, ply: int, parents: Layer) -> Iterator[Task
     sources = steps.links_of(job, footprints, onward=False).sources(parents.footprints)
     weights = total_sizes(parents.sizes, sources)
     for low, high in spans(weights, crew.step_size(int(weights.sum()))):
-        name = f"{ply}-{low}-{high}"
-        work = steps.expand, job, name, footprints[low:high], parents.holding(sources[low:high])
-        yield Task(int(weights[low:high].sum()), once, (job.folder / f"expanded-{name}", *work))
+        name, weight = f"{ply}-{low}-{high}", int(weights[low:high].sum())
+        inputs = job, name, footprints[low:high], parents.holding(sources[low:high])
+        receipt_path = job.folder / f"expanded-{name}"
+        room = crew.room_for(weight)
+        if weight <= room:
+            yield Task(weight, once, (receipt_path, steps.expand, *inputs))
+        else:  # Parts come out uneven, so each aims at half of the room.
+            parts = math.ceil(2 * weight / room)
+            yield Task(room, once, (receipt_path, steps.expand_in_parts, *inputs, parts))
 
 
-def _scorings(job: Job, crew: Crew, ply: int, own: Layer, children: Layer) -> Iterator[Task]:
-    sources = steps.links_of(job, own.footprints, onward=True).sources(children.footprints)
-    group_weights = own.sizes + total_sizes(children.sizes, sources)
-    bundles = [np.arange(*span) for span in spans(own.sizes, BUNDLE_ENTRIES)]
-    weights = np.array([group_weights[bundle].sum() for bundle in bundles], np.int64)
+def _plan_scoring(job: Job, found: list[Receipt]) -> list[Plan]:
+    """By ply. Scoring keeps the groups that were listed, so all of its steps are known ahead."""
+    layers = [Layer(receipt.listed) for receipt in found] + [Layer([])]
+    plans = []
+    for own, children in pairwise(layers):
+        sources = steps.links_of(job, own.footprints, onward=True).sources(children.footprints)
+        group_weights = own.sizes + total_sizes(children.sizes, sources)
+        bundles = [np.arange(*span) for span in spans(own.sizes, BUNDLE_ENTRIES)]
+        weights = np.array([group_weights[bundle].sum() for bundle in bundles], np.int64)
+        plans.append(Plan(own, sources.astype(np.int32), bundles, weights))
+    return plans
+
+
+def _scorings(job: Job, crew: Crew, ply: int, plan: Plan, children: Layer) -> Iterator[Task]:
+    own, sources, bundles, weights = plan
     for low, high in spans(weights, crew.step_size(int(weights.sum()))):
         name = f"{ply}-{low}-{high}"
         groups = np.concatenate(bundles[low:high])
@@ -72,14 +101,7 @@ def _scorings(job: Job, crew: Crew, ply: int, own: Layer, children: Layer) -> It
 
 
 def _run(crew: Crew, tasks: Iterable[Task], report: Callable[[float], None]) -> Receipt:
-    """Run one ply's steps, and join their receipts."""
-    whole = Receipt([], [], [], Counter())
-    for receipt in crew.run(list(tasks), report):
-        whole.carried.extend(receipt.carried)
-        whole.listed.extend(receipt.listed)
-        whole.block_files.extend(receipt.block_files)
-        whole.counts.update(receipt.counts)  # A Counter adds.
-    return whole
+    return steps.join(crew.run(list(tasks), report))
 
 
 def delete(job: Job, pattern: str) -> None:

@@ -1,6 +1,6 @@
 """Groups of positions in the work folder: compressed, checksummed, and readable in parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,8 @@ from c3.solver.tables.groups import Groups, make_groups, spans
 from c3.store.arrays import Array
 
 SHARD_POSITIONS = 1 << 13  # Small, so that a step decompresses little that it does not need.
-COMPRESSION_LEVEL = -1
+MOST_SHARD_POSITIONS = 1 << 16  # A larger group is cut, so that it can be read in parts.
+COMPRESSION_LEVEL = -7  # Seeks a match every 8 bytes, which is where our words start.
 
 
 class DamagedWorkError(C3Error):
@@ -22,7 +23,7 @@ class DamagedWorkError(C3Error):
 
 
 class Shard(NamedTuple):
-    """A handle: where some whole groups lie in a file. It travels as JSON."""
+    """A handle: where some groups, or a piece of one, lie in a file. It travels as JSON."""
 
     file: str
     offset: int
@@ -35,25 +36,36 @@ class Shard(NamedTuple):
 def save(path: Path, groups: Groups) -> list[Shard]:
     """Write the groups that are not empty."""
     compressor = zstandard.ZstdCompressor(COMPRESSION_LEVEL, write_checksum=True)
-    footprints, starts, sizes = (column[groups.sizes > 0] for column in groups[:3])
     shards = []
     with whole_file(path) as file:
-        for low, high in spans(sizes, SHARD_POSITIONS):
-            start, end = starts[low], starts[high - 1] + sizes[high - 1]
-            stones, rows = groups.stones[start:end], list(groups.data[:, start:end])
+        for start, footprints, sizes in _cut(groups):
+            run = slice(start, start + sum(sizes))
+            stones, rows = groups.stones[run], list(groups.data[:, run])
             while rows and not rows[-1].any():
                 rows.pop()
             gaps = stones[1:] - stones[:-1]
             frame = compressor.compress(b"".join((stones[:1].data, gaps.data, *rows)))
-            contents = footprints[low:high].tolist(), sizes[low:high].tolist()
-            shards.append(Shard(path.name, file.tell(), len(frame), len(rows), *contents))
+            shards.append(Shard(path.name, file.tell(), len(frame), len(rows), footprints, sizes))
             file.write(frame)
     return shards
 
 
+def _cut(groups: Groups) -> Iterator[tuple[int, list[int], list[int]]]:
+    """The start, footprints and sizes of each shard."""
+    footprints, starts, sizes = (column[groups.sizes > 0] for column in groups[:3])
+    for low, high in spans(sizes, SHARD_POSITIONS):
+        start, size = int(starts[low]), int(sizes[low])
+        if high - low > 1:
+            yield start, footprints[low:high].tolist(), sizes[low:high].tolist()
+        else:
+            for done in range(0, size, MOST_SHARD_POSITIONS):
+                yield start + done, [int(footprints[low])], [min(size - done, MOST_SHARD_POSITIONS)]
+
+
 def load(folder: Path, shards: Sequence[Shard], dtype: DTypeLike, least_rows: int) -> Groups:
     """Read shards into one set of groups. Rows of data that were all zero come back as zeros."""
-    footprints, sizes = index(shards)
+    layer = Layer(shards)
+    footprints, sizes = layer.footprints, layer.sizes
     rows = max([least_rows, *(shard.data_rows for shard in shards)])
     stones, data = np.empty(sizes.sum(), np.int64), np.zeros((rows, sizes.sum()), dtype)
     decompressor = zstandard.ZstdDecompressor()
@@ -73,22 +85,26 @@ def load(folder: Path, shards: Sequence[Shard], dtype: DTypeLike, least_rows: in
     return make_groups(footprints, sizes, stones, data)
 
 
-def index(shards: Sequence[Shard]) -> tuple[Array, Array]:
-    """The footprint and size of every group in some shards."""
-    return (
-        np.array([footprint for shard in shards for footprint in shard.footprints], np.int64),
-        np.array([size for shard in shards for size in shard.sizes], np.int64),
-    )
-
-
 class Layer:
-    """The shards of one ply, and where each group is among them."""
+    """Shards of one ply, in order, and where each group is among them."""
 
     def __init__(self, shards: Sequence[Shard]) -> None:
         self.shards = shards
-        self.footprints, self.sizes = index(shards)
-        self._homes = np.arange(len(shards)).repeat([len(shard.sizes) for shard in shards])
+        footprints = np.array([each for shard in shards for each in shard.footprints], np.int64)
+        sizes = np.array([size for shard in shards for size in shard.sizes], np.int64)
+        homes = np.arange(len(shards)).repeat([len(shard.sizes) for shard in shards])
+        self.footprints, firsts, pieces = np.unique(
+            footprints, return_index=True, return_counts=True
+        )
+        self.sizes = np.add.reduceat(sizes, firsts)
+        self._homes, self._pieces = homes[firsts], pieces
 
     def holding(self, groups: Array) -> list[Shard]:
         """The shards with these groups, given by index."""
-        return [self.shards[home] for home in np.unique(self._homes[groups[groups >= 0]])]
+        groups = groups[groups >= 0]
+        homes, among = np.unique(self._homes[groups], return_index=True)
+        return [  # A group that is cut shares no shard with another.
+            shard
+            for home, pieces in zip(homes, self._pieces[groups[among]], strict=True)
+            for shard in self.shards[home : home + pieces]
+        ]

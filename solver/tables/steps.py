@@ -1,7 +1,8 @@
 """The units of a build's work. Each reads shards, writes shards, and may run on any machine."""
 
 import json
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from c3.solver.system.files import whole_file
 from c3.solver.tables import backward_kernels, forward_kernels, keys, shards
 from c3.solver.tables.forward_kernels import CLASSES, DRAWN, LIMB_BITS, LOST, TALLY_WIDTH, WON
 from c3.solver.tables.groups import Groups, Links, make_groups, total_sizes
+from c3.solver.tables.parts import Parents
 from c3.solver.tables.shards import DamagedWorkError, Shard
 from c3.solver.tables.table import Table
 from c3.store import arrays
@@ -44,6 +46,16 @@ class Receipt(NamedTuple):
     listed: list[Shard]  # For the backward pass.
     block_files: list[str]
     counts: dict[str, int]
+
+
+def join(receipts: Iterable[Receipt]) -> Receipt:
+    whole = Receipt([], [], [], Counter())
+    for receipt in receipts:
+        whole.carried.extend(receipt.carried)
+        whole.listed.extend(receipt.listed)
+        whole.block_files.extend(receipt.block_files)
+        whole.counts.update(receipt.counts)  # A Counter adds.
+    return whole
 
 
 def once(path: Path, work: Callable[..., Receipt], *arguments: Any) -> Receipt:
@@ -84,7 +96,26 @@ def expand(job: Job, name: str, footprints: Array, parent_shards: list[Shard]) -
     """Find and count the positions with these footprints."""
     parents = shards.load(job.folder, parent_shards, np.int32, least_rows=1)
     links = links_of(job, footprints, onward=False)
-    sources = links.sources(parents.footprints)
+    return _expand(job, name, footprints, parents, links, links.sources(parents.footprints))
+
+
+def expand_in_parts(
+    job: Job, name: str, footprints: Array, parent_shards: list[Shard], count: int
+) -> Receipt:
+    """`expand` for one footprint, in the memory that one part of it takes."""
+    links = links_of(job, footprints, onward=False)
+    parents = Parents(job.game, job.folder, job.compiled, int(footprints.item()), links)
+    receipts: list[Receipt] = []
+    for part in parents.in_parts(parent_shards, count):
+        sources = np.where(part.sizes > 0, np.arange(len(part.sizes)), -1)[None]
+        receipts.append(_expand(job, f"{name}-{len(receipts)}", footprints, part, links, sources))
+        del part  # Or it would be held while the next is read.
+    return join(receipts)
+
+
+def _expand(
+    job: Job, name: str, footprints: Array, parents: Groups, links: Links, sources: Array
+) -> Receipt:
     moves = total_sizes(parents.sizes, sources)
     limbs = len(parents.data) + 1
     most_paths = int(moves.sum()) * bits.count(job.symmetries) << LIMB_BITS
@@ -103,7 +134,7 @@ def expand(job: Job, name: str, footprints: Array, parent_shards: list[Shard]) -
         job.game, job.symmetries, job.list_all, parents, links, sources,
         live, listed, tally, paths_tally, scratch,
     )  # fmt: skip
-    del parents, scratch
+    del scratch
 
     images = tally[:, forward_kernels.IMAGES]
     nodes, live_nodes = (

@@ -50,8 +50,15 @@ def test_steps_run_together_as_far_as_memory_and_hands_allow(crew, batches):
 
 
 def test_a_step_too_heavy_for_one_process_is_refused():
+    crew = Crew(Recorder(), hands=8, memory=MEMORY, processes=4)
+    crew.require_room(ROOM)
     with pytest.raises(C3Error, match="memory"):
-        run_together([1, ROOM + 1], hands=8, processes=4)
+        crew.require_room(ROOM + 1)
+
+
+@pytest.mark.parametrize(("weight", "room"), [(1, ROOM // 4), (400, 50), (10**9, ROOM)])
+def test_a_step_in_parts_takes_more_than_its_share_only_to_keep_them_few(weight, room):
+    assert Crew(Recorder(), hands=4, memory=MEMORY).room_for(weight) == room
 
 
 def test_steps_are_cut_so_that_every_hand_has_room():

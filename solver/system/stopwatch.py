@@ -20,11 +20,11 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self._pulse = _shared_pulse()
-        self._start = self._pulse.read().running
+        self._start = self._pulse.running()
 
     @property
     def seconds(self) -> float:
-        return self._pulse.read().running - self._start
+        return self._pulse.running() - self._start
 
 
 class _Reading(NamedTuple):
@@ -36,6 +36,12 @@ class _Reading(NamedTuple):
 class _Pulse:
     def __init__(self) -> None:
         self._last = _Reading(time.monotonic(), time.process_time(), 0)
+
+    def running(self) -> float:
+        """A search asks this at every turn, so it spares the system call for processor time."""
+        last = self._last
+        gap = time.monotonic() - last.wall
+        return last.running + gap if gap <= LONGEST_GAP_SECONDS else self.read().running
 
     def read(self) -> _Reading:
         last, wall, processor = self._last, time.monotonic(), time.process_time()

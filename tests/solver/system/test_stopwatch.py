@@ -27,7 +27,7 @@ def test_a_gap_between_beats_counts_as_far_as_the_process_ran(gap, busy, counted
     pulse = stopwatch._Pulse()
     now.wall += gap
     now.processor += busy
-    assert pulse.read().running == pytest.approx(counted)
+    assert pulse.running() == pulse.read().running == pytest.approx(counted)
 
 
 def test_one_thread_serves_all_stopwatches_and_ends_with_the_last(monkeypatch):

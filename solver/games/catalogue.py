@@ -46,9 +46,9 @@ def most(measure: Callable[[RuleSet], int]) -> int:
     return max(map(measure, RULE_SETS.values()))
 
 
-_ENDS_AT_THREE = Cost(decay=0.046, stored_share=0.1, disk_per_position=0.2, skew=2)
-_ENDS_AT_FOUR = Cost(decay=0.018, stored_share=0.5, disk_per_position=0.8, skew=0.25)
-_FILLS_THE_BOARD = Cost(decay=0, stored_share=1, disk_per_position=4, skew=0.5)
+_ENDS_AT_THREE = Cost(decay=0.0628, stored_share=0.1, disk_per_position=0.24, skew=2)
+_ENDS_AT_FOUR = Cost(decay=0.0201, stored_share=0.5, disk_per_position=0.57, skew=0.2)
+_FILLS_THE_BOARD = Cost(decay=0, stored_share=1, disk_per_position=2, skew=0.5)
 
 # On a laptop, search settles 400,000 nodes in a fortieth of the usual clock.
 _CONNECT_4_BOOK = BookPlan("connect4-book", least_empties=22, whole_plies=8, least_nodes=400_000)

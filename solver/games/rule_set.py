@@ -31,7 +31,7 @@ class Cost(NamedTuple):
 
     decay: float  # How fast lines thin out the positions.
     stored_share: float  # Of the classes.
-    disk_per_position: float  # Bytes, at the peak of a build.
+    disk_per_position: float  # Bytes, at the peak of a build of 100 million.
     skew: float  # The heaviest group, against the mean one of the worst ply.
 
 

@@ -53,7 +53,7 @@ def build_table(
         with _lock(folder, lambda: report("waiting for another build of this board", 0)):
             if force or not path.exists():
                 folder.mkdir(exist_ok=True)
-                with hire(jobs, memory, scheduler, folder) as crew:
+                with hire(game, jobs, memory, scheduler, folder) as crew:
                     _build(job_for(game, folder), crew, path, report)
             shutil.rmtree(folder, ignore_errors=True)
     return read_stats(Table(path, game), game)
@@ -67,7 +67,7 @@ def scratch_job(
     parent = near if os.access(near, os.W_OK) else None
     with TemporaryDirectory(prefix=".scratch-", dir=parent) as name:
         folder = Path(name)
-        with hire(jobs, estimate.require_room(game, folder, memory), None, folder) as crew:
+        with hire(game, jobs, estimate.require_room(game, folder, memory), None, folder) as crew:
             yield job_for(game, folder), crew
 
 

@@ -17,7 +17,7 @@ DASK_LOGGERS = ("distributed", "distributed.client", "tornado.application", "asy
 
 
 @contextmanager
-def cluster_crew(address: str, memory: int, folder: Path) -> Iterator[Crew]:
+def cluster_crew(address: str, memory: int, standing: int, folder: Path) -> Iterator[Crew]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -39,7 +39,8 @@ def cluster_crew(address: str, memory: int, folder: Path) -> Iterator[Crew]:
         threads = watch()
         hands = sum(threads.values())
         try:
-            yield Crew(client.get_executor(pure=False), hands, memory, len(threads), hands, watch)
+            executor = client.get_executor(pure=False)
+            yield Crew(executor, hands, memory, standing, len(threads), hands, watch)
         except C3Error:
             raise
         except (KilledWorker, CancelledError) as error:

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from c3.solver.errors import C3Error, Setting
+from c3.solver.games.game import Game
 from c3.solver.system.machine import usable_cores
 from c3.solver.system.units import as_setting
-from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES, memory_for
+from c3.solver.tables.estimate import BYTES_PER_WEIGHT, memory_for, standing_bytes
 
 # Below the least, the overhead of a step shows; above the most, nothing more is gained.
 LEAST_STEP = 1 << 17
@@ -35,6 +36,7 @@ class Crew(NamedTuple):
     executor: Executor
     hands: int  # How many steps can run at once.
     memory: int  # The cap on one process.
+    standing: int  # What is taken of it before any step.
     processes: int = 1
     backlog: int = 0  # Steps sent ahead, to hide the trip to a remote worker.
     watch: Callable[[], object] = lambda: None  # Raises if the steps will never be done.
@@ -42,7 +44,7 @@ class Crew(NamedTuple):
     @property
     def capacity(self) -> int:
         """The weight that fits in one process."""
-        return (self.memory - RUNTIME_BYTES) // BYTES_PER_WEIGHT
+        return (self.memory - self.standing) // BYTES_PER_WEIGHT
 
     def step_size(self, total: int) -> int:
         """The weight to aim for in one step, when a ply weighs `total`."""
@@ -64,7 +66,7 @@ class Crew(NamedTuple):
             raise C3Error(
                 "now that its positions are counted, this board needs ",
                 Setting("memory"),
-                f" {as_setting(memory_for(heaviest))}, which is enough to finish; "
+                f" {as_setting(memory_for(heaviest, self.standing))}, which is enough to finish; "
                 "a build keeps its work so far",
             )
 
@@ -102,13 +104,16 @@ class Crew(NamedTuple):
 
 
 @contextmanager
-def hire(jobs: int | None, memory: int, scheduler: str | None, folder: Path) -> Iterator[Crew]:
+def hire(
+    game: Game, jobs: int | None, memory: int, scheduler: str | None, folder: Path
+) -> Iterator[Crew]:
+    standing = standing_bytes(game)
     if scheduler is None:
         hands = int(jobs or usable_cores())  # NumPy's small integers would overflow.
         with ThreadPoolExecutor(hands) as executor:
-            yield Crew(executor, hands, memory)
+            yield Crew(executor, hands, memory, standing)
     else:
         from c3.solver.tables.cluster import cluster_crew
 
-        with cluster_crew(scheduler, memory, folder) as crew:
+        with cluster_crew(scheduler, memory, standing, folder) as crew:
             yield crew

@@ -1,8 +1,8 @@
 """What a build will need, known before it starts.
 
 The positions of a ply are all the ways to place its tokens, less those in which a line would have
-ended the game sooner. That loss is a curve fitted to 16 counted Connect boards of 40,000 to 1.4
-billion positions, whose totals it meets within a factor of 1.7. On larger ones it errs high.
+ended the game sooner. That loss is a curve fitted to the counted Connect boards. From ten million
+positions up, it meets their totals, and the disk that their builds took, within 1.5 times.
 """
 
 import logging
@@ -21,9 +21,12 @@ from c3.solver.system.units import as_setting, format_bytes
 DEFAULT_MEMORY = 2 << 30
 RUNTIME_BYTES = 220 << 20  # Python, NumPy and Numba, while compiling.
 BYTES_PER_WEIGHT = 60
+BYTES_PER_ENTRY = 0.03  # For the handles of shards, which are kept until they are scored.
 MOST_CELLS_UNCOMPILED = 9
 DISK_ERROR = 1.5  # The factor within which the estimate meets the boards that were built.
-LINES_POWER, FULLNESS_POWER = 1.45, 3.75
+LINES_POWER, FULLNESS_POWER = 1.4, 4
+DISK_POWER = 0.95  # Larger groups compress better.
+TYPICAL_POSITIONS = 1e8
 
 
 def worth_compiling(game: Game) -> bool:
@@ -39,16 +42,23 @@ def positions_by_ply(game: Game) -> list[float]:
 
 
 def disk_bytes(game: Game) -> float:
-    return sum(positions_by_ply(game)) * game.variant.cost.disk_per_position
+    size = sum(positions_by_ply(game)) / TYPICAL_POSITIONS
+    return game.variant.cost.disk_per_position * TYPICAL_POSITIONS * math.pow(size, DISK_POWER)
+
+
+def standing_bytes(game: Game) -> int:
+    """The memory that a build holds besides its steps."""
+    return RUNTIME_BYTES + int(BYTES_PER_ENTRY * stored_share(game) * sum(positions_by_ply(game)))
 
 
 def memory_bytes(game: Game) -> int:
-    return memory_for(int(max(_group_sizes(game)) * game.cols * game.variant.cost.skew))
+    heaviest = max(_group_sizes(game)) * game.cols * game.variant.cost.skew
+    return memory_for(int(heaviest), standing_bytes(game))
 
 
-def memory_for(weight: int) -> int:
+def memory_for(weight: int, standing: int) -> int:
     """The cap under which a step of this weight can run, with room to be rounded in print."""
-    return math.ceil(1.01 * (RUNTIME_BYTES + BYTES_PER_WEIGHT * weight))
+    return math.ceil(1.01 * (standing + BYTES_PER_WEIGHT * weight))
 
 
 def usual_memory() -> int:

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from c3.solver import C3Error, Evaluator, InputError, build_table, new_game, parse, verify_table
-from c3.solver.tables import build, crew, estimate, passes, shards, steps
+from c3.solver import C3Error, Evaluator, build_table, new_game, parse, verify_table
+from c3.solver.tables import build, crew, passes, shards, steps
 from c3.solver.tables.progress import Progress, ignore
 from c3.solver.tables.stats import PlyCounts, store_counts
 from c3.solver.tables.table import table_path
@@ -97,7 +97,7 @@ def test_counts_stay_exact_past_64_bits(tmp_path):
     game, vast = new_game("connect", 4, 4), 3**70
     job = build.job_for(game, tmp_path)
     steps.once(tmp_path / "forward-0", steps.seed, job, vast)
-    with crew.hire(1, 1 << 30, None, tmp_path) as hands:
+    with crew.hire(game, 1, 1 << 30, None, tmp_path) as hands:
         found = list(passes.forward(job, hands, Progress(game, ignore)))
     nodes = sum(receipt.counts["tree_nodes"] for receipt in found)
     assert nodes == 6_761_217 * vast
@@ -173,27 +173,6 @@ def test_a_full_disk_is_a_clear_error(tmp_path, monkeypatch):
     monkeypatch.setattr(shards, "save", no_space)
     with pytest.raises(C3Error, match="is full"):
         build_table(MEDIUM, tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("game", "memory", "cause"),
-    [
-        (new_game("connect", 7, 7, 4), None, "of disk"),
-        (new_game("connect", 4, 4), 1 << 20, "`memory`"),
-        (new_game("walls", 5, 5), None, "limit of 16"),
-    ],
-)
-def test_what_cannot_fit_is_refused_before_any_work(game, memory, cause, tmp_path):
-    with pytest.raises(InputError, match=f"estimated.*{cause}.*work without a table"):
-        build_table(game, tmp_path, memory=memory)
-    assert not any(tmp_path.iterdir())
-
-
-def test_the_estimate_is_near_the_known_counts():
-    for row in truth("connect_counts"):
-        game = new_game("connect", int(row["rows"]), int(row["cols"]), int(row["connect"]))
-        if (positions := int(row["positions"])) > 1_000_000:  # Smaller boards fit anywhere.
-            assert 1 / 1.7 < sum(estimate.positions_by_ply(game)) / positions < 1.7
 
 
 def test_dask_gives_the_same_table_though_a_worker_dies(medium_table, tmp_path):

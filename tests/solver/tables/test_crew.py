@@ -4,11 +4,11 @@ import pytest
 
 from c3.solver import C3Error, build_table, new_game
 from c3.solver.tables import estimate
-from c3.solver.tables.crew import Crew, Task
+from c3.solver.tables.crew import Crew, Task, hire
 from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES
 
 ROOM = 100
-MEMORY = RUNTIME_BYTES + ROOM * BYTES_PER_WEIGHT
+CAP = {"memory": RUNTIME_BYTES + ROOM * BYTES_PER_WEIGHT, "standing": RUNTIME_BYTES}
 
 
 class Recorder(Executor):
@@ -30,7 +30,7 @@ class Recorder(Executor):
 def run_together(weights, **crew):
     recorder = Recorder()
     tasks = [Task(weight, str, (weight,)) for weight in weights]
-    results = Crew(recorder, memory=MEMORY, **crew).run(tasks, recorder.report)
+    results = Crew(recorder, **CAP, **crew).run(tasks, recorder.report)
     assert results == [str(weight) for weight in weights]
     return [batch for batch in recorder.batches if batch]
 
@@ -50,7 +50,7 @@ def test_steps_run_together_as_far_as_memory_and_hands_allow(crew, batches):
 
 
 def test_a_step_too_heavy_for_one_process_is_refused():
-    crew = Crew(Recorder(), hands=8, memory=MEMORY, processes=4)
+    crew = Crew(Recorder(), hands=8, **CAP, processes=4)
     crew.require_room(ROOM)
     with pytest.raises(C3Error, match="memory"):
         crew.require_room(ROOM + 1)
@@ -58,11 +58,11 @@ def test_a_step_too_heavy_for_one_process_is_refused():
 
 @pytest.mark.parametrize(("weight", "room"), [(1, ROOM // 4), (400, 50), (10**9, ROOM)])
 def test_a_step_in_parts_takes_more_than_its_share_only_to_keep_them_few(weight, room):
-    assert Crew(Recorder(), hands=4, memory=MEMORY).room_for(weight) == room
+    assert Crew(Recorder(), hands=4, **CAP).room_for(weight) == room
 
 
 def test_steps_are_cut_so_that_every_hand_has_room():
-    assert Crew(Recorder(), hands=4, memory=MEMORY).step_size(10**9) == ROOM // 4
+    assert Crew(Recorder(), hands=4, **CAP).step_size(10**9) == ROOM // 4
 
 
 def test_a_build_gives_its_crew_the_cap(tmp_path, monkeypatch):
@@ -70,6 +70,14 @@ def test_a_build_gives_its_crew_the_cap(tmp_path, monkeypatch):
     monkeypatch.setattr(Crew, "run", lambda crew, *work: caps.add(crew.memory) or run(crew, *work))
     build_table(new_game(), tmp_path, memory=300 << 20)
     assert caps == {300 << 20}
+
+
+def test_a_vast_board_leaves_its_steps_less_room(tmp_path):
+    def capacity(*size):
+        with hire(new_game("connect", *size), 1, 1 << 30, None, tmp_path) as crew:
+            return crew.capacity
+
+    assert 0 < capacity(7, 7) < capacity(3, 3) / 2
 
 
 @pytest.mark.parametrize(("installed", "cap"), [(1 << 30, 1 << 29), (16 << 30, 2 << 30)])

@@ -70,7 +70,7 @@ def test_the_cap_that_is_called_enough_is_enough(game, tmp_path, monkeypatch):
         build_table(game, tmp_path, memory=1)
     monkeypatch.setattr(estimate, "memory_bytes", lambda _: 0)  # As low as an estimate can err.
     with pytest.raises(C3Error, match="enough to finish") as refusal:
-        build_table(game, tmp_path, memory=estimate.memory_for(0))
+        build_table(game, tmp_path, memory=estimate.memory_for(0, estimate.standing_bytes(game)))
     with pytest.raises(C3Error, match="enough to finish"):
         build_table(game, tmp_path, memory=asked_for(refusal) - (4 << 20))
     monkeypatch.delattr(steps, "expand")  # The positions were kept.

@@ -15,7 +15,7 @@ from c3.cli.interrupts import ignore_ctrl_c, unwind_on_signals
 from c3.cli.output.advice import explain
 from c3.cli.output.terminal import warn
 from c3.solver.errors import C3Error, InputError
-from c3.solver.system.arguments import WRONG_PATH
+from c3.solver.system.arguments import paths_as_input
 
 COMMANDS = (
     "play",
@@ -78,7 +78,8 @@ def run(arguments: list[str]) -> int:
     """Run a command line, and return its exit status."""
     try:
         try:
-            make_app(arguments)(arguments, prog_name="c3")
+            with paths_as_input():
+                make_app(arguments)(arguments, prog_name="c3")
         finally:
             sys.stdout.flush()  # Here, where a closed pipe or a full disk can still be handled.
     except SystemExit as stop:
@@ -96,7 +97,7 @@ def run(arguments: list[str]) -> int:
             if error.filename
             else str(error.strerror or error)
         )
-        return BAD_INPUT if isinstance(error, WRONG_PATH) else FAILED
+        return FAILED
     except MemoryError:
         warn("out of memory")
         return FAILED

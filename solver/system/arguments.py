@@ -55,4 +55,10 @@ def paths_as_input() -> Iterator[None]:
     try:
         yield
     except WRONG_PATH as error:
-        raise InputError(f"{error.filename}: {error.strerror}") from None
+        place = f"{error.filename}: " if error.filename else ""
+        raise InputError(f"{place}{error.strerror or error}") from None
+    except PermissionError as error:
+        refused_by_open = getattr(error, "winerror", 0) is None  # All Windows says of a folder.
+        if refused_by_open and error.filename and Path(error.filename).is_dir():
+            raise InputError(f"{error.filename}: Is a directory") from None
+        raise

@@ -31,6 +31,13 @@ def test_what_is_written_is_read_and_nothing_else(seed, tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["t"]
 
 
+def test_a_small_table_is_a_small_file(tmp_path):
+    members = np.arange(100)
+    blocks = arrays.encode(members * 0, members, np.zeros((1, 100), np.int8))
+    writer.write(tmp_path / "t", tmp_path / "draft", "name", {}, blocks)
+    assert (tmp_path / "t").stat().st_size <= 1 << 17 < writer.SPARE_MAP_BYTES
+
+
 def test_blocks_out_of_order_leave_no_file(tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "RECORD_BYTES", 1)
     members = np.arange(10_000)

@@ -1,5 +1,6 @@
 """Pick the command, and turn every expected failure into one line and an exit status."""
 
+import errno
 import gc
 import io
 import os
@@ -92,6 +93,8 @@ def run(arguments: list[str]) -> int:
         warn(explain(error))
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     except OSError as error:
+        if os.name == "nt" and error.errno == errno.EINVAL and not error.filename:
+            return FAILED  # Its word for a closed pipe.
         warn(
             f"{error.filename}: {error.strerror}"
             if error.filename

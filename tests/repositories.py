@@ -3,13 +3,10 @@
 import json
 import shutil
 import subprocess
-import sys
 
 import pytest
 
 PLAYER = "def solve(board, player, time_limit_ms):\n    return board.moves()[{}]\n"
-
-needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="uses sh, or POSIX signals")
 
 
 def git(repo, *arguments):

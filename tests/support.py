@@ -38,6 +38,10 @@ GAMES = [
     parse("....W/WW.../.W.../...../..W..").game,
 ]
 
+needs_posix = pytest.mark.skipif(
+    sys.platform == "win32", reason="uses the shell, signals or files of POSIX"
+)
+
 
 def truth(name):
     with (TESTS / "truth" / f"{name}.csv").open() as file:

@@ -102,6 +102,11 @@ def _build(job: Job, crew: Crew, path: Path, report: Report) -> None:
         shutil.rmtree(job.folder, ignore_errors=True)
         raise C3Error(f"{error}, though it was just written; check that disk") from error
     except OSError as error:
+        if isinstance(error, PermissionError) and error.filename2 == str(path):
+            raise C3Error(
+                f"{path} cannot be replaced ({error.strerror}); on Windows, close any program "
+                "that has it open, and the same command goes on"
+            ) from error
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise C3Error(

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import C3, heed_ctrl_c
+from support import C3, heed_ctrl_c, needs_posix
 
 
 def test_the_contracts_answer(c3):
@@ -121,7 +121,7 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
         )
-    assert process.stdout.readline() == b"Line 1: .../.../O..\n"
+    assert process.stdout.readline().rstrip() == b"Line 1: .../.../O.."
     process.stdout.close()
     assert process.stderr.read() == b""
     assert process.wait() == 1
@@ -134,6 +134,7 @@ def test_a_full_disk_is_one_line():
     assert (result.returncode, result.stderr) == (1, "c3: No space left on device\n")
 
 
+@needs_posix
 @pytest.mark.parametrize(
     "line", ["query 1 >&-", "play --ai <&-", "query --file - <&-", "--version"]
 )
@@ -142,6 +143,7 @@ def test_closed_streams_are_no_trouble(line):
     assert (result.returncode, b"Traceback" in result.stderr) == (0, False)
 
 
+@needs_posix
 def test_ctrl_c_stops_a_search_quietly():
     command = [*C3, "query", "--file", "-", "--connect", "4", "--time", "600000", "--json"]
     command.append("--no-table")

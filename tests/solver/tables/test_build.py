@@ -4,6 +4,7 @@ import json
 import math
 import random
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +14,15 @@ from c3.solver.tables.progress import Progress, ignore
 from c3.solver.tables.stats import PlyCounts, store_counts
 from c3.solver.tables.table import table_path
 from c3.store.format import seal, unseal
-from support import C3, all_positions, assert_matches_minimax, random_game, truth, wait_until
+from support import (
+    C3,
+    all_positions,
+    assert_matches_minimax,
+    needs_posix,
+    random_game,
+    truth,
+    wait_until,
+)
 
 MEDIUM = new_game("connect", 4, 5, 4)
 MEDIUM_FLAGS = ["build-db", "--rows", "4", "--cols", "5", "--connect", "4"]
@@ -143,6 +152,26 @@ def test_a_build_survives_kill_9(medium_table, tmp_path):
     assert not work.exists()
 
 
+def test_a_table_that_cannot_be_replaced_is_named_and_the_work_kept(
+    medium_table, tmp_path, monkeypatch
+):
+    path, replace = table_path(MEDIUM, tmp_path), Path.replace
+    path.write_bytes(b"in use")
+
+    def as_on_windows(draft, target):
+        if target == path:
+            raise PermissionError(errno.EACCES, "Access is denied", str(draft), None, str(path))
+        return replace(draft, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", as_on_windows)
+        with pytest.raises(C3Error, match="close any program that has it open"):
+            build_table(MEDIUM, tmp_path, force=True)
+    monkeypatch.delattr(steps, "expand")
+    assert build_table(MEDIUM, tmp_path, force=True).path.read_bytes() == medium_table
+
+
+@needs_posix
 def test_two_builds_at_once_and_a_reader(medium_table, tmp_path):
     table_path(MEDIUM, tmp_path).write_bytes(medium_table)
     command = [*C3, *MEDIUM_FLAGS, "--db", tmp_path, "--force"]

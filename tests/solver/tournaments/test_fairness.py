@@ -2,14 +2,14 @@ import random
 from itertools import permutations
 
 import pytest
-from repositories import PLAYER, needs_posix
+from repositories import PLAYER
 
 from c3.solver import InputError, Position, Record, read_records, review, run_tournament
 from c3.solver.agents import outside
 from c3.solver.matches.records import leader
 from c3.solver.system.machine import usable_cores
 from c3.solver.tournaments.standings import margin_for
-from support import GAMES, random_game
+from support import GAMES, needs_posix, random_game
 
 
 @pytest.fixture

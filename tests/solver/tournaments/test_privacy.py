@@ -4,11 +4,11 @@ import threading
 from pathlib import Path
 
 import pytest
-from repositories import commit, needs_posix, published
+from repositories import commit, published
 
 from c3.solver import run_tournament
 from c3.solver.tournaments.censor import Censor
-from support import ROOT
+from support import ROOT, needs_posix
 
 
 class AsksForAPassword(http.server.BaseHTTPRequestHandler):

@@ -7,10 +7,11 @@ Playwright drives a stock Firefox over WebDriver BiDi, where `page.go_back` neve
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
-from support import C3, heed_ctrl_c
+from support import C3, TESTS, heed_ctrl_c
 
 PATIENCE_MS = 90_000
 PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
@@ -34,8 +35,8 @@ def start_server():
     pytest.importorskip("waitress")
     processes = []
 
-    def start(port=0):
-        command = [*C3, "serve", "--port", str(port)]
+    def start(port=0, program=C3):
+        command = [*program, "serve", "--port", str(port)]
         process = subprocess.Popen(
             command, stdout=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
         )
@@ -51,6 +52,11 @@ def start_server():
 @pytest.fixture(scope="module")
 def server(start_server):
     return start_server()
+
+
+@pytest.fixture(scope="module")
+def stalled_server(start_server):
+    return start_server(program=[sys.executable, "-P", TESTS / "browsing/stalled_c3.py"])
 
 
 @pytest.fixture(scope="module", params=PROGRAMS)

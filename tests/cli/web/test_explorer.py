@@ -13,7 +13,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 RANDOM_ACTS = 200  # In each browser, with a seed of its own.
 DOUBTFUL = "......./......./......./......./......./...O#.."  # It looks like Connect 4.
-HARD = "game=connect&connect=4&rows=7&cols=7&position=06060"  # All moves but 0 lose at once.
+FORCED = "game=connect&connect=4&rows=7&cols=7&position=06060"  # All moves but 0 lose at once.
 
 
 @pytest.fixture
@@ -211,9 +211,9 @@ def test_the_board_and_the_tree_share_one_answer_and_one_wording(page, visit):
     expect(page.locator(".level")).to_have_count(2)
 
 
-def test_a_hard_position_on_a_phone_shows_what_is_proven_and_what_is_a_guess(page, visit):
+def test_a_phone_shows_what_is_proven_and_what_is_a_guess(page, visit, stalled_server):
     page.set_viewport_size({"width": 360, "height": 640})
-    visit(HARD)
+    visit(FORCED, at=stalled_server[0])
     expect(page.locator("#board .for-first")).to_have_count(6)
     expect(page.locator("#board .unknown")).to_have_count(1)
     size = page.locator(".mark").first.evaluate("(mark) => getComputedStyle(mark).fontSize")

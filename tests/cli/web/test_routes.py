@@ -8,8 +8,8 @@ import pytest
 
 from support import wait_until
 
-# Every move but 0 loses at once, and 0 takes a long search.
-HARD = "position=06060&connect=4&rows=7&cols=7"
+FORCED = "position=06060&connect=4&rows=7&cols=7"  # All moves but 0 lose at once.
+HARDEST = "position=&connect=4&rows=7&cols=7"  # Its moves take minutes of search.
 
 
 def send(server, path, body=None, **headers):
@@ -66,28 +66,34 @@ def test_it_listens_on_loopback_only(server):
 
 def test_leaving_stops_a_search_and_others_are_served_meanwhile(server):
     process = psutil.Process(server[1].pid)
-    assert (
-        answer(server, "/api/query?position=3&connect=4&rows=7&cols=7&time=1")[1]["exact"] is False
-    )
-    slow = send(server, "/api/query?position=3&connect=4&rows=7&cols=7")
+    assert answer(server, f"/api/query?{HARDEST}&time=1")[1]["exact"] is False
+    slow = send(server, f"/api/query?{HARDEST}")
     wait_until(lambda: process.cpu_percent(0.3) > 20)
     assert answer(server, "/api/query?position=1")[1]["best"] == "1"
     slow.close()
     wait_until(lambda: process.cpu_percent(0.3) < 5, 15)  # Left alone, it would think for 30 s.
 
 
-def test_values_come_as_they_are_proven_and_ctrl_c_does_not_wait_for_the_rest(start_server):
+def test_easy_values_do_not_wait_for_a_hard_one(stalled_server):
+    connection = send(stalled_server, f"/api/values?{FORCED}")
+    socket, stream = connection.sock, connection.getresponse()
+    easy = [json.loads(stream.readline()) for _ in range(6)]
+    assert easy == [{move: {"score": 1, "plies": 2}} for move in "123456"]
+    socket.settimeout(0.2)
+    with pytest.raises(TimeoutError):
+        stream.readline()  # The answer is still open, for move 0.
+    stream.close()
+
+
+def test_ctrl_c_does_not_wait_for_a_search(start_server):
     server = _, process = start_server()
-    stream = send(server, f"/api/values?{HARD}").getresponse()
-    easy = {}
-    while len(easy) < 6:
-        easy |= json.loads(stream.readline())
-    assert easy == {move: {"score": 1, "plies": 2} for move in "123456"}
+    answer(server, f"/api/query?{HARDEST}&time=1")  # Loads the search.
+    slow = send(server, f"/api/query?{HARDEST}")
     wait_until(lambda: psutil.Process(process.pid).cpu_percent(0.2) > 5)
     process.send_signal(signal.SIGINT)
     assert process.wait(20) == 0
-    with pytest.raises((http.client.IncompleteRead, ConnectionError)):
-        stream.read()  # It was cut off: the search did not get to end.
+    with pytest.raises(ConnectionError):
+        slow.getresponse()  # It was cut off: the search did not get to end.
 
 
 @pytest.mark.parametrize("position", ["020", "XO./.../...", "XXX/OO./...", "W.../.X../..../O..W"])

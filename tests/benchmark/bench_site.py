@@ -2,12 +2,13 @@
 
 import resource
 import shutil
+import statistics
 import time
 from itertools import combinations, cycle
 
 from harness import apart
 
-GAMES, TEAMS, SAMPLES = 100_000, 30, 20
+GAMES, TEAMS, SAMPLES, BROWSERS = 100_000, 30, 20, 5
 
 
 def run(bench):
@@ -22,9 +23,13 @@ def run(bench):
         peak < 300,
     )
     if chromium := shutil.which("chromium") or shutil.which("chromium-browser"):
-        seconds = seconds_to_replay(chromium, out / "site/team0.html")
+        turns = [seconds_to_replay(chromium, out / "site/team0.html") for _ in range(BROWSERS)]
+        seconds = statistics.median(turns)
         bench.report(
-            "Opening a team's page of it, and a game", f"{seconds:.2f} s", "under 1 s", seconds < 1
+            f"Opening a team's page of it, and a game, in each of {BROWSERS} new browsers",
+            f"{seconds:.2f} s (slowest {max(turns):.2f})",
+            "under 1 s",
+            seconds < 1,
         )
 
 

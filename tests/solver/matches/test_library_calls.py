@@ -102,7 +102,7 @@ def test_a_function_plays_and_forfeits_as_its_file_does(body, ending, write):
     )
     assert [(r.moves, r.winner, r.ending) for r in function] == [
         (r.moves, r.winner, r.ending) for r in file
-    ]
+    ], [r.detail for r in (*function, *file)]
     assert function[0].ending == ending
 
 

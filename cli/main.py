@@ -11,10 +11,10 @@ from typing import Annotated
 
 import typer
 
-from c3.cli.input.board_flags import spread_flags
+from c3.cli.advice import explain
 from c3.cli.interrupts import ignore_ctrl_c, unwind_on_signals
-from c3.cli.output.advice import explain
-from c3.cli.output.terminal import warn
+from c3.cli.options import spread_flags
+from c3.cli.terminal import warn
 from c3.solver.errors import C3Error, InputError
 from c3.solver.system.arguments import paths_as_input
 

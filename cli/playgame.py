@@ -3,18 +3,18 @@
 import math
 from contextlib import suppress
 
-from c3.cli.input.human import MANUAL, Human, Quit, ask_among
-from c3.cli.input.options import forgiving_evaluator
-from c3.cli.output.drawing import draw
-from c3.solver.agents.base import Agent
-from c3.solver.agents.searching import SolutionAgent
-from c3.solver.evaluation.evaluator import Evaluator
+from c3.cli.answers import draw
+from c3.cli.human import MANUAL, Human, Quit, ask_among
+from c3.cli.terminal import tell
+from c3.solver import Evaluator
+from c3.solver.arena.agents.base import Agent
+from c3.solver.arena.agents.built_in import SolutionAgent
+from c3.solver.arena.records import Record
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game
 from c3.solver.games.catalogue import CONNECT
 from c3.solver.games.game import Game, new_game
 from c3.solver.games.position import Position
 from c3.solver.games.rule_set import MIN_SIDE
-from c3.solver.matches.records import Record
-from c3.solver.matches.referee import DEFAULT_CLOCK_MS, Turn, play_game
 
 AI = "solution"
 
@@ -33,7 +33,7 @@ def run_two_player_mode(
     game: Game | None = None, evaluator: Evaluator | None = None
 ) -> Record | None:
     """Two people play, on a board that they choose unless one is given. None if they quit."""
-    evaluator = evaluator or forgiving_evaluator(None)
+    evaluator = evaluator or Evaluator(on_notice=tell)
     with suppress(Quit):
         game = game or new_game("connect", _ask_side("rows"), _ask_side("columns"))
         people = Human(evaluator, undo_plies=1), Human(evaluator, undo_plies=1)
@@ -45,7 +45,7 @@ def run_ai_mode(
     game: Game | None = None, evaluator: Evaluator | None = None, time_ms: int = DEFAULT_CLOCK_MS
 ) -> Record | None:
     """A person plays the perfect opponent, on 3x3 unless a game is given. None if they quit."""
-    game, evaluator = game or new_game(), evaluator or forgiving_evaluator(None)
+    game, evaluator = game or new_game(), evaluator or Evaluator(on_notice=tell)
     person, ai = Human(evaluator, you=True), SolutionAgent(evaluator)
     ai.grace_ms = math.inf  # Nobody wants to beat it by a hiccup of the machine.
     with suppress(Quit):
@@ -73,7 +73,7 @@ def _play(game: Game, names: tuple[str, str], agents: tuple[Agent, Agent], time_
 
 
 def main() -> None:
-    run_menu(None, forgiving_evaluator(None), DEFAULT_CLOCK_MS)
+    run_menu(None, Evaluator(on_notice=tell), DEFAULT_CLOCK_MS)
 
 
 if __name__ == "__main__":

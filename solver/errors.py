@@ -119,6 +119,13 @@ class Notice(C3Error):
     """Worth telling, though the job goes on. It is passed to a callback, and never raised."""
 
 
+OnNotice = Callable[[Notice], object]
+
+
+def ignore(*_: object) -> None:
+    """The callback for a caller who does not want to be told."""
+
+
 def quoted(value: object) -> str:
     """Someone's input as it may appear in a message: short, with control characters escaped."""
     text = repr(value)

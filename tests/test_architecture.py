@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import re
 
 import typer
@@ -7,46 +8,64 @@ import c3.solver
 from c3.cli.main import make_app
 from support import ROOT
 
-# A part may import itself and lower ranks only.
-RANKS = {
-    "data": 0,
-    "store": 0,
-    **dict.fromkeys(["solver.errors", "solver.teaching"], 1),
-    **dict.fromkeys(["solver.connect3board", "solver.gametree"], 2),
-    **dict.fromkeys(["solver.games", "solver.system"], 2),
-    "solver.native": 3,
-    **dict.fromkeys(["solver.tables", "solver.search"], 4),
-    "solver.evaluation": 5,
-    "solver.agents": 6,
-    "solver.matches": 7,
-    **dict.fromkeys(["solver.display", "solver.samples"], 8),
-    "solver.tournaments": 9,
-    "solver.grading": 10,
-    "solver.__init__": 11,
-    "cli": 12,
+# A part may import itself and the parts in later rows.
+LAYERS = [
+    ["cli"],
+    ["solver"],
+    ["solver.classroom"],
+    ["solver.arena"],
+    ["solver.evaluation"],
+    ["solver.formats", "solver.tables", "solver.search"],
+    ["solver.native"],
+    ["solver.games", "solver.gametree"],
+    ["solver.system", "solver.teaching", "solver.connect3board", "solver.svg"],
+    ["solver.errors", "store", "data"],
+]
+DEPTHS = {part: depth for depth, row in enumerate(LAYERS) for part in row}
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+        path.read_text(encoding="utf-8")
+    )
+    for top in ("cli", "data", "solver", "store")
+    for path in ROOT.glob(f"{top}/**/*.py")
 }
 
 
-def part_of(words):
+def part_of(module):
+    words = module.split(".")
     return ".".join(words[:2]) if words[0] == "solver" else words[0]
 
 
+def imports_of(module):
+    """The c3 modules that it names anywhere, inside functions too."""
+    for node in ast.walk(MODULES[module]):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{module} has a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for package, _, name in ((prefix + each.name).partition(".") for each in node.names):
+                if package == "c3":
+                    yield name if name in MODULES else name.rpartition(".")[0]
+
+
 def test_imports_run_one_way():
-    sources = [
-        path for top in ("cli", "data", "solver", "store") for path in ROOT.glob(f"{top}/**/*.py")
-    ]
-    assert len(sources) > 50
-    for path in sources:
-        home = part_of(path.relative_to(ROOT).with_suffix("").parts)
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                assert not getattr(node, "level", 0), f"{path} has a relative import"
-                for package, *words in ((prefix + alias.name).split(".") for alias in node.names):
-                    if package == "c3" and (used := part_of(words)) != home:
-                        assert RANKS[used] < RANKS[home], f"{path} imports {used}"
-            elif isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("print", "input"):
-                assert home == "cli" or path.name == "python_host.py", f"{path} prints or prompts"
+    assert len(MODULES) > 50
+    for module in MODULES:
+        for used in set(map(part_of, imports_of(module))) - {part_of(module)}:
+            assert DEPTHS[used] > DEPTHS[part_of(module)], f"{module} imports {used}"
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {module: set(imports_of(module)) for module in MODULES}
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+def test_only_the_command_line_prints_or_prompts():
+    for module, tree in MODULES.items():
+        calls = {
+            getattr(node.func, "id", "") for node in ast.walk(tree) if isinstance(node, ast.Call)
+        }
+        if calls & {"print", "input"}:
+            assert part_of(module) == "cli" or module.endswith("python_host"), module
 
 
 def test_the_public_names_exist_and_are_the_documented_ones():

@@ -4,7 +4,7 @@ import re
 import runpy
 import sys
 
-from c3.solver.grading.sections import SECTIONS
+from c3.solver.classroom.grading.sections import SECTIONS
 from support import ROOT
 
 PAGE = (ROOT / "docs/learning.md").read_text(encoding="utf-8")

@@ -9,7 +9,7 @@ import pytest
 from c3.solver import Position, evaluate, new_game
 from support import ROOT
 
-PAGE = (ROOT / "docs/other-libraries.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/library.md").read_text(encoding="utf-8")
 CONNECT_4, TIC_TAC_TOE = new_game("connect", 6, 7, 4), new_game("tictactoe")
 GAMES = 10
 MOST_EMPTIES_SEARCHED = 28

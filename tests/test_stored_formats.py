@@ -10,8 +10,8 @@ import msgpack
 import zstandard
 
 from c3.solver import Evaluator, new_game, parse, verify_table
-from c3.solver.matches.records import format_record, parse_record
-from c3.solver.tournaments.run_folder import RunFolder
+from c3.solver.arena.records import format_record, parse_record
+from c3.solver.classroom.tournaments.run_folder import RunFolder
 from support import FIXTURES, all_positions, minimax
 
 SAMPLES = FIXTURES / "format-1"

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from c3.cli.output.terminal import plain
-from c3.solver.agents.rust import AGENT_SPEC, BUILD_COMMAND, add_adapter
+from c3.cli.terminal import plain
+from c3.solver.arena.agents.rust import AGENT_SPEC, BUILD_COMMAND, add_adapter
 
 
 def run(

@@ -3,14 +3,14 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli.input import options
-from c3.cli.output.terminal import print_json, progress_bar
+from c3.cli import options
+from c3.cli.terminal import print_json, progress_bar
 from c3.solver.errors import InputError
 from c3.solver.evaluation.book import shipped_path
 from c3.solver.evaluation.book_making import build_book
 from c3.solver.games.catalogue import CONNECT, WALLS
 from c3.solver.games.game import usual_game
-from c3.solver.system.units import parse_bytes
+from c3.solver.system.machine import parse_bytes
 
 
 def run(

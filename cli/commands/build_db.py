@@ -2,12 +2,12 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli.input import options
-from c3.cli.input.board_flags import BoardFlags
-from c3.cli.output.build_progress import build_progress
-from c3.cli.output.counts import print_summary, stats_fields
-from c3.cli.output.terminal import print_json, warn
-from c3.solver.system.units import parse_bytes
+from c3.cli import options
+from c3.cli.counts import print_summary, stats_fields
+from c3.cli.options import BoardFlags
+from c3.cli.progress import build_progress
+from c3.cli.terminal import print_json, warn
+from c3.solver.system.machine import parse_bytes
 from c3.solver.tables.build import build_table
 from c3.solver.tables.table import table_path
 

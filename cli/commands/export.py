@@ -6,22 +6,20 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli.input import options
-from c3.cli.input.board_flags import BoardFlags
-from c3.cli.output.answers import game_fields
-from c3.cli.output.terminal import plain, print_json, progress_bar, warn
-from c3.solver.display.wording import counted
+from c3.cli import options
+from c3.cli.answers import game_fields
+from c3.cli.options import BoardFlags
+from c3.cli.terminal import plain, print_json, progress_bar, tell, warn
+from c3.solver import Evaluator
+from c3.solver.arena.conditions import chosen_seed
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS
+from c3.solver.arena.samples import Draw, chosen_plies, self_play
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import build_if_tiny
 from c3.solver.games.game import Game
-from c3.solver.matches.conditions import chosen_seed
-from c3.solver.matches.referee import DEFAULT_CLOCK_MS
-from c3.solver.samples.draw import Draw
-from c3.solver.samples.players import self_play
-from c3.solver.samples.plies import chosen_plies
+from c3.solver.games.wording import counted
 from c3.solver.system.files import spare_programs, whole_file
-from c3.solver.system.machine import usable_cores
-from c3.solver.system.units import parse_bytes
+from c3.solver.system.machine import parse_bytes, usable_cores
 from c3.solver.tables.export import csv_chunks
 from c3.solver.tables.stats import read_stats
 from c3.solver.tables.table import Table
@@ -72,7 +70,7 @@ def run(
     if memory is not None:
         raise InputError("--memory is for exporting a table; leave it out with --sample")
     setup, seed, agent = flags.setup(), chosen_seed(seed), "random" if by is None else by
-    play_on = self_play(agent, time_ms, options.forgiving_evaluator(db))
+    play_on = self_play(agent, time_ms, Evaluator(db, on_notice=tell))
     if agent.lower() == "heuristic":
         warn("heuristic takes its whole clock, so a seed does not repeat it; try --by heuristic:4")
     draw = Draw(setup, chosen_plies(setup, plies), seed, play_on)
@@ -93,7 +91,7 @@ def export_table(
 
 
 def export_sample(draw: Draw, count: int, agent: str, out: Path, jobs: int, as_json: bool) -> None:
-    from c3.solver.samples.rows import labelled_chunks  # Loads Numba.
+    from c3.solver.evaluation.labeller import labelled_chunks  # Loads Numba.
 
     written = write(labelled_chunks(draw.setup.game, draw, count, jobs), count, out)
     first, last = draw.plies[0], draw.plies[-1]

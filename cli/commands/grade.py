@@ -6,26 +6,26 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from c3.cli.input import options, roster_flags
-from c3.cli.output.marks import print_class, print_marks
-from c3.cli.output.report_cards import print_card
-from c3.cli.output.stages import StageBars
-from c3.cli.output.terminal import print_json, progress_bar, warn
-from c3.solver.agents.cargo import DEFAULT_PROFILE, chosen_profile
-from c3.solver.agents.registry import COMMAND_PREFIX, built_in
+from c3.cli import options
+from c3.cli.marks import print_card, print_class, print_marks
+from c3.cli.progress import StageBars
+from c3.cli.terminal import print_json, progress_bar, tell, warn
+from c3.solver import Evaluator
+from c3.solver.arena.agents.registry import COMMAND_PREFIX, built_in
+from c3.solver.arena.agents.rust import DEFAULT_PROFILE, chosen_profile
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS
+from c3.solver.classroom.grading.card_marks import card_marks
+from c3.solver.classroom.grading.classes import Terms, Work, grade_all, submissions_in, teams_in
+from c3.solver.classroom.grading.connect3.files import module_of, tidy
+from c3.solver.classroom.grading.connect3.unpacking import OTHER_ARCHIVES, is_zip
+from c3.solver.classroom.grading.marks import Marks
+from c3.solver.classroom.grading.report_card import DEFAULT_SEED, grade_agent
+from c3.solver.classroom.grading.reports import Report
+from c3.solver.classroom.grading.sections import DEFAULT_SECTION, SECTIONS, chosen_section
+from c3.solver.classroom.roster import NO_DEFAULTS, Defaults
 from c3.solver.errors import InputError, quoted
-from c3.solver.grading.card_marks import card_marks
-from c3.solver.grading.classes import Terms, Work, grade_all, submissions_in, teams_in
-from c3.solver.grading.connect3.files import module_of, tidy
-from c3.solver.grading.connect3.unpacking import OTHER_ARCHIVES, is_zip
-from c3.solver.grading.marks import Marks
-from c3.solver.grading.report_card import DEFAULT_SEED, grade_agent
-from c3.solver.grading.reports import Report
-from c3.solver.grading.sections import DEFAULT_SECTION, SECTIONS, chosen_section
-from c3.solver.matches.oracle import chosen_tables
-from c3.solver.matches.referee import DEFAULT_CLOCK_MS
 from c3.solver.system.arguments import as_path
-from c3.solver.tournaments.roster import NO_DEFAULTS, Defaults
+from c3.solver.tables.table import table_folder
 
 TARGET_HELP = (
     "A Connect 3 submission (a folder or a zip file), a folder of them, a roster, "
@@ -44,12 +44,12 @@ def run(
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = DEFAULT_SEED,
     out: options.RecordsOut = None,
-    agent: roster_flags.Agent = "",
-    branch: roster_flags.Branch = "",
-    folder: roster_flags.Dir = "",
-    build: roster_flags.Build = "",
-    adapter: roster_flags.Adapter = False,
-    profile: roster_flags.Profile = DEFAULT_PROFILE,
+    agent: options.Agent = "",
+    branch: options.Branch = "",
+    folder: options.Dir = "",
+    build: options.Build = "",
+    adapter: options.Adapter = False,
+    profile: options.Profile = DEFAULT_PROFILE,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
@@ -63,7 +63,7 @@ def run(
       c3 grade solution --section tictactoe
     """
     chosen_section(section)
-    terms = Terms(section, time, seed or 0, chosen_tables(db))
+    terms = Terms(section, time, seed or 0, table_folder(db))
     defaults, path = Defaults(agent, branch, folder, build, adapter), _path_of(target)
     is_roster = path is not None and not (path.is_dir() or is_zip(path))
     if not is_roster and (defaults != NO_DEFAULTS or profile != DEFAULT_PROFILE):
@@ -110,7 +110,7 @@ def _grade_one_agent(
     agent: str, terms: Terms, out: Path | None, folder: Path | None, as_json: bool
 ) -> Marks:
     section, time_ms, seed, db = terms
-    evaluator, report = options.forgiving_evaluator(db), folder and Report(folder, [agent])
+    evaluator, report = Evaluator(db, on_notice=tell), folder and Report(folder, [agent])
     with closing(StageBars()) as bars:
         card = grade_agent(
             agent, section, evaluator, time_ms=time_ms, seed=seed, out=out, progress=bars.show

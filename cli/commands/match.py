@@ -5,20 +5,22 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from c3.cli.input import options, start_flags
-from c3.cli.input.board_flags import BoardFlags
-from c3.cli.input.human import MANUAL, Human, Quit
-from c3.cli.output.advice import explain
-from c3.cli.output.answers import game_fields
-from c3.cli.output.drawing import draw
-from c3.cli.output.terminal import plain, print_json, print_table, progress_bar, warn
-from c3.solver.display.wording import counted, describe_result
+from c3.cli import options
+from c3.cli.advice import explain
+from c3.cli.answers import draw, game_fields
+from c3.cli.human import MANUAL, Human, Quit
+from c3.cli.options import BoardFlags
+from c3.cli.reading import read_start
+from c3.cli.terminal import plain, print_json, print_table, progress_bar, tell, warn
+from c3.solver import Evaluator
+from c3.solver.arena.agents.registry import AgentSpec, Entrant
+from c3.solver.arena.match import Match
+from c3.solver.arena.records import describe_result
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS
+from c3.solver.arena.tally import Summary, labels
 from c3.solver.errors import InputError
-from c3.solver.games.reading.request import Reading
-from c3.solver.matches.entrants import AgentSpec, Entrant
-from c3.solver.matches.match import Match
-from c3.solver.matches.referee import DEFAULT_CLOCK_MS
-from c3.solver.matches.tally import Summary, labels
+from c3.solver.formats.request import Reading
+from c3.solver.games.wording import counted
 
 SHOWN_FORFEITS = 3
 
@@ -32,9 +34,9 @@ def run(
     openings: Annotated[
         int, Option(min=0, metavar="N", help="Start each pair after the same N random moves.")
     ] = 0,
-    start: start_flags.Start = None,
+    start: options.Start = None,
     first: options.First = None,
-    one_based: start_flags.OneBased = False,
+    one_based: options.OneBased = False,
     jobs: Annotated[int, Option(min=1, metavar="N", help="Games at once, one a core at most.")] = 1,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
@@ -54,7 +56,7 @@ def run(
     by_hand = MANUAL in (a.lower(), b.lower())
     if by_hand and as_json:
         raise InputError("manual prompts on standard output, so it does not go with --json")
-    reading = start_flags.read_start(start, flags, first, one_based)
+    reading = read_start(start, flags, first, one_based)
     start_ply = openings + (reading.position.ply if reading else 0)
     match = Match(
         _agent(a, start_ply, reading),
@@ -65,13 +67,13 @@ def run(
         seed,
         openings=openings,
         jobs=jobs,
-        on_notice=lambda notice: warn(explain(notice)),
+        on_notice=tell,
     )
     if not as_json:
         _print_conditions(match, reading)
 
     counts, tokens = match.tally.counts, reading.tokens if reading else None
-    played = match.play(options.forgiving_evaluator(db), db, out)
+    played = match.play(Evaluator(db, on_notice=tell), out)
     with progress_bar("games", games, disable=by_hand) as bar, closing(played), suppress(Quit):
         for record in played:
             if by_hand:

@@ -8,25 +8,24 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli import playgame
-from c3.cli.input import options, start_flags
-from c3.cli.input.board_flags import BoardFlags
-from c3.cli.input.human import HELP, MANUAL, Human, Quit, ask_among
-from c3.cli.output.advice import board_flags, game_flags
-from c3.cli.output.drawing import draw
-from c3.cli.output.terminal import plain
-from c3.solver.agents.base import Agent
-from c3.solver.agents.registry import resolve
-from c3.solver.display.wording import describe_result
+from c3.cli import options, playgame
+from c3.cli.advice import board_flags, game_flags
+from c3.cli.answers import draw
+from c3.cli.human import HELP, MANUAL, Human, Quit, ask_among
+from c3.cli.options import BoardFlags
+from c3.cli.reading import read_start
+from c3.cli.terminal import plain, tell
+from c3.solver import Evaluator
+from c3.solver.arena.agents.base import Agent
+from c3.solver.arena.agents.registry import resolve
+from c3.solver.arena.conditions import fresh_seed
+from c3.solver.arena.records import Record, describe_result, format_record
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game
 from c3.solver.errors import InputError
-from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.formats.request import Reading
 from c3.solver.games.catalogue import CONNECT
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position
-from c3.solver.games.reading.request import Reading
-from c3.solver.matches.conditions import fresh_seed
-from c3.solver.matches.records import Record, format_record
-from c3.solver.matches.referee import DEFAULT_CLOCK_MS, Turn, play_game
 
 
 def run(
@@ -40,9 +39,9 @@ def run(
     ] = None,
     o: Annotated[str | None, Option("--o", metavar="AGENT", help="Plays O.")] = None,
     flags: BoardFlags,
-    start: start_flags.Start = None,
+    start: options.Start = None,
     first: options.First = None,
-    one_based: start_flags.OneBased = False,
+    one_based: options.OneBased = False,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
     db: options.Db = None,
@@ -61,9 +60,9 @@ def run(
     has_agents = x is not None or o is not None
     if ai and has_agents:
         raise InputError("--ai chooses the players itself, so it does not go with --x or --o")
-    reading = start_flags.read_start(start, flags, first, one_based)
+    reading = read_start(start, flags, first, one_based)
     seed = fresh_seed() if seed is None else seed
-    evaluator = options.forgiving_evaluator(db)
+    evaluator = Evaluator(db, on_notice=tell)
 
     record = None
     with redirect_stdout(sys.stderr) if as_json else nullcontext(), suppress(Quit):

@@ -3,19 +3,18 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from c3.cli.input import options
-from c3.cli.input.board_flags import BoardFlags
-from c3.cli.input.positions import given_text, read_position
-from c3.cli.output.advice import spell
-from c3.cli.output.answers import evaluation_fields, print_moves
-from c3.cli.output.drawing import draw
-from c3.cli.output.terminal import print_json, warn
-from c3.solver.display.wording import counted, describe_value, sentence
+from c3.cli import options
+from c3.cli.advice import spell
+from c3.cli.answers import draw, evaluation_fields, print_moves
+from c3.cli.options import BoardFlags
+from c3.cli.reading import given_text, read_position
+from c3.cli.terminal import print_json, warn
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluation, Evaluator
+from c3.solver.formats.reader import other_readings
+from c3.solver.formats.request import Reading
 from c3.solver.games.notation import format_move
-from c3.solver.games.reading.reader import other_readings
-from c3.solver.games.reading.request import Reading
+from c3.solver.games.wording import counted, describe_value, sentence
 
 _SOURCES = {
     "rules": "by the rules",
@@ -68,7 +67,7 @@ def run(
         return
     if position is not None:
         raise InputError("give a POSITION or --file, not both")
-    from c3.cli.input.position_files import PositionFile  # Loads the whole reader.
+    from c3.cli.item_files import PositionFile  # Loads the whole reader.
 
     flags.setup()  # A bad flag is one error, not one for each position.
     items = PositionFile(file, flags.settings(first, one_based), as_json)

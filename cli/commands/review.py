@@ -3,24 +3,26 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from c3.cli.input import options
-from c3.cli.input.item_files import ItemFile
-from c3.cli.output.advice import game_flags
-from c3.cli.output.drawing import draw
-from c3.cli.output.terminal import plain, print_json, print_table, warn
-from c3.solver.display.wording import describe_mistake, describe_players, describe_result, sentence
-from c3.solver.errors import InputError, quoted
-from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
-from c3.solver.games.notation import format_move
-from c3.solver.matches.records import Record, parse_record
-from c3.solver.matches.review import (
+from c3.cli import options
+from c3.cli.advice import game_flags
+from c3.cli.answers import draw
+from c3.cli.item_files import ItemFile
+from c3.cli.terminal import plain, print_json, print_table, tell, warn
+from c3.solver import Evaluator
+from c3.solver.arena.records import Record, describe_players, describe_result, parse_record
+from c3.solver.arena.review import (
     AccuracyTally,
     Reviewed,
     chosen_sides,
     cut_short,
+    describe_mistake,
     review_game,
     same_agent,
 )
+from c3.solver.errors import InputError, quoted
+from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
+from c3.solver.games.notation import format_move
+from c3.solver.games.wording import sentence
 from c3.solver.search.clock import Deadline
 
 SHOWN_NAMES = 20
@@ -46,7 +48,7 @@ def run(
       c3 review games.jsonl
       c3 review games.jsonl --lost --decisive
     """
-    evaluator = options.forgiving_evaluator(db)
+    evaluator = Evaluator(db, on_notice=tell)
     tally = AccuracyTally()
     records = ItemFile(games, parse_record, as_json)
     names: set[str] = set()

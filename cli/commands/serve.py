@@ -7,7 +7,9 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli.input import options
+from c3.cli import options
+from c3.cli.terminal import tell
+from c3.solver import Evaluator
 from c3.solver.errors import C3Error, MissingExtraError
 
 LISTEN_SECONDS = 0.2
@@ -29,7 +31,7 @@ def run(
     except ImportError:
         raise MissingExtraError("c3 serve", "web") from None
     try:
-        server = make_server(options.forgiving_evaluator(db), port)
+        server = make_server(Evaluator(db, on_notice=tell), port)
     except OSError as error:
         raise C3Error(
             f"cannot listen on port {port} ({error.strerror}); try another --port"

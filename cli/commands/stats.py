@@ -3,16 +3,15 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from c3.cli.input import options
-from c3.cli.input.board_flags import BoardFlags
-from c3.cli.output.advice import explain, spell
-from c3.cli.output.counts import print_plies, print_summary, stats_fields
-from c3.cli.output.plot import plot_stats
-from c3.cli.output.terminal import print_json, print_table, warn
-from c3.solver.display.wording import describe_value
+from c3.cli import options
+from c3.cli.advice import explain, spell
+from c3.cli.counts import plot_stats, print_plies, print_summary, stats_fields
+from c3.cli.options import BoardFlags
+from c3.cli.terminal import print_json, print_table, warn
 from c3.solver.errors import InputError, TableError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.games.position import Position
+from c3.solver.games.wording import describe_value
 from c3.solver.tables.stats import Stats, read_stats, upper_bound_by_ply
 from c3.solver.tables.table import SUFFIX, Table, build_call, stored_game, table_folder, table_path
 

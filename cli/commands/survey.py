@@ -4,14 +4,14 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli.input import options
-from c3.cli.output.terminal import print_json, print_table, progress_bar
-from c3.solver.display.wording import counted, describe_score, sentence
+from c3.cli import options
+from c3.cli.terminal import print_json, print_table, progress_bar
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import usual_game
 from c3.solver.games.layouts import distinct_layouts
 from c3.solver.games.position import Position
 from c3.solver.games.setup import MAX_RANDOM_WALLS
+from c3.solver.games.wording import counted, describe_score, sentence
 from c3.solver.search.clock import Deadline
 from c3.solver.system.items import item_writer
 

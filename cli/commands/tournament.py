@@ -4,18 +4,17 @@ from typing import Annotated, cast
 
 from typer import Argument, Exit, Option
 
-from c3.cli.input import options, roster_flags
-from c3.cli.input.board_flags import BoardFlags
-from c3.cli.output.stages import StageBars
-from c3.cli.output.standings import print_standings, print_trials
-from c3.cli.output.terminal import warn
-from c3.solver.agents.cargo import DEFAULT_PROFILE
-from c3.solver.matches.referee import DEFAULT_CLOCK_MS
-from c3.solver.tournaments.checkout import READY
-from c3.solver.tournaments.organiser import Trial
-from c3.solver.tournaments.publishing import INDEX
-from c3.solver.tournaments.standings import Standing
-from c3.solver.tournaments.tournament import run_tournament
+from c3.cli import options
+from c3.cli.options import BoardFlags
+from c3.cli.progress import StageBars
+from c3.cli.terminal import print_json, print_table, warn
+from c3.solver.arena.agents.rust import DEFAULT_PROFILE
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS
+from c3.solver.classroom.checkout import READY
+from c3.solver.classroom.tournaments.organiser import Trial
+from c3.solver.classroom.tournaments.publishing import INDEX
+from c3.solver.classroom.tournaments.standings import Standing, as_cells
+from c3.solver.classroom.tournaments.tournament import run_tournament
 
 
 def run(
@@ -34,12 +33,12 @@ def run(
     openings: Annotated[
         int, Option(metavar="N", help="Start each pair of games after N random moves.")
     ] = 0,
-    agent: roster_flags.Agent = "",
-    branch: roster_flags.Branch = "",
-    folder: roster_flags.Dir = "",
-    build: roster_flags.Build = "",
-    adapter: roster_flags.Adapter = False,
-    profile: roster_flags.Profile = DEFAULT_PROFILE,
+    agent: options.Agent = "",
+    branch: options.Branch = "",
+    folder: options.Dir = "",
+    build: options.Build = "",
+    adapter: options.Adapter = False,
+    profile: options.Profile = DEFAULT_PROFILE,
     show_output: Annotated[
         bool, Option("--show-output", help="Put what each agent prints on its team's page.")
     ] = False,
@@ -87,3 +86,22 @@ def run(
         raise Exit(int(any(trial.status != READY for trial in results)))
     print_standings(cast(list[Standing], results), as_json)
     warn(f"the site is {out / INDEX}")
+
+
+def print_standings(standings: list[Standing], as_json: bool) -> None:
+    if as_json:
+        for row in standings:
+            print_json(row._asdict())
+    else:
+        print_table(
+            Standing._fields, [as_cells(row._replace(commit=row.commit[:10])) for row in standings]
+        )
+
+
+def print_trials(trials: list[Trial], as_json: bool) -> None:
+    if as_json:
+        for trial in trials:
+            print_json(trial._asdict())
+    else:
+        rows = [(t.team, t.status, t.commit[:10], t.detail.split("\n")[0]) for t in trials]
+        print_table(Trial._fields, rows)

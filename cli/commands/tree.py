@@ -2,15 +2,14 @@ from typing import Annotated
 
 from typer import Option
 
-from c3.cli.input import options
-from c3.cli.input.board_flags import BoardFlags
-from c3.cli.input.positions import read_position
-from c3.cli.output.terminal import print_json
-from c3.cli.output.trees import graphviz_lines, node_fields, text_lines
+from c3.cli import options
+from c3.cli.options import BoardFlags
+from c3.cli.reading import read_position
+from c3.cli.terminal import print_json
+from c3.cli.trees import graphviz_lines, node_fields, text_lines
 from c3.solver.errors import C3Error, InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
-from c3.solver.evaluation.pruning import UnprovenError
-from c3.solver.evaluation.scored_tree import scored_tree
+from c3.solver.evaluation.tree import UnprovenError, scored_tree
 
 
 def run(

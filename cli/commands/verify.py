@@ -1,14 +1,14 @@
 from typer import Exit
 
-from c3.cli.input import options
-from c3.cli.input.board_flags import BoardFlags
-from c3.cli.output.advice import explain
-from c3.cli.output.answers import game_fields
-from c3.cli.output.build_progress import build_progress
-from c3.cli.output.terminal import print_json, warn
+from c3.cli import options
+from c3.cli.advice import explain
+from c3.cli.answers import game_fields
+from c3.cli.options import BoardFlags
+from c3.cli.progress import build_progress
+from c3.cli.terminal import print_json, warn
 from c3.solver.errors import TableError
 from c3.solver.evaluation.evaluator import build_if_tiny
-from c3.solver.system.units import parse_bytes
+from c3.solver.system.machine import parse_bytes
 from c3.solver.tables.verify import verify_table
 
 

@@ -7,25 +7,23 @@ from typing import Any
 import flask
 from flask import request
 
-from c3.cli.output.advice import explain
-from c3.cli.output.answers import value_fields
-from c3.cli.output.trees import visit_fields
+from c3.cli.advice import explain
+from c3.cli.answers import value_fields
+from c3.cli.trees import visit_fields
 from c3.cli.web import parameters
-from c3.solver.agents.registry import BUILT_IN, LADDER, built_in
-from c3.solver.display.frames import frame, options_in, replay, rule_set_fields
+from c3.solver.arena.agents.registry import BUILT_IN, LADDER, built_in
+from c3.solver.arena.frames import frame, options_in, replay, rule_set_fields
+from c3.solver.arena.records import parse_record
+from c3.solver.arena.review import review_game
 from c3.solver.errors import InputError, quoted
-from c3.solver.evaluation.easiest_first import values_as_proven
-from c3.solver.evaluation.evaluator import Evaluator
-from c3.solver.evaluation.pruning import Visit, trace_alpha_beta
-from c3.solver.evaluation.scored_tree import require_small
+from c3.solver.evaluation.evaluator import Evaluator, values_as_proven
+from c3.solver.evaluation.tree import Visit, require_small, trace_alpha_beta
 from c3.solver.games.catalogue import MAX_SIDE, RULE_SETS
 from c3.solver.games.game import usual_game
 from c3.solver.games.notation import format_move, parse_move
 from c3.solver.games.position import Position, Value
 from c3.solver.games.rule_set import MIN_SIDE
 from c3.solver.games.setup import MAX_RANDOM_WALLS
-from c3.solver.matches.records import parse_record
-from c3.solver.matches.review import review_game
 
 MOVE_MS = 1000
 REVIEW_SHARE = 0.2  # Of a review's time left, for one move.

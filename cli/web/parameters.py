@@ -6,8 +6,8 @@ from flask import request
 
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
-from c3.solver.games.reading.reader import read
-from c3.solver.games.reading.request import Reading, Settings
+from c3.solver.formats.reader import read
+from c3.solver.formats.request import Reading, Settings
 from c3.solver.search.clock import Deadline
 
 MAX_THINKING_MS = DEFAULT_TIME_MS

@@ -9,8 +9,8 @@ import waitress.server
 from flask import request
 from werkzeug.exceptions import HTTPException
 
-from c3.cli.output.advice import explain
-from c3.cli.output.answers import evaluation_fields
+from c3.cli.advice import explain
+from c3.cli.answers import evaluation_fields
 from c3.cli.web import parameters
 from c3.cli.web.page_routes import page_routes
 from c3.solver.errors import C3Error, InputError
@@ -41,7 +41,7 @@ def make_app(evaluator: Evaluator) -> flask.Flask:
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=MAX_ITEM_LENGTH)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.register_blueprint(  # What the explorer has in common with a tournament's site.
-        flask.Blueprint("shared", "c3.solver.display", "static", "/shared", "templates")
+        flask.Blueprint("shared", "c3.solver.classroom", "static", "/shared", "templates")
     )
 
     @app.before_request

@@ -23,8 +23,7 @@ from c3.solver.search.clock import Deadline
 from c3.solver.search.engine import engine_for
 from c3.solver.search.exact import Search, ordered_cells
 from c3.solver.system.files import spare_programs
-from c3.solver.system.machine import usable_cores
-from c3.solver.system.units import format_bytes
+from c3.solver.system.machine import format_bytes, usable_cores
 from c3.solver.tables.estimate import usual_memory
 
 SAVE_SECONDS = 60

@@ -121,11 +121,17 @@ class Position(NamedTuple):
         connect = "" if self.game.implies_its_line else f", connect={self.game.connect}"
         return f"parse({str(self)!r}, game={self.game.name!r}{connect})"
 
+    def to_svg(self, highlight: Bitboard = 0, tokens: Sequence[str] | None = None) -> str:
+        from c3.solver.svg import draw_grid  # Slow to load, for a query.
+
+        game, tokens = self.game, tokens or self.game.tokens
+        places = [coordinates(game, cell) for cell in bits.each(highlight)]
+        number_rows = not game.rule_set.moves_are_columns
+        return draw_grid(self.cells(tokens), places, tokens, number_rows=number_rows)
+
     def _repr_svg_(self) -> str:
         """For notebooks."""
-        from c3.solver.games.picture import position_svg
-
-        return position_svg(self)
+        return self.to_svg()
 
 
 def plain_move(move: Any) -> Any:

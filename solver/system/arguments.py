@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, SupportsFloat, SupportsIndex
 
-from c3.solver.errors import InputError, Setting, quoted
+from c3.solver.errors import InputError, Setting, ignore, quoted
+from c3.solver.system.machine import usable_cores
 
 MAX_TIME_MS = 24 * 3600 * 1000
 WRONG_PATH = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
@@ -43,7 +44,7 @@ def as_path(name: str, value: object) -> Path:
 def callback(name: str, value: object) -> Callable[[Any], object]:
     """The function, or for None one that does nothing."""
     if value is None:
-        return lambda _: None
+        return ignore
     if not callable(value):
         raise refusal(name, "a function", value)
     return value
@@ -62,3 +63,8 @@ def paths_as_input() -> Iterator[None]:
         if refused_by_open and error.filename and Path(error.filename).is_dir():
             raise InputError(f"{error.filename}: Is a directory") from None
         raise
+
+
+def job_count(jobs: object) -> int:
+    """None stands for every core."""
+    return usable_cores() if jobs is None else whole_number("jobs", jobs, least=1)

@@ -31,18 +31,27 @@ POLL_SECONDS = 0.1
 UNWIND_SECONDS = 5
 
 
-def map_unordered(
+def map_in_workers(
     function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int
 ) -> Generator[Result, None, None]:
-    """Each result of an importable function, as it comes. Close the generator to stop the work."""
-    waiting = iter(tasks)
+    """Like `map`, for an importable function. Close the generator to stop the work.
+
+    One job runs in this process. Results keep the order of the tasks, whichever ends first.
+    """
+    if jobs == 1:
+        yield from map(function, tasks)
+        return
+    waiting = enumerate(tasks)
     replies: SimpleQueue[tuple[_Worker, bytes | None]] = SimpleQueue()
-    workers = []
+    workers: list[_Worker] = []
+    busy: dict[_Worker, int] = {}  # With the number of its task.
+    early: dict[int, Result] = {}
+    due = 0
     try:
-        for task in islice(waiting, jobs):
-            workers.append(_Worker(replies))
-            workers[-1].give(function, task)
-        busy = set(workers)
+        for number, task in islice(waiting, jobs):
+            workers.append(worker := _Worker(replies))
+            worker.give(function, task)
+            busy[worker] = number
         while busy:
             worker, reply = _next_of(replies)
             if worker not in busy:
@@ -51,11 +60,13 @@ def map_unordered(
                 raise C3Error("a worker process was killed")
             if isinstance(result := pickle.loads(reply), Exception):
                 raise result
-            yield result
-            busy.remove(worker)
-            for task in islice(waiting, 1):
+            early[busy.pop(worker)] = result
+            while due in early:
+                yield early.pop(due)
+                due += 1
+            for number, task in islice(waiting, 1):
                 worker.give(function, task)
-                busy.add(worker)
+                busy[worker] = number
     finally:
         with ExitStack() as cleanup:
             for worker in workers:

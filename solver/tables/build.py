@@ -5,19 +5,22 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
-from c3.solver.errors import C3Error
+from c3.solver.errors import C3Error, ignore
 from c3.solver.games.game import Game
 from c3.solver.games.layouts import standard_form
 from c3.solver.games.rule_set import Goal
+from c3.solver.system.machine import usable_cores
 from c3.solver.tables import estimate, passes, steps
-from c3.solver.tables.crew import Crew, hire
-from c3.solver.tables.progress import Progress, Report, ignore
+from c3.solver.tables.cluster import cluster_pool
+from c3.solver.tables.estimate import BuildProgress, OnBuildProgress
+from c3.solver.tables.pool import Pool
 from c3.solver.tables.shards import DamagedWorkError
 from c3.solver.tables.stats import PlyCounts, Stats, read_stats, store_counts
 from c3.solver.tables.steps import Job
@@ -42,7 +45,7 @@ def build_table(
     jobs: int | None = None,
     memory: int | None = None,
     scheduler: str | None = None,
-    report: Report = ignore,
+    report: OnBuildProgress = ignore,
 ) -> Stats:
     """Store the table of a game, unless it is there already and `force` is off."""
     path = table_path(game, db)
@@ -53,8 +56,8 @@ def build_table(
         with _lock(folder, lambda: report("waiting for another build of this board", 0)):
             if force or not path.exists():
                 folder.mkdir(exist_ok=True)
-                with hire(game, jobs, memory, scheduler, folder) as crew:
-                    _build(job_for(game, folder), crew, path, report)
+                with start_pool(game, jobs, memory, scheduler, folder) as pool:
+                    _build(job_for(game, folder), pool, path, report)
             shutil.rmtree(folder, ignore_errors=True)
     return read_stats(Table(path, game), game)
 
@@ -62,13 +65,15 @@ def build_table(
 @contextmanager
 def scratch_job(
     game: Game, near: Path, jobs: int | None, memory: int | None
-) -> Iterator[tuple[Job, Crew]]:
+) -> Iterator[tuple[Job, Pool]]:
     """A run that keeps nothing. It works beside the tables if it may, since they have the room."""
     parent = near if os.access(near, os.W_OK) else None
     with TemporaryDirectory(prefix=".scratch-", dir=parent) as name:
         folder = Path(name)
-        with hire(game, jobs, estimate.require_room(game, folder, memory), None, folder) as crew:
-            yield job_for(game, folder), crew
+        with start_pool(
+            game, jobs, estimate.require_room(game, folder, memory), None, folder
+        ) as pool:
+            yield job_for(game, folder), pool
 
 
 def job_for(game: Game, folder: Path) -> Job:
@@ -77,11 +82,11 @@ def job_for(game: Game, folder: Path) -> Job:
     return Job(standard, standard_form(standard)[1], folder, estimate.worth_compiling(game))
 
 
-def solve(job: Job, crew: Crew, report: Report) -> tuple[list[PlyCounts], int, list[str]]:
+def solve(job: Job, pool: Pool, report: OnBuildProgress) -> tuple[list[PlyCounts], int, list[str]]:
     """Run both passes. Returns the counts, the number of entries, and the files of blocks."""
-    progress = Progress(job.game, report)
-    found = list(passes.forward(job, crew, progress))
-    scored = passes.backward(job, crew, progress, found)
+    progress = BuildProgress(job.game, report)
+    found = list(passes.forward(job, pool, progress))
+    scored = passes.backward(job, pool, progress, found)
     by_ply = []
     for ply, (forward, backward) in enumerate(zip(found, scored, strict=True)):
         counts = Counter(forward.counts) + Counter(backward.counts) + Counter(ply=ply)
@@ -90,14 +95,14 @@ def solve(job: Job, crew: Crew, report: Report) -> tuple[list[PlyCounts], int, l
     return by_ply, entries, [file for receipt in scored for file in receipt.block_files]
 
 
-def _build(job: Job, crew: Crew, path: Path, report: Report) -> None:
+def _build(job: Job, pool: Pool, path: Path, report: OnBuildProgress) -> None:
     try:
         try:
-            _solve_and_store(job, crew, path, report)
+            _solve_and_store(job, pool, path, report)
         except DamagedWorkError:  # The steps that it came from have been deleted by now.
             report("starting again, since the unfinished work is damaged", 0)
             passes.delete(job, "*")
-            _solve_and_store(job, crew, path, report)
+            _solve_and_store(job, pool, path, report)
     except DamagedWorkError as error:
         shutil.rmtree(job.folder, ignore_errors=True)
         raise C3Error(f"{error}, though it was just written; check that disk") from error
@@ -114,8 +119,8 @@ def _build(job: Job, crew: Crew, path: Path, report: Report) -> None:
         ) from error
 
 
-def _solve_and_store(job: Job, crew: Crew, path: Path, report: Report) -> None:
-    by_ply, entries, block_files = solve(job, crew, report)
+def _solve_and_store(job: Job, pool: Pool, path: Path, report: OnBuildProgress) -> None:
+    by_ply, entries, block_files = solve(job, pool, report)
     about = {
         "rules": describe_rules(job.game),
         "complete": True,
@@ -136,3 +141,17 @@ def _lock(folder: Path, on_wait: Callable[[], None]) -> FileLock:
     except Timeout:
         on_wait()
     return lock
+
+
+@contextmanager
+def start_pool(
+    game: Game, jobs: int | None, memory: int, scheduler: str | None, folder: Path
+) -> Iterator[Pool]:
+    standing = estimate.standing_bytes(game)
+    if scheduler is None:
+        threads = int(jobs or usable_cores())  # NumPy's small integers would overflow.
+        with ThreadPoolExecutor(threads) as executor:
+            yield Pool(executor, threads, memory, standing)
+    else:
+        with cluster_pool(scheduler, memory, standing, folder) as pool:
+            yield pool

@@ -14,7 +14,7 @@ from c3.solver.games.layouts import standard_form
 from c3.solver.games.legality import require_reachable
 from c3.solver.games.position import Position
 from c3.solver.games.rules import UNSETTLED
-from c3.solver.native import when_worthwhile
+from c3.solver.native.loader import when_worthwhile
 from c3.solver.tables import bulk_kernels, keys
 from c3.solver.tables.bulk_kernels import CELL, GROUP, MEMBER, MERIT, NO_CELL
 from c3.solver.tables.table import Folder, Table

@@ -1,4 +1,4 @@
-"""A Dask cluster as a build's crew: checked before the work, and watched during it."""
+"""A Dask cluster as a build's pool: checked before the work, and watched during it."""
 
 import logging
 import time
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from c3.solver.errors import C3Error, InputError, MissingExtraError, Setting
-from c3.solver.tables.crew import Crew
+from c3.solver.tables.pool import Pool
 
 ANSWER_SECONDS = 10
 NO_WORKER_SECONDS = 20  # Long enough for Dask to start one that has died again.
@@ -17,7 +17,7 @@ DASK_LOGGERS = ("distributed", "distributed.client", "tornado.application", "asy
 
 
 @contextmanager
-def cluster_crew(address: str, memory: int, standing: int, folder: Path) -> Iterator[Crew]:
+def cluster_pool(address: str, memory: int, standing: int, folder: Path) -> Iterator[Pool]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -36,11 +36,11 @@ def cluster_crew(address: str, memory: int, standing: int, folder: Path) -> Iter
         except TimeoutError:
             raise C3Error(f"the Dask scheduler at {address} has no workers") from None
         watch = _Watch(client, address, folder)
-        threads = watch()
-        hands = sum(threads.values())
+        workers = watch()
+        threads = sum(workers.values())
         try:
             executor = client.get_executor(pure=False)
-            yield Crew(executor, hands, memory, standing, len(threads), hands, watch)
+            yield Pool(executor, threads, memory, standing, len(workers), threads, watch)
         except C3Error:
             raise
         except (KilledWorker, CancelledError) as error:
@@ -57,13 +57,13 @@ class _Watch:
     def __init__(self, client: Any, address: str, folder: Path) -> None:
         self._client, self._address, self._folder = client, address, folder
         self._admitted: set[str] = set()
-        self._staffed_at = time.monotonic()
+        self._had_workers_at = time.monotonic()
 
     def __call__(self) -> dict[str, int]:
         threads = self._threads()
         if threads:
-            self._staffed_at = time.monotonic()
-        elif time.monotonic() > self._staffed_at + NO_WORKER_SECONDS:
+            self._had_workers_at = time.monotonic()
+        elif time.monotonic() > self._had_workers_at + NO_WORKER_SECONDS:
             raise _failure(f"the Dask scheduler at {self._address} has no workers left")
         if newcomers := threads.keys() - self._admitted:
             self._admit(sorted(newcomers))

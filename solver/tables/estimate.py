@@ -1,4 +1,4 @@
-"""What a build will need, known before it starts.
+"""What a build will need, known before it starts, and how much of that is done.
 
 The positions of a ply are all the ways to place its tokens, less those in which a line would have
 ended the game sooner. That loss is a curve fitted to the counted Connect boards. From ten million
@@ -8,6 +8,7 @@ positions up, it meets their totals, and the disk that their builds took, within
 import logging
 import math
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,7 @@ import numpy as np
 from c3.solver.errors import Call, InputError, Setting
 from c3.solver.games import bits, rules
 from c3.solver.games.game import Game, move_targets
-from c3.solver.system.machine import usable_memory
-from c3.solver.system.units import as_setting, format_bytes
+from c3.solver.system.machine import as_setting, format_bytes, usable_memory
 
 DEFAULT_MEMORY = 2 << 30
 RUNTIME_BYTES = 220 << 20  # Python, NumPy and Numba, while compiling.
@@ -115,3 +115,47 @@ def _group_sizes(game: Game) -> list[float]:
         math.comb(ply, ply // 2) * math.exp(-decay * (ply / max(cells, 1)) ** FULLNESS_POWER)
         for ply in range(cells + 1)
     ]
+
+
+OnBuildProgress = Callable[
+    [str, float], None
+]  # What is going on, and the share of all the work done.
+
+SCORING_COST = 4  # Scoring and packing an entry, against finding a class.
+
+
+class BuildProgress:
+    """Starts from the estimate, and corrects it with each ply's true counts."""
+
+    def __init__(self, game: Game, report: OnBuildProgress) -> None:
+        self._report = report
+        self._expected = positions_by_ply(game)
+        self._stored_share = stored_share(game)
+        self._classes: list[int] = []
+        self._entries: list[int] = []
+        self._stage = ""
+        self._before = self._this_ply = self._total = 0.0
+
+    def found(self, counts: dict[str, int]) -> None:
+        """One more ply is enumerated, and the next begins."""
+        self._classes.append(counts["classes"])
+        self._entries.append(counts["entries"])
+        ply = len(self._classes)
+        correction = counts["classes"] / self._expected[ply - 1]
+        ahead = [positions * correction for positions in self._expected[ply:]]
+        share = min(self._stored_share, counts["entries"] / counts["classes"])
+        entries = sum(self._entries) + sum(ahead) * share
+        self._total = sum(self._classes) + sum(ahead) + SCORING_COST * entries
+        self._begin(f"finding ply {ply}", sum(self._classes), sum(ahead[:1]))
+
+    def scoring(self, ply: int) -> None:
+        self._total = sum(self._classes) + SCORING_COST * sum(self._entries)
+        before = self._total - SCORING_COST * sum(self._entries[: ply + 1])
+        self._begin(f"scoring ply {ply}", before, SCORING_COST * self._entries[ply])
+
+    def within_ply(self, share: float) -> None:
+        """Only this reports, so a ply that an earlier run finished is passed over in silence."""
+        self._report(self._stage, (self._before + share * self._this_ply) / self._total)
+
+    def _begin(self, stage: str, before: float, this_ply: float) -> None:
+        self._stage, self._before, self._this_ply = stage, before, this_ply

@@ -4,6 +4,7 @@ from collections.abc import Generator
 
 import numpy as np
 
+from c3.solver.errors import ignore
 from c3.solver.games.game import Game, move_targets
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position
@@ -11,8 +12,8 @@ from c3.solver.games.symmetry import IDENTITY_ONLY
 from c3.solver.tables import passes, shards
 from c3.solver.tables.build import scratch_job
 from c3.solver.tables.bulk import lookup_bitboards
+from c3.solver.tables.estimate import BuildProgress
 from c3.solver.tables.groups import spans
-from c3.solver.tables.progress import Progress, ignore
 from c3.solver.tables.table import Table
 from c3.store.arrays import Array
 
@@ -25,9 +26,9 @@ def csv_chunks(
 ) -> Generator[tuple[int, bytes], None, None]:
     """The file in parts, each with its number of rows. Symmetric images each get a row."""
     yield 0, HEADER
-    with scratch_job(game, table.path.parent, jobs, memory) as (job, crew):
+    with scratch_job(game, table.path.parent, jobs, memory) as (job, pool):
         job = job._replace(game=game, symmetries=IDENTITY_ONLY, list_all=True)
-        for ply, receipt in enumerate(passes.forward(job, crew, Progress(game, ignore))):
+        for ply, receipt in enumerate(passes.forward(job, pool, BuildProgress(game, ignore))):
             sizes = np.array([sum(shard.sizes) for shard in receipt.listed])
             for low, high in spans(sizes, BATCH_ROWS):
                 groups = shards.load(job.folder, receipt.listed[low:high], np.int8, 0)

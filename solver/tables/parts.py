@@ -13,7 +13,7 @@ import numpy as np
 
 from c3.solver.games.bits import BEYOND
 from c3.solver.games.game import Game
-from c3.solver.native import when_worthwhile
+from c3.solver.native.loader import when_worthwhile
 from c3.solver.tables import forward_kernels, shards
 from c3.solver.tables.groups import Groups, Links, make_groups
 from c3.solver.tables.shards import Layer, Shard

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from c3.solver.tables import steps
-from c3.solver.tables.crew import Crew, Task
+from c3.solver.tables.estimate import BuildProgress
 from c3.solver.tables.groups import spans, total_sizes
-from c3.solver.tables.progress import Progress
+from c3.solver.tables.pool import Pool, Task
 from c3.solver.tables.shards import Layer
 from c3.solver.tables.steps import Job, Receipt, once
 from c3.store.arrays import Array
@@ -30,7 +30,7 @@ class Plan(NamedTuple):
     weights: Array  # Of bundles.
 
 
-def forward(job: Job, crew: Crew, progress: Progress) -> Iterator[Receipt]:
+def forward(job: Job, pool: Pool, progress: BuildProgress) -> Iterator[Receipt]:
     """Each ply's receipt in turn, from the empty board to the last finished game."""
     receipt = once(job.folder / "forward-0", steps.seed, job)
     for ply in count(1):
@@ -38,37 +38,37 @@ def forward(job: Job, crew: Crew, progress: Progress) -> Iterator[Receipt]:
         yield receipt
         if not receipt.carried:
             return
-        tasks = _expansions(job, crew, ply, Layer(receipt.carried))
-        receipt = once(job.folder / f"forward-{ply}", _run, crew, tasks, progress.within_ply)
+        tasks = _expansions(job, pool, ply, Layer(receipt.carried))
+        receipt = once(job.folder / f"forward-{ply}", _run, pool, tasks, progress.within_ply)
         delete(job, f"live-{ply - 1}-*")
 
 
-def backward(job: Job, crew: Crew, progress: Progress, found: list[Receipt]) -> list[Receipt]:
+def backward(job: Job, pool: Pool, progress: BuildProgress, found: list[Receipt]) -> list[Receipt]:
     """The receipts of scoring what `forward` found, by ply."""
     plans = _plan_scoring(job, found)
-    crew.require_room(max(int(plan.weights.max(initial=0)) for plan in plans))
+    pool.require_room(max(int(plan.weights.max(initial=0)) for plan in plans))
     scored = [Receipt([], [], [], {})]
     for ply in reversed(range(len(found))):
-        tasks = _scorings(job, crew, ply, plans[ply], Layer(scored[0].carried))
+        tasks = _scorings(job, pool, ply, plans[ply], Layer(scored[0].carried))
         progress.scoring(ply)
         scored.insert(
-            0, once(job.folder / f"backward-{ply}", _run, crew, tasks, progress.within_ply)
+            0, once(job.folder / f"backward-{ply}", _run, pool, tasks, progress.within_ply)
         )
         delete(job, f"scored-{ply + 1}-*")
         delete(job, f"listed-{ply}-*")
     return scored[:-1]
 
 
-def _expansions(job: Job, crew: Crew, ply: int, parents: Layer) -> Iterator[Task]:
+def _expansions(job: Job, pool: Pool, ply: int, parents: Layer) -> Iterator[Task]:
     onward = steps.links_of(job, parents.footprints, onward=True)
     footprints = np.unique(onward.footprints[onward.cells != 0])
     sources = steps.links_of(job, footprints, onward=False).sources(parents.footprints)
     weights = total_sizes(parents.sizes, sources)
-    for low, high in spans(weights, crew.step_size(int(weights.sum()))):
+    for low, high in spans(weights, pool.step_size(int(weights.sum()))):
         name, weight = f"{ply}-{low}-{high}", int(weights[low:high].sum())
         inputs = job, name, footprints[low:high], parents.holding(sources[low:high])
         receipt_path = job.folder / f"expanded-{name}"
-        room = crew.room_for(weight)
+        room = pool.room_for(weight)
         if weight <= room:
             yield Task(weight, once, (receipt_path, steps.expand, *inputs))
         else:  # Parts come out uneven, so each aims at half of the room.
@@ -89,9 +89,9 @@ def _plan_scoring(job: Job, found: list[Receipt]) -> list[Plan]:
     return plans
 
 
-def _scorings(job: Job, crew: Crew, ply: int, plan: Plan, children: Layer) -> Iterator[Task]:
+def _scorings(job: Job, pool: Pool, ply: int, plan: Plan, children: Layer) -> Iterator[Task]:
     own, sources, bundles, weights = plan
-    for low, high in spans(weights, crew.step_size(int(weights.sum()))):
+    for low, high in spans(weights, pool.step_size(int(weights.sum()))):
         name = f"{ply}-{low}-{high}"
         groups = np.concatenate(bundles[low:high])
         footprints = [own.footprints[bundle] for bundle in bundles[low:high]]
@@ -100,8 +100,8 @@ def _scorings(job: Job, crew: Crew, ply: int, plan: Plan, children: Layer) -> It
         yield Task(int(weights[low:high].sum()), once, (job.folder / f"packed-{name}", *work))
 
 
-def _run(crew: Crew, tasks: Iterable[Task], report: Callable[[float], None]) -> Receipt:
-    return steps.join(crew.run(list(tasks), report))
+def _run(pool: Pool, tasks: Iterable[Task], report: Callable[[float], None]) -> Receipt:
+    return steps.join(pool.run(list(tasks), report))
 
 
 def delete(job: Job, pattern: str) -> None:

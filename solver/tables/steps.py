@@ -13,7 +13,7 @@ from c3.solver.games import bits, rules
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.symmetry import Symmetries
-from c3.solver.native import when_worthwhile
+from c3.solver.native.loader import when_worthwhile
 from c3.solver.system.files import whole_file
 from c3.solver.tables import backward_kernels, forward_kernels, keys, shards
 from c3.solver.tables.forward_kernels import CLASSES, DRAWN, LIMB_BITS, LOST, TALLY_WIDTH, WON

@@ -16,6 +16,7 @@ from c3.solver.games.layouts import standard_form
 from c3.solver.games.position import Position
 from c3.solver.games.rules import Merit
 from c3.solver.games.symmetry import representative
+from c3.solver.system.arguments import as_path
 from c3.solver.tables import keys
 from c3.store.format import StoreError, UnreachableError
 from c3.store.reader import Reader
@@ -27,7 +28,7 @@ SUFFIX = ".lmdb"
 
 def table_folder(db: Folder = None) -> Path:
     if chosen := db or os.environ.get("C3_DB"):
-        return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 (never raises)
+        return as_path("db", chosen).absolute()
     import platformdirs  # Slow to load, for a query that has no need of it.
 
     return platformdirs.user_data_path("c3")

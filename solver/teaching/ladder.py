@@ -1,4 +1,4 @@
-"""Four plain searches, each the one before with one more idea. docs/pruning.md walks up them.
+"""Four plain searches, each the one before with one more idea. docs/algorithms.md walks up them.
 
 Each takes a position, such as `c3.solver.parse` gives, and searches to the end of the game. The
 first player, Max, wants a high score, and the second, Min, a low one.

@@ -61,7 +61,7 @@ def watch_children(peaks, done):
 
 def start_and_move_seconds(path):
     from c3.solver import parse
-    from c3.solver.agents.registry import resolve
+    from c3.solver.arena.agents.registry import resolve
 
     starts, moves = [], []
     for _ in range(41):

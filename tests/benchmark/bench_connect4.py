@@ -144,7 +144,7 @@ class BitBully:
 
 def against_bitbully(seed):
     from c3.solver import Evaluator
-    from c3.solver.agents.searching import SolutionAgent
+    from c3.solver.arena.agents.built_in import SolutionAgent
 
     rng, bully, evaluator = random.Random(seed), BitBully(), Evaluator(jobs=1)
     unproven = forfeits = short = slowest = 0

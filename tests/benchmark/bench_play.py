@@ -73,8 +73,8 @@ def run(bench):
 def every_wall_count(seed):
     """Ten layouts for each number of walls, half of them with every wall on the edge."""
     from c3.solver import Evaluator, new_game
-    from c3.solver.agents.registry import BUILT_IN
-    from c3.solver.matches.referee import play_game
+    from c3.solver.arena.agents.registry import BUILT_IN
+    from c3.solver.arena.referee import play_game
 
     rng, evaluator, empty = random.Random(seed), Evaluator(), new_game("walls", 5, 5)
     cells = list(itertools.product(range(5), repeat=2))
@@ -94,7 +94,7 @@ def every_wall_count(seed):
 
 def odds_as_o():
     from c3.solver import Evaluator, parse
-    from c3.solver.agents.searching import SolutionAgent
+    from c3.solver.arena.agents.built_in import SolutionAgent
 
     agent, start = SolutionAgent(Evaluator()), parse(".../.../...", "tictactoe")
     agent.start(start.game, "")

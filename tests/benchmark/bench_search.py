@@ -49,7 +49,7 @@ sys.exit(run("play --ai --rows 7 --cols 7".split()))
 def ai_move_ms(seed):
     """After random openings, the AI plays on against itself or against random moves."""
     from c3.solver import Evaluator, Position, new_game, parse
-    from c3.solver.agents.searching import SolutionAgent
+    from c3.solver.arena.agents.built_in import SolutionAgent
 
     rng, times = random.Random(seed), []
     starts = [parse("313305", rows=7, cols=7)]  # The slowest known.

@@ -36,8 +36,8 @@ def run(bench):
 def write_site(roster, out, seed, games):
     """The peak in MB. A few real games are dealt out again and again, to spare their reviews."""
     from c3.solver import play_match, review, run_tournament
-    from c3.solver.tournaments.run_folder import RunFolder
-    from c3.solver.tournaments.site import draft_site
+    from c3.solver.classroom.tournaments.run_folder import RunFolder
+    from c3.solver.classroom.tournaments.site import draft_site
 
     standings = run_tournament(roster, out, seed=seed, review=False)
     records = play_match("test", "random", "walls", SAMPLES, seed=seed).records

@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from c3.cli.output.advice import explain
+from c3.cli.advice import explain
 from c3.solver import InputError, new_game
 from c3.solver.errors import Call, Retry, Setting
 

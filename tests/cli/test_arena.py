@@ -4,9 +4,9 @@ import time
 import pytest
 
 from c3.solver import Position, new_game
-from c3.solver.agents.registry import BUILT_IN
-from c3.solver.agents.simple import FirstAgent
-from c3.solver.grading import sections
+from c3.solver.arena.agents.built_in import FirstAgent
+from c3.solver.arena.agents.registry import BUILT_IN
+from c3.solver.classroom.grading import sections
 
 SOLVE = "def solve(board, player, time_limit_ms):\n"
 

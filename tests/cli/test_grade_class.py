@@ -8,8 +8,8 @@ import zipfile
 import planted
 import pytest
 
-from c3.solver.grading.connect3 import unpacking
-from c3.solver.grading.connect3.files import class_in, find_code
+from c3.solver.classroom.grading.connect3 import unpacking
+from c3.solver.classroom.grading.connect3.files import class_in, find_code
 
 THREE = ("connect3board.py", "gametree.py", "playgame.py")
 CRASH = "raise ValueError('<script>\\x1b[2J')\n"

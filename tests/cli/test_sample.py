@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from c3.solver import Position, new_game, parse
-from c3.solver.samples import draw
+from c3.solver.arena import samples
 from support import C3, all_positions, heed_ctrl_c, wait_until
 
 
@@ -93,13 +93,13 @@ def test_asking_for_too_many_gives_all_and_says_so(sample, name, first, last, ag
 
 
 def test_every_layout_is_found(sample, monkeypatch):
-    monkeypatch.setattr(draw, "PATIENCE", 1)
+    monkeypatch.setattr(samples, "PATIENCE", 1)
     rows, err = sample("--layout 2 --rows 3 --cols 3 --plies 1 --sample 999")
     assert len(set(grids(rows))) == len(rows) == 36 * 7 and "no others exist" in err
 
 
 def test_giving_up_is_not_called_exhaustion(sample, monkeypatch):
-    monkeypatch.setattr(draw, "WALK_LIMIT", 100)
+    monkeypatch.setattr(samples, "WALK_LIMIT", 100)
     _, err = sample("--rows 7 --cols 7 --plies 48 --sample 50")
     assert "games seldom reach any other" in err
 

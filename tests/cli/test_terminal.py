@@ -1,6 +1,6 @@
 import unicodedata
 
-from c3.cli.output.terminal import plain
+from c3.cli.terminal import plain
 
 TURNS_TEXT = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 

@@ -9,9 +9,9 @@ import psutil
 import pytest
 from repositories import PLAYER, commit, games_in
 
+from c3.solver.classroom import checkout
+from c3.solver.classroom.tournaments.run_folder import RunFolder
 from c3.solver.system.machine import usable_cores
-from c3.solver.tournaments import checkout
-from c3.solver.tournaments.run_folder import RunFolder
 from support import C3, FIXTURES, gone, needs_posix, wait_until
 
 RUN = "tournament roster.csv --out run --layout 9"

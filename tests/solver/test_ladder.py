@@ -39,7 +39,7 @@ def test_a_table_keeps_only_true_bounds_under_any_window():
 
 
 def test_the_manuals_node_counts(tmp_path):
-    page = (ROOT / "docs/pruning.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/algorithms.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(\w+)` \| (\d)x(\d) \| (.*) \|$", page, re.MULTILINE)
     assert len(rows) == 4
     for name, height, width, cells in rows:

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from c3.cli.output.drawing import draw
+from c3.cli.answers import draw
 from c3.solver import Position, new_game
 from c3.solver.connect3board import Connect3Board
 from c3.solver.gametree import GameTree

@@ -9,9 +9,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from c3.solver import Record, parse, read_records, review, run_tournament
-from c3.solver.tournaments.history import earlier_nights
-from c3.solver.tournaments.run_folder import RunFolder
-from c3.solver.tournaments.site import draft_site
+from c3.solver.classroom.tournaments.history import earlier_nights
+from c3.solver.classroom.tournaments.run_folder import RunFolder
+from c3.solver.classroom.tournaments.site import draft_site
 from support import FIXTURES
 
 expect = pytest.importorskip("playwright.sync_api").expect

@@ -123,7 +123,7 @@ def test_a_damaged_book_is_an_error_or_a_warning_and_can_be_made_again(small, tm
         path.write_bytes(damaged)
         with pytest.raises(TableError, match=r"is damaged.*build_book\(connect=4\)"):
             evaluator().evaluate(start)
-        forgiving = evaluator(on_bad_table=warnings.append)
+        forgiving = evaluator(on_notice=warnings.append)
         assert forgiving.evaluate(start) == answer._replace(source="search")
         small(path)
         assert path.read_bytes() == sound

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from c3.solver import Evaluator, Position, new_game, parse
-from c3.solver.agents.searching import SolutionAgent
+from c3.solver.arena.agents.built_in import SolutionAgent
 from c3.solver.evaluation.book import shipped_book, shipped_path
 from c3.solver.evaluation.book_making import counting_search
 from c3.solver.games import rules

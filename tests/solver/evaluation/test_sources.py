@@ -5,8 +5,8 @@ import random
 import pytest
 
 from c3.solver import Evaluator, Position, build_table, new_game, parse
-from c3.solver.agents.searching import SolutionAgent
-from c3.solver.agents.traps import worth_trapping
+from c3.solver.arena.agents.built_in import SolutionAgent
+from c3.solver.arena.agents.traps import worth_trapping
 from c3.solver.evaluation.book import shipped_book
 from c3.solver.games.setup import Setup
 from c3.solver.search.clock import Deadline
@@ -38,7 +38,7 @@ def test_damage_anywhere_in_a_table_is_found_before_play(tmp_path, monkeypatch):
     content = bytearray(path.read_bytes())
     content[content.rindex(b"\x28\xb5\x2f\xfd") + 8] ^= 1  # In a Zstandard frame.
     path.write_bytes(content)
-    assert Evaluator(tmp_path, on_bad_table=warnings.append).prepare(game) is True
+    assert Evaluator(tmp_path, on_notice=warnings.append).prepare(game) is True
     assert len(warnings) == 1
 
 

@@ -5,7 +5,6 @@ from unittest.mock import patch
 
 import pytest
 
-from c3.cli.web.server import make_app
 from c3.solver import (
     Board,
     C3Error,
@@ -81,6 +80,7 @@ def test_it_is_played_and_worded(game, c3, tmp_path):
 
 
 def test_the_explorer_lists_it(game):
+    make_app = pytest.importorskip("c3.cli.web.server").make_app
     assert ">Misère tic-tac-toe</option>" in make_app(Evaluator()).test_client().get("/").text
 
 

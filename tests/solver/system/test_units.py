@@ -1,7 +1,7 @@
 import pytest
 
 from c3.solver import InputError
-from c3.solver.system.units import format_bytes, parse_bytes
+from c3.solver.system.machine import format_bytes, parse_bytes
 
 
 @pytest.mark.parametrize(

@@ -8,22 +8,22 @@ import pytest
 
 from c3.solver.errors import C3Error, InputError
 from c3.solver.system.children import run
-from c3.solver.system.units import parse_bytes
-from c3.solver.system.workers import map_unordered
+from c3.solver.system.machine import parse_bytes
+from c3.solver.system.workers import map_in_workers
 from support import gone, wait_until
 
 
 def test_every_task_is_done_once_whatever_its_value_or_size():
     tasks = [None, 0, "x" * 10**6, *range(1, 50)]
-    assert sorted(map_unordered(repr, iter(tasks), 2)) == sorted(map(repr, tasks))
-    assert list(map_unordered(print, ["chatter"], 999)) == [None]
+    assert list(map_in_workers(repr, iter(tasks), 2)) == list(map(repr, tasks))
+    assert list(map_in_workers(print, ["chatter"], 999)) == [None]
 
 
 def test_a_failure_reaches_the_caller():
     with pytest.raises(InputError, match="not a size"):
-        list(map_unordered(parse_bytes, ["1K", "much"], 1))
+        list(map_in_workers(parse_bytes, ["1K", "much"], 2))
     with pytest.raises(C3Error, match="worker process was killed"):
-        list(map_unordered(os._exit, [1], 1))
+        list(map_in_workers(os._exit, [1], 2))
 
 
 def test_closing_stops_a_task_and_what_it_started(tmp_path):
@@ -32,7 +32,7 @@ def test_closing_stops_a_task_and_what_it_started(tmp_path):
     )
     commands = [sys.executable, "-c", script], [sys.executable, "-V"]
     pid = tmp_path / "pid"
-    with closing(map_unordered(partial(run, folder=tmp_path, seconds=99), commands, 2)) as results:
+    with closing(map_in_workers(partial(run, folder=tmp_path, seconds=99), commands, 2)) as results:
         assert next(results).output.startswith("Python")
         wait_until(lambda: pid.exists() and pid.read_text())
     wait_until(lambda: gone(pid.read_text()), 10)
@@ -41,8 +41,8 @@ def test_closing_stops_a_task_and_what_it_started(tmp_path):
 def test_workers_end_with_a_parent_that_is_killed():
     script = """if True:
         import operator, os, time
-        from c3.solver.system.workers import map_unordered
-        for pid in map_unordered(operator.call, [os.getpid], 1):
+        from c3.solver.system.workers import map_in_workers
+        for pid in map_in_workers(operator.call, [os.getpid], 2):
             print(pid, flush=True)
             time.sleep(99)"""
     with subprocess.Popen([sys.executable, "-P", "-c", script], stdout=subprocess.PIPE) as parent:

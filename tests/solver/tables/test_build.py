@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from c3.solver import C3Error, Evaluator, build_table, new_game, parse, verify_table
-from c3.solver.tables import build, crew, passes, shards, steps
-from c3.solver.tables.progress import Progress, ignore
+from c3.solver.errors import ignore
+from c3.solver.tables import build, passes, pool, shards, steps
+from c3.solver.tables.build import start_pool
+from c3.solver.tables.estimate import BuildProgress
 from c3.solver.tables.stats import PlyCounts, store_counts
 from c3.solver.tables.table import table_path
 from c3.store.format import seal, unseal
@@ -94,7 +96,7 @@ def test_a_table_answers_its_layout_turned_and_reflected(grid, tmp_path, searche
 
 def test_the_file_is_the_same_for_any_jobs_and_shard_size(medium_table, tmp_path, monkeypatch):
     monkeypatch.setattr(shards, "SHARD_POSITIONS", 100)
-    monkeypatch.setattr(crew, "MOST_STEP", 20_000)
+    monkeypatch.setattr(pool, "MOST_STEP", 20_000)
     for jobs in (1, 3):
         assert (
             build_table(MEDIUM, tmp_path, force=True, jobs=jobs).path.read_bytes() == medium_table
@@ -106,8 +108,8 @@ def test_counts_stay_exact_past_64_bits(tmp_path):
     game, vast = new_game("connect", 4, 4), 3**70
     job = build.job_for(game, tmp_path)
     steps.once(tmp_path / "forward-0", steps.seed, job, vast)
-    with crew.hire(game, 1, 1 << 30, None, tmp_path) as hands:
-        found = list(passes.forward(job, hands, Progress(game, ignore)))
+    with start_pool(game, 1, 1 << 30, None, tmp_path) as threads:
+        found = list(passes.forward(job, threads, BuildProgress(game, ignore)))
     nodes = sum(receipt.counts["tree_nodes"] for receipt in found)
     assert nodes == 6_761_217 * vast
     [stored] = unseal(seal(store_counts([PlyCounts(*[0] * 7, nodes, nodes)]), b""), b"")

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from c3.solver import C3Error, InputError, build_table, new_game, parse, verify_table
-from c3.solver.system.units import parse_bytes
-from c3.solver.tables import crew, estimate, export, parts, shards, steps
+from c3.solver.system.machine import parse_bytes
+from c3.solver.tables import estimate, export, parts, pool, shards, steps
 from c3.solver.tables.table import Table
 
 
@@ -21,8 +21,8 @@ def cut_into_parts(monkeypatch, room):
 
     monkeypatch.setattr(parts.Parents, "in_parts", weighed)
     monkeypatch.setattr(parts, "SAMPLES", room // 4)
-    monkeypatch.setattr(crew.Crew, "room_for", lambda *_: room)
-    monkeypatch.setattr(crew, "MOST_STEP", room)
+    monkeypatch.setattr(pool.Pool, "room_for", lambda *_: room)
+    monkeypatch.setattr(pool, "MOST_STEP", room)
     monkeypatch.setattr(shards, "SHARD_POSITIONS", room // 10)
     monkeypatch.setattr(shards, "MOST_SHARD_POSITIONS", room // 7)
     return weights

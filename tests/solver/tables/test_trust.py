@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from c3.cli.output.advice import explain
+from c3.cli.advice import explain
 from c3.solver import (
     Evaluator,
     InputError,

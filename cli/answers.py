@@ -1,0 +1,89 @@
+"""Boards and their values, as text for people and as JSON."""
+
+from typing import Any
+
+from c3.cli.terminal import in_colour
+from c3.solver.evaluation.evaluator import Evaluation
+from c3.solver.formats.request import Tokens
+from c3.solver.games import rules
+from c3.solver.games.game import Game
+from c3.solver.games.notation import format_move
+from c3.solver.games.position import Position, Value
+from c3.solver.games.wording import describe_value
+
+_STYLES = ("1;33", "1;36", "2")  # The first player, the second, and walls.
+
+
+def draw(position: Position, one_based: bool = False, tokens: Tokens | None = None) -> str:
+    game, tokens = position.game, tokens or position.game.tokens
+    styles = dict(zip((*tokens, "W"), _STYLES, strict=True)) if in_colour() else {}
+    width = max(map(_width, tokens))
+    by_column = game.rule_set.moves_are_columns
+    gap = "" if by_column and width == 1 else " "
+
+    def cell(mark: str) -> str:
+        padding = " " * (width - _width(mark))
+        if mark in styles:
+            return f"{padding}\x1b[{styles[mark]}m{mark}\x1b[0m"
+        return padding + (" " if mark == "." and not gap else mark)
+
+    rows = [gap.join(map(cell, row)) for row in position.cells(tokens)]
+    numbers = gap.join(f"{col + (one_based and by_column):{width}}" for col in range(game.cols))
+    if by_column:
+        floor = "-" * (len(numbers) + 2)
+        parts = [f" {numbers}", *(f"|{row}|" for row in rows), floor, f" {numbers}"]
+    else:
+        parts = [f"  {numbers}", *(f"{index} {row}" for index, row in enumerate(rows))]
+    if game.rule_set.has_margin:
+        lines = (rules.count_lines(game, stones) for stones in position[1:])
+        parts.append("Score: " + ", ".join(map("{} {}".format, tokens, lines)))
+    return "\n".join(parts)
+
+
+def _width(mark: str) -> int:
+    """In a terminal's columns, of which an emoji takes two."""
+    if mark.isascii():
+        return len(mark)
+    from unicodedata import east_asian_width
+
+    return sum(1 + (east_asian_width(character) == "W") for character in mark)
+
+
+def game_fields(game: Game) -> dict[str, Any]:
+    connect = {"connect": game.connect} if game.rule_set.has_variants else {}
+    return {"game": game.name, **connect, "rows": game.rows, "cols": game.cols}
+
+
+def value_fields(value: Value | None) -> dict[str, int | None]:
+    return value._asdict() if value else dict.fromkeys(Value._fields)
+
+
+def evaluation_fields(
+    evaluation: Evaluation, brief: bool, one_based: bool, tokens: Tokens | None = None
+) -> dict[str, Any]:
+    position, value, best, source, moves = evaluation
+    fields = {
+        **game_fields(position.game),
+        "position": str(position),
+        "to_move": position.to_move,
+        **value_fields(value),
+        "best": None if best is None else format_move(best, one_based),
+        "exact": value is not None,
+        "source": source,
+        "tokens": list(tokens or position.game.tokens),
+    }
+    if not brief:
+        fields["moves"] = [
+            {"move": format_move(move, one_based), **value_fields(value)}
+            for move, value in moves.items()
+        ]
+    return fields
+
+
+def print_moves(
+    evaluation: Evaluation, one_based: bool = False, tokens: Tokens | None = None
+) -> None:
+    for move, value in evaluation.moves.items():
+        mark = "  (best)" if value and value == evaluation.value else ""
+        words = describe_value(evaluation.position.game, value, tokens)
+        print(f"  {format_move(move, one_based)}: {words}{mark}")

@@ -1,1 +1,0 @@
-"""What commands read: flags, files and the keyboard."""

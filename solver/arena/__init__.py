@@ -1,0 +1,1 @@
+"""Games between agents: the players, the referee, matches, records and review."""

@@ -1,0 +1,128 @@
+"""The built-in agents: the course's baselines, which ignore the clock, and those that search."""
+
+import gc
+import math
+import random
+from contextlib import suppress
+
+from c3.solver.arena.agents.base import Agent, Choice
+from c3.solver.arena.agents.traps import Trapper, worth_trapping
+from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.games import bits, rules
+from c3.solver.games.bits import Bitboard
+from c3.solver.games.game import Game, Move
+from c3.solver.games.position import Position
+from c3.solver.games.rules import MAX_MERIT
+from c3.solver.search.clock import Deadline, OutOfTime
+from c3.solver.system.stopwatch import Stopwatch
+
+
+class FirstAgent(Agent):
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        return Choice(position.moves()[0])
+
+
+class RandomAgent(Agent):
+    def start(self, game: Game, seed: str) -> None:
+        self._rng = random.Random(seed)
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        return Choice(self._rng.choice(position.moves()))
+
+
+class FixedDepthAgent(Agent):
+    """Minimax on the score as it stands some plies ahead. Ties go to the first move."""
+
+    def __init__(self, depth: int) -> None:
+        self._depth = depth
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        best, choice = -MAX_MERIT, position.moves()[0]
+        for move in position.moves():
+            sides = position.play(move).sides
+            value = -_negamax(position.game, *sides, self._depth - 1, -MAX_MERIT, -best)
+            if value > best:
+                best, choice = value, move
+        return Choice(choice)
+
+
+def _negamax(
+    game: Game, mover: Bitboard, other: Bitboard, depth: int, alpha: int, beta: int
+) -> int:
+    """The mover's score, exact between alpha and beta. The pruning changes no choice."""
+    if depth == 0 or rules.is_over(game, mover, other):
+        return rules.score(game, mover, other)
+    for cell in bits.each(rules.playable(game, mover | other)):
+        alpha = max(alpha, -_negamax(game, other, mover | cell, depth - 1, -beta, -alpha))
+        if alpha >= beta:
+            break
+    return alpha
+
+
+# Left on the clock, for a busy machine that wakes us late.
+RESERVE_MS = 25
+RESERVE_SHARE = 0.1
+PROOF_SHARE = 0.75  # The rest is for a guess, should the proof not come.
+TRAP_SHARE = 0.5
+
+
+class HeuristicAgent(Agent):
+    def start(self, game: Game, seed: str) -> None:
+        _load_lookahead(game)
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        return Choice(_guess(position, _safe_deadline(time_ms)))
+
+
+class LadderAgent(HeuristicAgent):
+    """Searches to a depth and not to a time, so its moves are the same on any machine."""
+
+    grace_ms = math.inf  # A forfeit on time would depend on the machine too.
+
+    def __init__(self, plies: int) -> None:
+        self._plies = plies
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        return Choice(_guess(position, Deadline(), self._plies))
+
+
+class SolutionAgent(Agent):
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._trapper = Trapper(evaluator)
+
+    def start(self, game: Game, seed: str) -> None:
+        if self._evaluator.prepare(game):
+            _load_lookahead(game)
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        deadline = _safe_deadline(time_ms)
+        try:
+            merit, cell, source = self._evaluator.solve(position, deadline.share(PROOF_SHARE))
+        except OutOfTime:
+            return Choice(_guess(position, deadline), unproven=True)
+        # Any other move than the book's would leave the book.
+        if source != "book" and worth_trapping(position, merit):
+            with suppress(OutOfTime):
+                return Choice(self._trapper.best_trap(position, deadline.share(TRAP_SHARE)))
+        return Choice(position.move_into(cell))
+
+
+def _safe_deadline(time_ms: int) -> Deadline:
+    """By the referee's kind of time, so that a suspended search still gets all of its clock."""
+    watch = Stopwatch()
+    return Deadline(time_ms * (1 - RESERVE_SHARE) - RESERVE_MS, now=lambda: watch.seconds)
+
+
+def _guess(position: Position, deadline: Deadline, plies: int | None = None) -> Move:
+    from c3.solver.search.lookahead import best_guess  # Loads Numba.
+
+    return position.move_into(best_guess(position, deadline, plies))
+
+
+def _load_lookahead(game: Game) -> None:
+    from c3.solver.search.lookahead import load
+
+    load(Position(game))
+    if not gc.get_freeze_count():
+        gc.freeze()  # One sweep over Numba's objects takes longer than a short clock.

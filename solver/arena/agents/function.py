@@ -1,0 +1,79 @@
+"""A `solve` function as a player.
+
+It runs in this process, so it keeps all that it closes over, and in a thread, so the referee need
+not wait for one that is late.
+"""
+
+import ctypes
+import threading
+import traceback
+from concurrent.futures import Future
+
+from c3.solver.arena.agents.answers import Answer, as_choice
+from c3.solver.arena.agents.base import (
+    OVERTIME_MS,
+    Agent,
+    Choice,
+    Forfeit,
+    require_connect,
+    too_late,
+)
+from c3.solver.arena.agents.kaggle import KaggleSolve, is_kaggle_agent
+from c3.solver.arena.agents.python_host import Solve, agents_frames, ask
+from c3.solver.games.game import Game
+from c3.solver.games.position import Position
+from c3.solver.system.children import LOG_BYTES, POLL_SECONDS
+from c3.solver.system.stopwatch import Stopwatch
+
+STOP_TRIES = 5
+STOP_SECONDS = 0.05  # For each try.
+
+
+class FunctionAgent(Agent):
+    def __init__(self, solve: Solve) -> None:
+        self.only_connect = is_kaggle_agent(solve, solve)
+        self._solve = KaggleSolve(solve) if self.only_connect else solve
+        self._thread: threading.Thread | None = None
+
+    def start(self, game: Game, seed: str) -> None:
+        if self.only_connect:
+            require_connect(game)
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        answer: Future[Answer] = Future()
+        self._thread = threading.Thread(
+            target=self._think, args=(position, time_ms, answer), daemon=True
+        )
+        watch = Stopwatch()
+        self._thread.start()
+        while not answer.done():
+            if (left := (time_ms + OVERTIME_MS) / 1000 - watch.seconds) <= 0:
+                raise too_late(time_ms, None)
+            self._thread.join(min(left, POLL_SECONDS))
+        if (ms := 1000 * watch.seconds) > time_ms + self.grace_ms:
+            raise too_late(time_ms, ms)
+        if error := answer.exception():
+            if isinstance(error, KeyboardInterrupt):
+                raise error
+            raise Forfeit("crash", _crash_words(error))
+        return as_choice(answer.result(), position.game)
+
+    def _think(self, position: Position, time_ms: int, answer: Future[Answer]) -> None:
+        try:
+            answer.set_result(ask(self._solve, position, time_ms))
+        except BaseException as error:
+            answer.set_exception(error)
+
+    def close(self) -> None:
+        """Raise SystemExit in a function that still runs, or it would spend the others' clocks."""
+        for _ in range(STOP_TRIES):
+            if self._thread and self._thread.ident and self._thread.is_alive():
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(self._thread.ident), ctypes.py_object(SystemExit)
+                )
+                self._thread.join(STOP_SECONDS)
+
+
+def _crash_words(error: BaseException) -> str:
+    report = traceback.format_exception(type(error), error, agents_frames(error.__traceback__))
+    return f"raised {type(error).__name__}:\n" + "".join(report).strip()[-LOG_BYTES:]

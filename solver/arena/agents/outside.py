@@ -1,0 +1,124 @@
+"""A program as a player, over the text protocol."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from c3.solver.arena.agents.answers import Answer, as_choice
+from c3.solver.arena.agents.base import (
+    NOT_READY,
+    OVERTIME_MS,
+    Agent,
+    Choice,
+    Forfeit,
+    NotReady,
+    require_connect,
+    too_late,
+)
+from c3.solver.arena.agents.protocol import ANSWER, KAGGLE, READY, format_turn
+from c3.solver.errors import NotationError
+from c3.solver.games.game import Game
+from c3.solver.games.notation import parse_move
+from c3.solver.games.position import Position
+from c3.solver.system.children import Child
+from c3.solver.system.processes import exit_words
+from c3.solver.system.stopwatch import Stopwatch
+
+START_SECONDS = 60
+EXIT_SECONDS = 0.25
+FLOOD_MIB = 64  # In one turn.
+LONGEST_ANSWER = 200
+
+
+class OutsideAgent(Agent):
+    def __init__(
+        self, command: Sequence[str], folder: Path, env: Mapping[str, str] | None = None
+    ) -> None:
+        self._command, self._folder = command, folder
+        self._env = os.environ if env is None else env
+        self._program: Child | None = None
+        self._unread = b""
+        self._read_before_turn = 0
+
+    def start(self, game: Game, seed: str) -> None:
+        self._game = game
+        try:
+            self._program = Child(self._command, self._folder, self._env)
+        except OSError as error:
+            cause = f"could not start {self._command[0]}: {error.strerror}"
+            raise NotReady("crash", f"{NOT_READY}: {cause}") from None
+
+    def await_ready(self) -> None:
+        try:
+            ready = self._await(READY, Stopwatch(), 1000 * START_SECONDS)
+        except Forfeit as forfeit:
+            raise NotReady(forfeit.ending, f"{NOT_READY}: {forfeit}") from None
+        if not ready:
+            raise NotReady("timeout", f"{NOT_READY} after {START_SECONDS} s")
+        self.only_connect = ready["aside"] == KAGGLE.encode()
+        if self.only_connect:
+            require_connect(self._game)
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        program = self._program
+        assert program is not None
+        program.note(self._unread + program.read_waiting())  # Said out of turn, so no answer.
+        self._unread, self._read_before_turn = b"", program.bytes_read
+        watch, allowed_ms = Stopwatch(), time_ms + self.grace_ms
+        program.send(format_turn(position, time_ms))
+        garbled = None
+        try:
+            while answer := self._await(
+                ANSWER, watch, allowed_ms if garbled else time_ms + OVERTIME_MS
+            ):
+                if (ms := 1000 * watch.seconds) > allowed_ms:
+                    raise too_late(time_ms, ms)
+                move, returned = (part.decode(errors="replace") for part in answer.groups(b""))
+                if answer["aside"] is not None:
+                    return as_choice(Answer(move, returned), position.game)
+                try:
+                    return Choice(parse_move(move, position.game))
+                except NotationError as error:  # Only talk, provided that a real answer follows.
+                    garbled = Forfeit("illegal", str(error))
+        except Forfeit as forfeit:
+            if forfeit.ending == "crash" and (ms := 1000 * watch.seconds) > allowed_ms:
+                forfeit = Forfeit("timeout", f"{too_late(time_ms, ms)}; then it {forfeit}")
+            raise garbled or forfeit from None
+        raise garbled or too_late(time_ms, None)
+
+    def _await(
+        self, kind: re.Pattern[bytes], watch: Stopwatch, until_ms: float
+    ) -> re.Match[bytes] | None:
+        """The next message of one kind, if it comes in time; all other output is logged."""
+        program = self._program
+        assert program is not None
+        while not (match := kind.search(self._unread)):
+            talk, newline, self._unread = self._unread.rpartition(b"\n")
+            program.note(talk + newline)
+            if len(self._unread) > LONGEST_ANSWER:
+                program.note(self._unread)
+                self._unread = b"..."  # So that the rest of this row cannot pass for an answer.
+            if program.bytes_read - self._read_before_turn > FLOOD_MIB << 20:
+                raise Forfeit("crash", f"flooded its output with over {FLOOD_MIB} MiB in one turn")
+            if (left := until_ms / 1000 - watch.seconds) <= 0:
+                return None
+            if (text := program.read(left)) is None:
+                raise Forfeit("crash", exit_words(program.status))
+            self._unread += text
+        program.note(self._unread[: match.start()])
+        self._unread = self._unread[match.end() :]
+        return match
+
+    def dismiss(self) -> None:
+        if self._program:
+            self._program.end_input()
+
+    def close(self) -> None:
+        if self._program:
+            with self._program:
+                self._program.note(self._unread)
+                self._program.finish(EXIT_SECONDS)
+
+    def take_output(self) -> str:
+        return self._program.take_log() if self._program else ""

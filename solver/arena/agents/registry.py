@@ -1,0 +1,125 @@
+"""From the name of an agent to the agent. A new built-in one is an entry in BUILT_IN."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from c3.solver.arena.agents.base import Agent
+from c3.solver.arena.agents.built_in import (
+    FirstAgent,
+    FixedDepthAgent,
+    HeuristicAgent,
+    LadderAgent,
+    RandomAgent,
+    SolutionAgent,
+)
+from c3.solver.arena.agents.function import FunctionAgent
+from c3.solver.arena.agents.outside import OutsideAgent
+from c3.solver.arena.agents.python_host import Solve
+from c3.solver.errors import InputError, quoted
+from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.system.arguments import refusal
+from c3.solver.system.processes import find_program, split_command
+
+Maker = Callable[[Evaluator], Agent]  # Makes a fresh agent for each game.
+
+BUILT_IN: dict[str, Maker] = {
+    "first": lambda _: FirstAgent(),
+    "random": lambda _: RandomAgent(),
+    "test": lambda _: FixedDepthAgent(1),
+    "naive": lambda _: FixedDepthAgent(4),
+    "heuristic": lambda _: HeuristicAgent(),
+    "solution": SolutionAgent,
+}
+LADDER_PREFIX = "heuristic:"
+MAX_LADDER_PLIES = 12
+LADDER = {f"{LADDER_PREFIX}{plies}": plies for plies in range(1, MAX_LADDER_PLIES + 1)}
+COMMAND_PREFIX = "cmd:"
+
+
+def built_in(spec: str) -> Maker | None:
+    """The built-in agent of that name, in either case, if there is one."""
+    name = spec.lower()
+    if name in LADDER:
+        return lambda _: LadderAgent(LADDER[name])
+    if name.startswith(LADDER_PREFIX) and not name.endswith(".py"):
+        raise InputError(
+            f"heuristic:N searches N plies, from 1 to {MAX_LADDER_PLIES}; not {quoted(spec)}"
+        )
+    return BUILT_IN.get(name)
+
+
+def resolve(spec: str, folder: Path = Path()) -> Maker:
+    """`maker_of`, refusing an agent whose file or program is not there."""
+    command = command_of(spec, folder)
+    if command and _is_command(spec):
+        if not find_program(command[0], folder):
+            raise InputError(
+                f"the agent's program {quoted(command[0])} is missing or not executable"
+            )
+    elif command and not Path(command[-1]).is_file():
+        raise InputError(f"the agent file {quoted(spec)} does not exist")
+    return maker_of(spec, folder)
+
+
+def maker_of(spec: str, folder: Path) -> Maker:
+    """A built-in name, a Python file, or `cmd:` and a command line to run in `folder`."""
+    command = command_of(spec, folder)
+    if command is None:
+        return cast(Maker, built_in(spec))
+    return lambda _: OutsideAgent(command, folder)
+
+
+def command_of(spec: str, folder: Path) -> list[str] | None:
+    """How to run an outside agent, whether or not its files exist yet; None for a built-in one."""
+    if "\0" in spec:
+        raise InputError(f"the agent {quoted(spec)} holds a NUL character")
+    if built_in(spec):
+        return None
+    if _is_command(spec):
+        try:
+            words = split_command(spec[len(COMMAND_PREFIX) :])
+        except ValueError as error:
+            raise InputError(f"cannot split the command {quoted(spec)}: {error}") from None
+        if not words:
+            raise InputError("cmd: needs a command line after it")
+        return words
+    if spec.lower().endswith(".py"):
+        file = folder.absolute() / os.path.expanduser(spec)  # noqa: PTH111 (never raises)
+        return [
+            sys.executable,
+            "-P",
+            "-X",
+            "utf8",
+            "-m",
+            "c3.solver.arena.agents.python_host",
+            str(file),
+        ]
+    raise InputError(
+        f"unknown agent {quoted(spec)}: give {', '.join(BUILT_IN)}, heuristic:N, "
+        "a .py file, or cmd:COMMAND"
+    )
+
+
+def _is_command(spec: str) -> bool:
+    return spec.lower().startswith(COMMAND_PREFIX)
+
+
+class Entrant(NamedTuple):
+    name: str
+    make: Maker
+
+
+AgentSpec = str | os.PathLike[str] | Solve | Entrant
+
+
+def as_entrant(argument: str, agent: AgentSpec) -> Entrant:
+    if isinstance(agent, Entrant):
+        return agent
+    if isinstance(agent, str | os.PathLike):
+        return Entrant(os.fspath(agent), resolve(os.fspath(agent)))
+    if not callable(agent):
+        raise refusal(argument, "an agent's name or a solve function", agent)
+    return Entrant(getattr(agent, "__name__", type(agent).__name__), lambda _: FunctionAgent(agent))

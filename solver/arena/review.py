@@ -1,0 +1,164 @@
+"""A game's moves against perfect play."""
+
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from c3.solver.arena.records import Record
+from c3.solver.errors import ignore
+from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator, shared_evaluator
+from c3.solver.games.game import Move
+from c3.solver.games.notation import format_move
+from c3.solver.games.position import Position, Value
+from c3.solver.games.wording import describe_score
+from c3.solver.search.clock import Deadline, OutOfTime
+from c3.solver.system.arguments import milliseconds, refusal
+from c3.solver.tables.table import Folder
+
+Verdict = Literal["perfect", "mistake", "unsettled"]
+
+
+class Reviewed(NamedTuple):
+    """One move. A mistake changes the score; a slower win is not one."""
+
+    position: Position
+    move: Move
+    before: Value | None
+    after: Value | None
+    best: list[Move]  # Given for a mistake.
+
+    @property
+    def side(self) -> int:
+        """Who made it, as an index into the record's `names`."""
+        return self.position.ply & 1
+
+    @property
+    def cost(self) -> int | None:
+        if self.before is None or self.after is None:
+            return None
+        return abs(self.before.score - self.after.score)
+
+    @property
+    def verdict(self) -> Verdict:
+        return "unsettled" if self.cost is None else "mistake" if self.cost else "perfect"
+
+    @property
+    def decisive(self) -> bool:
+        """Whether it changed who wins, a draw being a result too, and not just the margin."""
+        if self.before is None or self.after is None:
+            return False
+        return _sign(self.before.score) != _sign(self.after.score)
+
+
+def _sign(score: int) -> int:
+    return (score > 0) - (score < 0)
+
+
+def cut_short(reviewed: list[Reviewed]) -> bool:
+    """Whether time ran out on some move, which may hide a mistake."""
+    return any(item.verdict == "unsettled" for item in reviewed)
+
+
+def review(
+    record: Record,
+    time_ms: int | None = DEFAULT_TIME_MS,
+    *,
+    agent: str | None = None,
+    lost: bool = False,
+    decisive: bool = False,
+    db: Folder = None,
+) -> list[Reviewed]:
+    """Each move against perfect play. `time_ms` is for one move, and None is no limit.
+
+    The filters keep one `agent`'s moves, those of a side that `lost`, and `decisive` mistakes.
+    """
+    if not isinstance(record, Record):
+        raise refusal("record", "one Record", record)
+    limit = None if time_ms is None else milliseconds(time_ms)
+    if not isinstance(agent, str | None):
+        raise refusal("agent", "a name, as in the record's `names`", agent)
+    if not (sides := chosen_sides(record, agent, lost)):
+        return []
+    reviewed = review_game(record, shared_evaluator(db, on_notice=ignore), lambda: Deadline(limit))
+    own = [item for item in reviewed if item.side in sides]
+    if decisive and cut_short(own):
+        warnings.warn("some moves were not settled in `time_ms`, and may be decisive", stacklevel=2)
+    return [item for item in own if item.decisive or not decisive]
+
+
+def chosen_sides(record: Record, agent: str | None, lost: bool) -> list[int]:
+    """The sides that pass the filters."""
+    return [
+        side
+        for side, name in enumerate(record.names)
+        if agent is None or same_agent(name, agent)
+        if not lost or record.result_for(side) < 0
+    ]
+
+
+def same_agent(name: str, asked: str) -> bool:
+    return name.casefold() == asked.strip().casefold()
+
+
+def review_game(
+    record: Record, evaluator: Evaluator, clock: Callable[[], Deadline]
+) -> list[Reviewed]:
+    """Review each move under a deadline of its own."""
+    positions = list(record.positions())
+    reviewed = []
+    after = evaluator.evaluate_until(positions[-1], clock(), moves=False).value
+    # From the end, so that each search finds the next position's work done.
+    for position, move in reversed(list(zip(positions, record.moves, strict=False))):
+        deadline = clock()
+        evaluation = evaluator.evaluate_until(position, deadline, moves=False)
+        item = Reviewed(position, move, evaluation.value, after, [])
+        if item.cost and evaluation.best is not None:
+            item.best.append(evaluation.best)
+            with suppress(OutOfTime):
+                item.best[:] = evaluator.best_moves(position, deadline)
+        reviewed.append(item)
+        after = evaluation.value
+    return reviewed[::-1]
+
+
+class Accuracy(NamedTuple):
+    """An agent's moves, by verdict."""
+
+    agent: str
+    moves: int
+    perfect: int
+    mistakes: int
+    unsettled: int
+    share: float | None  # Of the settled moves, those that were perfect.
+
+
+class AccuracyTally:
+    def __init__(self) -> None:
+        self._verdicts: dict[str, Counter[Verdict]] = {}
+
+    def add(self, record: Record, reviewed: list[Reviewed], sides: Sequence[int] = (0, 1)) -> None:
+        for side in sides:
+            own = (item.verdict for item in reviewed if item.side == side)
+            self._verdicts.setdefault(record.names[side], Counter()).update(own)
+
+    def of(self, name: str) -> Accuracy:
+        counts = self._verdicts.get(name, Counter())
+        perfect, mistakes = counts["perfect"], counts["mistake"]
+        share = perfect / (perfect + mistakes) if perfect + mistakes else None
+        return Accuracy(name, counts.total(), perfect, mistakes, counts["unsettled"], share)
+
+    def __iter__(self) -> Iterator[Accuracy]:
+        return map(self.of, self._verdicts)
+
+
+def describe_mistake(item: Reviewed) -> str:
+    assert item.before and item.after
+    game = item.position.game
+    return (
+        f"{item.position.to_move} played {format_move(item.move)}; "
+        f"best was {' or '.join(map(format_move, item.best))}. Cost {item.cost}: "
+        f'"{describe_score(game, item.before.score)}" became '
+        f'"{describe_score(game, item.after.score)}".'
+    )

@@ -1,0 +1,1 @@
+"""A class's work: its roster and repositories, its marks, its tournament, and their pages."""

@@ -1,0 +1,84 @@
+"""What a report card asks: the course's tests, and a proof on 3x3 Connect 3."""
+
+from typing import NamedTuple
+
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS
+from c3.solver.errors import InputError, quoted
+
+EVERY_OPPONENT = "every opponent"
+DEFAULT_SECTION = "walls"
+
+
+class Venue(NamedTuple):
+    """A board and its clock."""
+
+    label: str
+    game: str
+    layout: str | None
+    clock_ms: int = DEFAULT_CLOCK_MS
+
+
+class Requirement(NamedTuple):
+    """One test. With no side, colours alternate and wins must outnumber losses."""
+
+    venue: Venue
+    opponent: str
+    side: int | None
+    games: int = 0
+    wins: int = 0
+    no_loss: bool = False
+
+    @property
+    def demand(self) -> str:
+        if self.opponent == EVERY_OPPONENT:
+            return "no loss, no win let go"
+        if self.side is None:
+            return f"win more than lose in {self.games}"
+        if not self.wins:
+            return f"no loss in {self.games}"
+        return f"win {self.wins} of {self.games}" + ", no loss" * self.no_loss
+
+
+TIC_TAC_TOE = Venue("tic-tac-toe", "tictactoe", "3x3", 1000)
+RINGED = Venue("ringed 3x3", "walls", "3x3")
+FIVE_WALLS = Venue("5 walls", "walls", "5")
+NO_WALLS = Venue("no walls", "walls", "0", 6000)
+CONNECT = Venue("Connect 3", "connect", None)
+X, O = BOTH = (0, 1)  # noqa: E741
+
+SECTIONS = {
+    "tictactoe": [
+        *(
+            Requirement(TIC_TAC_TOE, name, side, 3, 3)
+            for name in ("first", "test")
+            for side in BOTH
+        ),
+        Requirement(TIC_TAC_TOE, "random", X, 10, 9, no_loss=True),
+        Requirement(TIC_TAC_TOE, "random", O, 100, 50, no_loss=True),
+        *(Requirement(TIC_TAC_TOE, "solution", side, 3, no_loss=True) for side in BOTH),
+    ],
+    "walls": [
+        Requirement(RINGED, "first", X, 3, 3),
+        Requirement(RINGED, "first", O, 3, no_loss=True),
+        Requirement(RINGED, "random", X, 10, 5, no_loss=True),
+        Requirement(RINGED, "random", O, 50, no_loss=True),
+        Requirement(RINGED, "test", X, 10, 5, no_loss=True),
+        Requirement(RINGED, "test", O, 10, no_loss=True),
+        *(Requirement(FIVE_WALLS, "first", side, 20, 10) for side in BOTH),
+        *(
+            Requirement(FIVE_WALLS, name, side, 10, 5)
+            for name in ("random", "test")
+            for side in BOTH
+        ),
+        Requirement(FIVE_WALLS, "naive", None, 20),
+        *(Requirement(NO_WALLS, "first", side, 3, 3) for side in BOTH),
+    ],
+    "connect": [Requirement(CONNECT, EVERY_OPPONENT, side, no_loss=True) for side in BOTH],
+}
+
+
+def chosen_section(name: str | None) -> str:
+    section = DEFAULT_SECTION if name is None else name.lower()
+    if section not in SECTIONS:
+        raise InputError(f"unknown section {quoted(section)}; choose from {', '.join(SECTIONS)}")
+    return section

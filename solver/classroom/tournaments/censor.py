@@ -1,0 +1,71 @@
+"""Take the teacher's tokens and paths out of text that may be published."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import unquote
+
+HIDDEN = "***"
+SHORTEST_SECRET = 8  # A shorter name, such as git, is hidden in a URL but not as a word.
+
+_CREDENTIALS = re.compile(
+    r"(?<=://)(?:[^/\s]+|[^/\s:]+:(?!\d+/)[^\s@]+)(?=@)"  # A password may hold a slash.
+    r"|(?<=token=)[\w.%~-]+"
+)
+_FOLDERS = re.compile(  # Of an absolute path, up to its last name.
+    r"(?:(?<=file://)|(?<![^\s'\"`(\[<=,:]))(?:/|[A-Za-z]:[/\\]+)(?:[\w.@+~%-]+[/\\]+)+(?=[\w.])"
+)
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub(HIDDEN, text)
+
+
+class Censor:
+    """Paths in a team's `own` folders become relative, and others keep only their end.
+
+    `private` folders are named since they may hold spaces, where no pattern can find their end.
+    """
+
+    def __init__(self, own: Iterable[Path], private: Iterable[Path], cells: Iterable[str]) -> None:
+        ours = [Path(os.path.expanduser("~")), Path(sys.prefix), Path(__file__).parents[3]]  # noqa: PTH111 (never raises)
+        self._places = {
+            spelling: stand_in
+            for folders, stand_in in (([*private, *ours], "..."), (own, "."))
+            for folder in folders
+            for spelling in _spellings(folder)
+        }
+        places = "|".join(map(_as_pattern, sorted(self._places, key=len, reverse=True)))
+        self._place = re.compile(rf"({places})(?![\w-])([/\\]?)")
+        secrets = {
+            spelling
+            for cell in cells
+            for credentials in _CREDENTIALS.findall(cell)
+            for part in credentials.split(":")
+            for spelling in (part, unquote(part))
+            if len(spelling) >= SHORTEST_SECRET
+        }
+        self._secrets = sorted(secrets, key=len, reverse=True)
+
+    def __call__(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, HIDDEN)
+        text = self._place.sub(self._stand_in, without_credentials(text))
+        return _FOLDERS.sub(".../", text)
+
+    def _stand_in(self, match: re.Match[str]) -> str:
+        short = self._places[match[1]]
+        return "" if short == "." and match[2] else short + match[2]
+
+
+def _as_pattern(place: str) -> str:
+    """One such as /tmp may be part of a relative path. A longer one may follow a flag, as -I."""
+    return (r"(?<![\w.])" if place.count("/") == 1 else "") + re.escape(place)
+
+
+def _spellings(folder: Path) -> set[str]:
+    """As programs print it: with or without its links followed, and with either kind of slash."""
+    forms = {Path(os.path.abspath(folder)), Path(os.path.realpath(folder))}  # noqa: PTH100 (keeps links)
+    return {text for form in forms if form.name for text in (str(form), form.as_posix())}

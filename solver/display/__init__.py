@@ -1,1 +1,0 @@
-"""Games as people are shown them: in words, and on pages."""

@@ -1,1 +1,0 @@
-"""Games between two agents: the referee, matches, records and review."""

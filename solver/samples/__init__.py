@@ -1,1 +1,0 @@
-"""Positions drawn from games, each with the exact value of every move."""

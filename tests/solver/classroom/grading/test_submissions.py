@@ -1,0 +1,194 @@
+"""The five checks. `tests/benchmark` runs every planted fault; these stand for their kinds."""
+
+import shutil
+import subprocess
+import sys
+
+import planted
+import pytest
+
+from c3.solver.classroom.grading.connect3 import games
+from c3.solver.classroom.grading.connect3.ai import Opponent, check_ai
+from c3.solver.classroom.grading.connect3.announcements import WIN_BY_NOBODY, announced
+from c3.solver.classroom.grading.connect3.checks import grade_submission
+from c3.solver.classroom.grading.connect3.drawings import grids_in
+from c3.solver.classroom.grading.connect3.files import Submission, find_code
+from c3.solver.classroom.grading.connect3.prompts import is_pause
+from c3.solver.classroom.grading.connect3.runner import Code, Runner
+from c3.solver.classroom.grading.connect3.tree import TreeChecks
+from c3.solver.classroom.grading.connect3.two_player import check_two_player
+from c3.solver.classroom.grading.connect3.verdicts import Failed, Unjudged
+from c3.solver.classroom.grading.connect3.winner import check_winner
+from support import ROOT, lines_of, minimax, plain_score
+
+
+@pytest.fixture
+def runner_for(tmp_path):
+    runners = []
+
+    def make(edits, step_seconds=30):
+        folder = planted.write_submission(tmp_path.resolve(), edits)
+        runners.append(Runner(Code(folder, find_code(folder)[0], step_seconds)))
+        return runners[-1]
+
+    yield make
+    for runner in runners:
+        runner.__exit__()
+
+
+def graded(folder):
+    return grade_submission(Submission("ann", folder), step_seconds=30)
+
+
+@pytest.mark.parametrize("name", ["chatty", "guarded, and counting from 1"])
+def test_correct_menus_pass_however_they_are_worded(name, runner_for):
+    runner = runner_for(planted.CORRECT[name])
+    assert (check_two_player(runner), check_ai(runner)) == (None, None)
+
+
+def test_our_own_teaching_classes_pass(tmp_path):
+    for source in (
+        "solver/connect3board.py",
+        "solver/gametree.py",
+        "cli/playgame.py",
+    ):
+        shutil.copy(ROOT / source, tmp_path)
+    assert [line.passed for line in graded(tmp_path).lines] == [True] * 5
+
+
+@pytest.mark.parametrize("name", ["stub tree", "boards shared", "board has a syntax error"])
+def test_a_fault_fails_its_checks_and_no_others(name, tmp_path):
+    expected, *edits = planted.FAULTS[name]
+    marks = graded(planted.write_submission(tmp_path, edits))
+    assert planted.faults_in(marks.as_fields()) == expected
+    assert sorted(path.suffix for path in tmp_path.iterdir()) == [".py"] * 3
+
+
+def check_scores(runner):
+    TreeChecks(runner).check_scores()
+
+
+@pytest.mark.parametrize(
+    ("name", "check", "words"),
+    [
+        ("one corner of 7x7 missed", check_winner, "7 rows and 7 columns"),
+        ("winner crashes when wide", check_winner, "connect3board.py, line 30: cells["),
+        ("win by DRAW", check_two_player, "Got: Player DRAW wins!"),
+        ("sides swapped", check_two_player, "rows and columns are swapped"),
+        ("7 refused", check_two_player, "starts no game on 4 rows and 7 columns"),
+        ("large sizes taken", check_two_player, "Got: a board of 8 rows"),
+        ("full column costs the turn", check_two_player, "does not refuse a full column"),
+        ("menu A floods", check_two_player, "printed over 16 MiB"),
+        ("scores summed", check_scores, "wrong at 772 of 3,278 nodes"),
+        ("last move that does not lose", check_ai, "as O, lets a win go.\nMoves: 22\n"),
+    ],
+)
+def test_a_failure_shows_its_cause(name, check, words, runner_for):
+    with pytest.raises(Failed) as failure:
+        check(runner_for(planted.FAULTS[name][1:]))
+    assert words in failure.value.as_line("").detail
+
+
+def test_one_question_for_both_sides_says_which_is_first(runner_for):
+    swapped = 'cols, rows = map(int, input("Rows and columns: ").split())'
+    with pytest.raises(Failed, match="rows and columns are swapped"):
+        check_two_player(runner_for([(planted.PLAY, planted.SIZES, swapped)]))
+
+
+def test_an_endless_loop_is_stopped_at_its_line(runner_for):
+    with pytest.raises(Failed) as failure:
+        check_ai(runner_for(planted.FAULTS["AI hangs behind a bare except"][1:], step_seconds=1))
+    assert failure.value.place[0].startswith("playgame.py, line ")
+    assert failure.value.example.got == "no answer"
+
+
+def test_the_example_of_a_wrong_winner_replays(runner_for, tmp_path):
+    with pytest.raises(Failed) as failure:
+        check_winner(runner_for(planted.FAULTS["wrapped diagonal"][1:]))
+    position, moves, expected, got, replay = failure.value.example
+    said = subprocess.check_output([sys.executable, "-c", replay], cwd=tmp_path, text=True)
+    assert (repr(said.strip()), expected, position.is_over) == (got, "None", False)
+    assert len(moves) == 6
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        (planted.BOARD, '"|" + "".join', '"[" + "".join'),
+        (
+            planted.PLAY,
+            planted.ANNOUNCE,
+            'print("Empate" if winner == "DRAW" else f"Gana {winner}")',
+        ),
+    ],
+)
+def test_what_cannot_be_read_is_not_judged(edit, runner_for):
+    with pytest.raises(Unjudged):
+        check_two_player(runner_for([edit]))
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_the_ai_meets_every_sequence_of_replies(side, runner_for, monkeypatch):
+    def finished(game):
+        """Against the fixture's AI, which takes the first best move."""
+        if game.winner:
+            return {game}
+        children, sign = game.children(), -1 if len(game.moves) % 2 else 1
+        if len(game.moves) % 2 != side:
+            children = [max(children, key=lambda c: sign * minimax(c.position.game, c.grid)[0])]
+        return set().union(*map(finished, children))
+
+    reached, reply = set(), Opponent._reply
+
+    def note(*arguments):
+        reached.add(game := reply(*arguments))
+        return game
+
+    monkeypatch.setattr(Opponent, "_reply", note)
+    assert Opponent(runner_for(()), side).first_mistake() is None
+    assert {game for game in reached if game.winner} == finished(games.EMPTY_3X3)
+
+
+@pytest.mark.parametrize("size", games.SIZES)
+def test_each_line_of_each_size_wins_a_game_alone_and_one_is_drawn(size):
+    won = set()
+    for game in games.line_games(*size):
+        grid = game.grid
+        [line] = [line for line in lines_of(*size, 3) if {grid[at] for at in line} == {game.winner}]
+        won.add(tuple(line))
+    top_row = {(0, 1, 2)} if size == (4, 3) else set()  # None of its 6,000 positions has it.
+    assert won == set(map(tuple, lines_of(*size, 3))) - top_row
+    drawn = games.drawn_game(*size)
+    assert ("." in drawn.grid, plain_score(drawn.position.game, drawn.grid)) == (False, 0)
+
+
+@pytest.mark.parametrize(
+    ("claim", "texts"),
+    [
+        ("O", ["Player O wins!", "O beats #", "# loses", "Player 1 won", "The winner is:\nO", "O"]),
+        ("O", ["The board is full\nO WINS", "O wins\nO wins: 1, # wins: 0, draws: 0"]),
+        ("#", ["Congratulations, #!", "O loses and # wins", "Player 2 (#) is the winner"]),
+        ("DRAW", ["DRAW", "It's a tie", "No one wins", "DRAW! No winner", "The board is full."]),
+        ("DRAW", ["Congratulations, it is a DRAW", "DRAW! Try to win next time"]),
+        (WIN_BY_NOBODY, ["Player DRAW wins!", "Won by DRAW", "Winner:\nDRAW", "None has won"]),
+    ],
+)
+def test_announcements_are_read_in_many_wordings(claim, texts):
+    assert [list(announced(text.splitlines())) for text in texts] == [[claim]] * len(texts)
+
+
+def test_a_pause_is_told_from_a_question():
+    assert all(map(is_pause, ["Press ENTER", "I chose column 2. Hit <enter>", "[Enter] to start"]))
+    assert not any(map(is_pause, ["Type a column and press enter", "Rows (press enter for 3)"]))
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        " 012\n|   |\n|O #|\n-----\n 012",
+        "| | | |\n|O| |#|",
+        "  0 1 2\n| . . . |\n| O . # |",
+    ],
+)
+def test_boards_are_read_in_several_styles(drawing):
+    assert grids_in(f"Your move\n{drawing}\n\n{drawing}") == [".../O.#"] * 2

@@ -34,6 +34,9 @@ def run(
         int, Option(metavar="N", help="Start each pair of games after N random moves.")
     ] = 0,
     agent: options.Agent = "",
+    repo: Annotated[
+        str, Option(metavar="PATTERN", help="For rows that name none; {username} is filled in.")
+    ] = "",
     branch: options.Branch = "",
     folder: options.Dir = "",
     build: options.Build = "",
@@ -67,6 +70,7 @@ def run(
             seed=seed,
             openings=openings,
             agent=agent,
+            repo=repo,
             branch=branch,
             dir=folder,
             build=build,

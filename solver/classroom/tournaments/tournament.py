@@ -42,6 +42,7 @@ def run_tournament(
     layout: int | str | None = None,
     openings: int = 0,
     agent: str = "",
+    repo: str = "",
     branch: str = "",
     dir: str = "",
     build: str = "",
@@ -59,7 +60,7 @@ def run_tournament(
     """Run or resume a round robin, and write its folder. With `check`, only try each team."""
     setup, games = chosen_setup(game, rows, cols, connect, layout), game_count(games)
     roster, folder = as_path("roster", roster), RunFolder(as_path("out", out))
-    cells = {"agent": agent, "branch": branch, "dir": dir, "build": build}
+    cells = {"agent": agent, "repo": repo, "branch": branch, "dir": dir, "build": build}
     for name, value in cells.items():
         if not isinstance(value, str):
             raise refusal(name, "text", value)

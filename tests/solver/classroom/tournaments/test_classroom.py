@@ -58,7 +58,7 @@ def test_flags_leave_filled_cells_and_the_teachers_own_entries_alone(write):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("identifier,github_username,github_id,name\nJo,jo,1,\n", "download the assignment's"),
+        ("identifier,github_username,github_id,name\nJo,jo,1,\n", "give `repo`, a pattern"),
         (export(("jo", "x/a"), ("Jo", "x/b")), "row 3: .* already in row 2"),
         (export(("../up", "x/a"), ("-1", "x/b")), "row 2: .*\n.*row 3: "),
     ],
@@ -66,4 +66,57 @@ def test_flags_leave_filled_cells_and_the_teachers_own_entries_alone(write):
 )
 def test_a_bad_export_names_the_cause(text, cause, write):
     with pytest.raises(InputError, match=cause):
-        read_roster(write("class.csv", text), Defaults("first"))
+        read_roster(write("class.csv", text), Defaults("agent.py"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "username\nann-lee\n2bo.b\n",
+        "\ufeffClass of 2026\r\n\r\nUser Name;Email\r\n@ann-lee;a@b.c\r\n;\r\n2bo.b;\r\n",
+        "identifier,github_username,github_id,name\nAnn,ann-lee,1,\nBo,2bo.b,2,\n",
+        "team\nann-lee\n2bo.b\n",
+        "username,agent\nann-lee,agent.py\n2bo.b,\n",
+    ],
+)
+@pytest.mark.parametrize("placeholder", ["{username}", "{}", "{ Team }"])
+def test_a_pattern_gives_each_user_a_repository(text, placeholder, write):
+    teams = read_roster(write("class.csv", text), Defaults("agent.py", repo=f"x/{placeholder}.git"))
+    assert [team[:4] for team in teams] == [
+        (name, "agent.py", f"x/{name}.git", "tournament") for name in ("ann-lee", "2bo.b")
+    ]
+
+
+@pytest.mark.parametrize("group", ["team", "group_name"])
+def test_a_pattern_joins_team_mates_and_spares_filled_cells_and_references(group, write):
+    rows = f"username,{group},agent,repo,reference\na,Red\nb,Red\nc,Blue,,own\n"
+    path = write("class.csv", rows + "Medium,Medium,naive\nHard,Hard,hard.py,,yes\n")
+    teams = read_roster(path, Defaults("agent.py", repo=f"x/{{{group}}}"))
+    assert [(team.team, team.repo) for team in teams] == [
+        ("Red", "x/Red"),
+        ("Blue", "own"),
+        ("Medium", ""),
+        ("Hard", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "user", "cause"),
+    [
+        ("x/all.git", "b", "`repo` must name a column .* such as {username}"),
+        ("x/{login}", "b", "`repo` must name a column"),
+        ("x/{username}", "../b", "row 3: the username '../b' cannot be part"),
+        ("x/{username}", "", "row 3: the username '' cannot be part"),
+    ],
+)
+def test_a_bad_pattern_or_user_name_is_refused(pattern, user, cause, write):
+    path = write("class.csv", f"username,name\na,Ann\n{user},Bo\n")
+    with pytest.raises(InputError, match=cause):
+        read_roster(path, Defaults("agent.py", repo=pattern))
+
+
+@pytest.mark.parametrize(("cell", "flag"), [("Solution", ""), ("heuristic:3", ""), ("", "naive")])
+def test_a_built_in_agent_never_plays_under_a_teams_commit(cell, flag, write):
+    path = write("roster.csv", f"team,agent,repo\nhouse,first\na,{cell},x/a\n")
+    with pytest.raises(InputError, match=r"row 3: the agent .* is c3's own"):
+        read_roster(path, Defaults(flag))

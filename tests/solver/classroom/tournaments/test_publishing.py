@@ -137,7 +137,7 @@ def test_no_published_file_holds_a_token_or_the_teachers_path(show_output, write
         "a,chatty.py,",
         "b,crash.py,",
         "c,first,",
-        "d,first,file://s3cret@/no",
+        "d,d.py,file://s3cret@/no",
     ]
     out, roster = tmp_path / "run", write("roster.csv", "\n".join(rows))
     for _ in range(2):

@@ -82,4 +82,7 @@ def test_standings_go_by_wins_then_head_to_head_then_margin():
     by_three = "XXXXX/OO.OO/...../...../....."
     assert ranks(win("c", "b"), win("b", "d", by_three))[:2] == [(1, "c", ["b"]), (2, "b", [])]
     assert ranks(win("a", "d"), win("b", "d", by_three))[:2] == [(1, "b", []), (2, "a", [])]
+    # Only games between the teams that are level count: not b's loss to a, who has more wins.
+    games = win("a", "b"), win("a", "d"), win("b", "d", by_three), win("c", "d")
+    assert ranks(*games)[:3] == [(1, "a", ["b"]), (2, "b", []), (3, "c", [])]
     assert ranks(win("a", "d"), win("b", "c"))[:3] == [(1, "a", []), (1, "b", []), (3, "c", [])]

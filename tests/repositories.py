@@ -30,10 +30,21 @@ def games_in(folder):
 
 
 def published(folder):
-    """The text of each file that may be published."""
-    files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {
-        file.as_posix(): (folder / file).read_text("utf-8")
-        for file in files
-        if file.name != "run.json" and not file.parts[0].startswith(".")
-    }
+    """The text of every file in a folder, at any depth."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {file.relative_to(folder).as_posix(): file.read_text("utf-8") for file in files}
+
+
+def stop_after(games):
+    """A `progress` callback that interrupts a tournament."""
+
+    def stop(step):
+        if step[:2] == ("playing", games):
+            raise KeyboardInterrupt
+
+    return stop
+
+
+def edit_run(folder, **changes):
+    path = folder / "run.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))

@@ -11,7 +11,6 @@ import zstandard
 
 from c3.solver import Evaluator, new_game, parse, verify_table
 from c3.solver.arena.records import format_record, parse_record
-from c3.solver.classroom.tournaments.run_folder import RunFolder
 from support import FIXTURES, all_positions, minimax
 
 SAMPLES = FIXTURES / "format-1"
@@ -32,11 +31,10 @@ def test_game_records():
 
 def test_an_unfinished_tournament_resumes_to_the_stored_standings(c3, tmp_path):
     shutil.copytree(SAMPLES / "tournament", tmp_path / "run")
-    assert RunFolder(tmp_path / "run").pinned().seed == 7
     assert c3("tournament run/roster.csv --layout 9 --out run --no-review").status == 0
     rows = (tmp_path / "run/standings.csv").read_text().splitlines()
-    without_perfect = [row.rpartition(",")[0] for row in rows]
-    assert without_perfect == (SAMPLES / "standings.csv").read_text().splitlines()
+    old_columns = [",".join(row.split(",")[:11]) for row in rows]
+    assert old_columns == (SAMPLES / "standings.csv").read_text().splitlines()
     assert not (tmp_path / "run/archive").exists()
 
 

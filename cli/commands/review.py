@@ -86,6 +86,11 @@ def _explain_no_game(games: Path, names: set[str], agent: str | None) -> None:
     warn(f"{agent} lost no game in {games}" if agent else f"no game in {games} was lost")
 
 
+def _number_of(record: Record, row: int) -> int:
+    """A tournament's game has the number that its site shows. Any other has its line's."""
+    return row if record.number is None else record.number
+
+
 def _game_fields(row: int, record: Record, own: Numbered, decisive: bool) -> dict[str, Any]:
     moves = [
         {
@@ -104,6 +109,7 @@ def _game_fields(row: int, record: Record, own: Numbered, decisive: bool) -> dic
     first, second = record.names
     return {
         "line": row,
+        "number": _number_of(record, row),
         "game": record.start.game.name,
         "first": first,
         "second": second,
@@ -114,7 +120,8 @@ def _game_fields(row: int, record: Record, own: Numbered, decisive: bool) -> dic
 
 def _print_game(row: int, record: Record, own: Numbered, decisive: bool, sides: list[int]) -> None:
     game = record.start.game
-    print(plain(f"Game {row}, {game}: {describe_players(record)}; {describe_result(record)}"))
+    title = f"Game {_number_of(record, row)}, {game}"
+    print(plain(f"{title}: {describe_players(record)}; {describe_result(record)}"))
     if record.start.ply:
         print(f"From '{record.start}'.")
     silent, explained = True, set()

@@ -1,3 +1,5 @@
+"""`c3 tournament`: its flags, and its tables of standings and of trials."""
+
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, cast
@@ -8,25 +10,28 @@ from c3.cli import options
 from c3.cli.options import BoardFlags
 from c3.cli.progress import StageBars
 from c3.cli.terminal import print_json, print_table, warn
+from c3.solver import run_tournament
 from c3.solver.arena.agents.rust import DEFAULT_PROFILE
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.classroom.checkout import READY
-from c3.solver.classroom.tournaments.organiser import Trial
 from c3.solver.classroom.tournaments.publishing import INDEX
 from c3.solver.classroom.tournaments.standings import Standing, as_cells
-from c3.solver.classroom.tournaments.tournament import run_tournament
+from c3.solver.classroom.tournaments.tournament import Trial
 
 
 def run(
     *,
     roster: Annotated[
         Path,
-        Argument(
-            metavar="ROSTER.csv", help="Columns team and agent, or GitHub Classroom's export."
-        ),
+        Argument(metavar="ROSTER.csv", help="Columns team and agent, or username."),
     ],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder for the run and its site.")],
-    games: options.Games = 2,
+    out: Annotated[
+        Path, Option(metavar="DIR", help="The folder for the results, to publish whole.")
+    ],
+    games: Annotated[
+        int | None,
+        Option(metavar="N", help="Games for a pairing; even. By default, what fits in a night."),
+    ] = None,
     flags: BoardFlags,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
@@ -45,10 +50,20 @@ def run(
     show_output: Annotated[
         bool, Option("--show-output", help="Put what each agent prints on its team's page.")
     ] = False,
+    private: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="For the teams' code and logs; OUT.private by default."),
+    ] = None,
     jobs: Annotated[int, Option(min=1, metavar="N", help="Games at once, one a core at most.")] = 1,
     check: Annotated[bool, Option("--check", help="Only fetch, build and try each team.")] = False,
     fresh: Annotated[
         bool, Option("--fresh", help="Archive an unfinished run; start anew.")
+    ] = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on with an unfinished run, however old.")
+    ] = False,
+    force: Annotated[
+        bool, Option("--force", help="Replace files in OUT that no tournament wrote.")
     ] = False,
     no_review: Annotated[bool, Option("--no-review", help="Do not mark mistakes.")] = False,
     db: options.Db = None,
@@ -77,9 +92,12 @@ def run(
             adapter=adapter,
             profile=profile,
             show_output=show_output,
+            private=private,
             jobs=jobs,
             check=check,
             fresh=fresh,
+            resume=resume,
+            force=force,
             review=not no_review,
             db=db,
             progress=bars.show,
@@ -96,10 +114,20 @@ def print_standings(standings: list[Standing], as_json: bool) -> None:
     if as_json:
         for row in standings:
             print_json(row._asdict())
-    else:
-        print_table(
-            Standing._fields, [as_cells(row._replace(commit=row.commit[:10])) for row in standings]
-        )
+        return
+    shown = Standing._fields[: Standing._fields.index("place") + 1]
+    rows = []
+    for row in standings:
+        cells = as_cells(row._replace(commit=row.commit[:10]))
+        rows.append([*(cells[column] for column in shown), _what_is_unsettled(row)])
+    print_table([*shown, "unsettled"], rows)
+
+
+def _what_is_unsettled(row: Standing) -> str:
+    if row.rank is None or row.rank_settled:
+        return ""
+    close = f"; close to {', '.join(row.unsettled_references)}" * bool(row.unsettled_references)
+    return f"rank {row.best_rank} to {row.worst_rank}{close}"
 
 
 def print_trials(trials: list[Trial], as_json: bool) -> None:

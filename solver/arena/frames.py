@@ -107,12 +107,14 @@ def _review_note(record: Record, reviewed: list[Reviewed]) -> str:
 
 def _forfeit(record: Record) -> dict[str, Any]:
     """The last step of a game that was not played out. `side` is None if both forfeit."""
-    if record.winner is None:
-        return {"side": None, "note": "Each side forfeits, since neither could make a move."}
-    side = 1 - record.winner
-    who = f"{record.names[side]} ({record.start.game.tokens[side]})"
-    reason = record.detail.partition("\n")[0].removesuffix("; its output ended:")
-    return {"side": side, "note": f"{who} forfeits ({record.ending}): {reason}".removesuffix(": ")}
+    notes = [
+        f"{name} ({token}) forfeits ({fault[0]}): {fault[1]}".removesuffix(": ")
+        for side, (name, token) in enumerate(
+            zip(record.names, record.start.game.tokens, strict=True)
+        )
+        if (fault := record.fault_of(side))
+    ]
+    return {"side": None if record.winner is None else 1 - record.winner, "note": ". ".join(notes)}
 
 
 def _last_cell(position: Position, before: Position) -> str:

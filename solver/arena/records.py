@@ -1,10 +1,10 @@
 """Game records: one JSON object a line, the files that hold them, and their results in words."""
 
 import json
+import math
 import os
-import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, Required, TypedDict, get_args
 
 from c3.solver.arena.agents.answers import describe_reading
 from c3.solver.arena.agents.base import Ending
@@ -17,6 +17,7 @@ from c3.solver.system.items import checked_item, numbered_items
 
 RECORD_FORMAT = 1
 SIDES = ("first", "second")
+LAST_WORDS = "; its output ended:\n"  # In a forfeit's detail, between the cause and that output.
 
 
 class Record(NamedTuple):
@@ -32,6 +33,7 @@ class Record(NamedTuple):
     unproven: tuple[int, ...] = ()  # Indices of the moves that `solution` had to guess.
     number: int | None = None  # Its place in a tournament's schedule.
     returned: tuple[str, ...] = ()  # For each move, the Python value that it was read from, or "".
+    endings: tuple[Ending, ...] = ()  # Each side's own, if both forfeit.
 
     def positions(self) -> Iterator[Position]:
         """The start, then the position after each move."""
@@ -62,6 +64,15 @@ class Record(NamedTuple):
         """True of both sides in a tournament's game that neither could play."""
         return self.ending != "played" and self.winner != side
 
+    def fault_of(self, side: int) -> tuple[Ending, str] | None:
+        """How and why a side forfeits, in one line, if it does."""
+        if not self.forfeited_by(side):
+            return None
+        ending = self.endings[side] if self.endings else self.ending
+        label = f"{self.names[side]}: " if self.winner is None else ""
+        own = (line for line in self.detail.splitlines() if line.startswith(label))
+        return ending, next(own, "").removeprefix(label).removesuffix(LAST_WORDS.strip())
+
 
 def leader(position: Position) -> int | None:
     """The side that is ahead on the board."""
@@ -91,76 +102,102 @@ def record_fields(record: Record) -> dict[str, Any]:
         **({"unproven": record.unproven} if record.unproven else {}),
         **({} if record.number is None else {"number": record.number}),
         **({"returned": record.returned} if record.returned else {}),
+        **({"endings": record.endings} if record.endings else {}),
     }
+
+
+class _StoredRecord(TypedDict, total=False):
+    """The keys that are read. Data tools turn a name such as "2" into a number."""
+
+    format: Required[int]
+    game: Required[str]
+    connect: int
+    start: Required[str]
+    first: Required[str | int]
+    second: Required[str | int]
+    moves: Required[list[str | int | list[int]]]
+    ms: list[int | float]
+    time_ms: int
+    seed: int
+    winner: str
+    ending: str
+    detail: str
+    unproven: tuple[int, ...]
+    number: int
+    returned: tuple[str, ...]
+    endings: tuple[Ending, Ending]
 
 
 def parse_record(text: str) -> Record:
     """Read a record, and replay it to be sure that it is a game."""
-    if len(text) > MAX_ITEM_LENGTH:
-        raise InputError(f"a game record has at most {MAX_ITEM_LENGTH:,} characters")
-    try:
-        fields = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"not a JSON game record on one line ({error})") from None
-    if not isinstance(fields, dict):
-        raise InputError("a game record is a JSON object")
-    if (version := _field(fields, "format", int)) != RECORD_FORMAT:
-        raise InputError(f"the record has format {version}, but this c3 reads {RECORD_FORMAT}")
-    name, connect = _field(fields, "game", str).lower(), _field(fields, "connect", int, None)
-    start = end = parse(_field(fields, "start", str), name, connect=connect)
+    fields, names_a_winner = _stored_fields(text)
+    start = end = parse(fields["start"], fields["game"], connect=fields.get("connect", 3))
     moves = []
-    for number, move in enumerate(_field(fields, "moves", list), 1):
+    for number, move in enumerate(fields["moves"], 1):
         try:
             moves.append(parse_move(str(move), start.game))
             end = end.play(moves[-1])
         except InputError as error:
             raise InputError(f"move {number}: ", error) from None
 
-    ending: Ending = _one_of(fields, "ending", get_args(Ending)) or "played"
-    named_winner = _one_of(fields, "winner", SIDES)
+    ending: Ending = _one_of("ending", fields.get("ending", ""), get_args(Ending)) or "played"
+    named_winner = _one_of("winner", fields.get("winner", ""), SIDES)
     winner = None if named_winner is None else SIDES.index(named_winner)
     if ending == "played":
         result = leader(end) if end.is_over else None
-        if "winner" in fields and winner != result:
+        if names_a_winner and winner != result:
             raise InputError(
                 f"the winner is {json.dumps(named_winner)}, which the moves contradict"
             )
         winner = result
     return Record(
         start,
-        (_field(fields, "first", str), _field(fields, "second", str)),
+        (str(fields["first"]), str(fields["second"])),
         moves,
-        _field(fields, "ms", list, []),
-        _field(fields, "time_ms", int, None),
-        _field(fields, "seed", int, None),
+        [round(ms) for ms in fields.get("ms", []) if abs(ms) < math.inf],
+        fields.get("time_ms"),
+        fields.get("seed"),
         winner,
         ending,
-        _field(fields, "detail", str, ""),
-        tuple(_field(fields, "unproven", list, [])),
-        _field(fields, "number", int, None),
-        tuple(map(str, _field(fields, "returned", list, []))),
+        fields.get("detail", ""),
+        fields.get("unproven", ()),
+        fields.get("number"),
+        fields.get("returned", ()),
+        fields.get("endings", ()),
     )
 
 
-def _field(fields: dict[str, Any], name: str, kind: type, *default: Any) -> Any:
-    value = fields.get(name)
-    if value is None:
-        if default:
-            return default[0]
-        raise InputError(f'the record has no "{name}"')
-    if kind is int and (whole := re.fullmatch(r"(-?[0-9]{1,30})(\.0*)?", str(value).strip())):
-        return int(whole[1])  # Data tools turn 7 into 7.0 or "7".
-    if type(value) is not kind:
-        expected = {int: "a whole number", str: "text", list: "a list"}[kind]
-        raise InputError(f'"{name}" must be {expected}, not {quoted(value)}')
-    return value.strip() if isinstance(value, str) else value
+def _stored_fields(text: str) -> tuple[_StoredRecord, bool]:
+    """The checked keys, and whether "winner" is among them, even as null."""
+    import msgspec  # Slow to load, and only reading needs it.
+
+    if len(text) > MAX_ITEM_LENGTH:
+        raise InputError(f"a game record has at most {MAX_ITEM_LENGTH:,} characters")
+    try:
+        stored = json.loads(text, parse_constant=lambda _: None)  # A data tool's NaN is a null.
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not a JSON game record on one line ({error})") from None
+    if not isinstance(stored, dict):
+        raise InputError("a game record is a JSON object")
+    filled = {
+        key: value.strip() if isinstance(value, str) else value
+        for key, value in stored.items()
+        if value is not None
+    }
+    try:
+        # Not strictly, since data tools turn 7 into 7.0 or "7".
+        version = msgspec.convert(filled.get("format", RECORD_FORMAT), int, strict=False)
+        if version == RECORD_FORMAT:
+            return msgspec.convert(filled, _StoredRecord, strict=False), "winner" in stored
+    except (msgspec.ValidationError, ValueError) as error:
+        raise InputError(f"not a valid game record: {error}") from None
+    raise InputError(f"the record has format {version}, but this c3 reads {RECORD_FORMAT}")
 
 
-def _one_of(fields: dict[str, Any], name: str, choices: tuple[str, ...]) -> Any:
-    value = _field(fields, name, str, "").lower()
-    if value and value not in choices:
+def _one_of(name: str, value: str, choices: tuple[str, ...]) -> Any:
+    if value and value.lower() not in choices:
         raise InputError(f'"{name}" must be one of {", ".join(choices)}, not {quoted(value)}')
-    return value or None
+    return value.lower() or None
 
 
 def read_records(path: str | os.PathLike[str]) -> list[Record]:
@@ -183,7 +220,8 @@ def describe_players(record: Record) -> str:
 def describe_result(record: Record, tokens: tuple[str, str] | None = None) -> str:
     end = record.end
     if record.winner is None and record.ending != "played":
-        return f"both forfeit ({record.ending}): {record.detail}"
+        endings = ", ".join(dict.fromkeys(record.endings or [record.ending]))
+        return f"both forfeit ({endings}): {record.detail}"
     if record.winner is None:
         return "a draw" if end.is_over else "unfinished"
     winner, loser = (

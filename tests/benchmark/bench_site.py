@@ -36,14 +36,14 @@ def run(bench):
 def write_site(roster, out, seed, games):
     """The peak in MB. A few real games are dealt out again and again, to spare their reviews."""
     from c3.solver import play_match, review, run_tournament
-    from c3.solver.classroom.tournaments.run_folder import RunFolder
+    from c3.solver.classroom.tournaments.folder import RunFolder
     from c3.solver.classroom.tournaments.site import draft_site
 
-    standings = run_tournament(roster, out, seed=seed, review=False)
+    standings = run_tournament(roster, out, games=2, seed=seed, review=False)
     records = play_match("test", "random", "walls", SAMPLES, seed=seed).records
     samples = cycle([(record, review(record)) for record in records])
     pairings = cycle(combinations([row.team for row in standings], 2))
-    with draft_site(out, RunFolder(out).pinned(), "2026-03-02") as site:
+    with draft_site(RunFolder(out), RunFolder(out).pinned()) as site:
         for number, names, (record, reviewed) in zip(range(games), pairings, samples, strict=False):
             site.add_game(record._replace(names=names, number=number), reviewed)
         site.publish(standings)

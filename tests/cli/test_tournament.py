@@ -10,11 +10,11 @@ import pytest
 from repositories import PLAYER, commit, games_in
 
 from c3.solver.classroom import checkout
-from c3.solver.classroom.tournaments.run_folder import RunFolder
+from c3.solver.classroom.tournaments.folder import RunFolder
 from c3.solver.system.machine import usable_cores
 from support import C3, FIXTURES, gone, needs_posix, wait_until
 
-RUN = "tournament roster.csv --out run --layout 9"
+RUN = "tournament roster.csv --out run --layout 9 --games 2"
 
 
 def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):
@@ -26,7 +26,7 @@ def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):
     games = games_in(tmp_path / "run")
     meetings = Counter((game["first"], game["second"], game["start"]) for game in games)
     assert (len(meetings), set(meetings.values())) == (24, {1})
-    assert len({game["start"] for game in games}) == 2
+    assert len({game["start"] for game in games}) == 6
 
     standings = list(csv.DictReader((tmp_path / "run/standings.csv").read_text().splitlines()))
     assert [(row["team"], row["above"]) for row in standings[:2]] == [("top", "mid"), ("mid", "")]
@@ -73,11 +73,21 @@ def test_teams_are_fetched_and_built_and_failures_stop_no_one(c3, write, tmp_pat
     assert games_in(tmp_path / "run") == games
 
 
+def test_review_numbers_a_game_as_the_site_does(c3, write, tmp_path):
+    write("roster.csv", "team,agent\na,first\nb,random\n")
+    assert "rank 1 to 2" in c3("tournament roster.csv --out run --game tictactoe").out
+    lines = (tmp_path / "run/games.jsonl").read_text().splitlines(keepends=True)
+    write("games.jsonl", "".join(lines[::-1]))
+    assert c3("review games.jsonl").out.startswith("Game 1, Tic-tac-toe, 3x3: b (X) against a")
+    games = c3("review games.jsonl --json").json[:2]
+    assert [(game["line"], game["number"]) for game in games] == [(1, 1), (2, 0)]
+
+
 def test_a_killed_run_resumes_with_its_own_seed_and_commits(c3, write, tmp_path):
     write("repo/agent.py", PLAYER.format(0))
     pinned = commit(tmp_path / "repo")
     write("roster.csv", "team,agent,repo\na,agent.py,repo\nb,random\nc,test\n")
-    line, saved = f"{RUN} --games 30 --no-review", tmp_path / "run/games.jsonl"
+    line, saved = f"{RUN} --games 16 --no-review", tmp_path / "run/games.jsonl"
     with subprocess.Popen([*C3, *line.split()], cwd=tmp_path) as process:
         wait_until(lambda: saved.exists() and saved.read_text().count("\n") >= 5)
         process.kill()
@@ -86,7 +96,7 @@ def test_a_killed_run_resumes_with_its_own_seed_and_commits(c3, write, tmp_path)
     write("repo/agent.py", PLAYER.format(99))
     commit(tmp_path / "repo")
     c3(f"{line} --check")
-    shutil.rmtree(tmp_path / "run/.clones")
+    shutil.rmtree(tmp_path / "run.private/clones")
     (tmp_path / "repo").rename(tmp_path / "away")
     assert "cannot resume without a" in c3(line).err
     (tmp_path / "away").rename(tmp_path / "repo")
@@ -95,8 +105,8 @@ def test_a_killed_run_resumes_with_its_own_seed_and_commits(c3, write, tmp_path)
     assert (refused.status, "--fresh" in refused.err) == (2, True)
     rows = {row["team"]: row for row in c3(f"{line} --json").json}
     assert saved.read_text().startswith(before)
-    assert sorted(game["number"] for game in games_in(saved.parent)) == list(range(90))
-    assert len({game["start"] for game in games_in(saved.parent)}) == 15
+    assert sorted(game["number"] for game in games_in(saved.parent)) == list(range(48))
+    assert len({game["start"] for game in games_in(saved.parent)}) == 24
     assert (rows["a"]["commit"], rows["a"]["forfeits"]) == (pinned, 0)
 
 
@@ -153,6 +163,7 @@ def test_a_folder_in_use_or_with_foreign_results_is_refused(c3, write, tmp_path)
         assert "another tournament is running" in c3(RUN).err
     precious = write("run/index.html", "mine")
     assert (c3(RUN).status, precious.read_text()) == (2, "mine")
+    assert c3(f"{RUN} --force --no-review").status == 0
 
 
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo")

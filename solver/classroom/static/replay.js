@@ -11,8 +11,8 @@ class Replay {
     const { position, lines, completed } = game.frames.at(-1);
     const forfeit = game.forfeit && { position, lines, completed, ...game.forfeit, verdict: "forfeit" };
     this.stops = forfeit ? [...game.frames, forfeit] : game.frames;
-    this.mistakes = this.mistakesInOrder();
-    this.mistakesVisited = 0;
+    const isMistake = (stop) => stop.verdict === "mistake" && (side === null || stop.side === side);
+    this.mistakes = [...this.stops.keys()].filter((at) => isMistake(this.stops[at]));
 
     this.board = new BoardView();
     this.note = element("p", { class: "note", "aria-live": "polite" });
@@ -58,18 +58,9 @@ class Replay {
     this.stepButtons.forEach((one, index) => one.setAttribute("aria-current", index + 1 === this.step));
   }
 
-  /** A side's decisive mistakes come first, from the last: the one that it never got back. */
-  mistakesInOrder() {
-    const all = [...this.stops.keys()].filter((step) => this.stops[step].verdict === "mistake");
-    if (this.side === null) return all;
-    const own = all.filter((step) => this.stops[step].side === this.side);
-    const isDecisive = (step) => this.stops[step].decisive;
-    return [...own.filter(isDecisive).reverse(), ...own.filter((step) => !isDecisive(step))];
-  }
-
+  /** The first after the step that is shown. After the last, it starts again. */
   nextMistake() {
-    if (this.side === null) return this.mistakes.find((step) => step > this.step) ?? this.mistakes[0];
-    return this.mistakes[this.mistakesVisited++ % this.mistakes.length];
+    return this.mistakes.find((step) => step > this.step) ?? this.mistakes[0];
   }
 
   take(step) {

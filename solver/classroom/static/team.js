@@ -8,6 +8,7 @@ const HEADINGS = new Map([[-1, "Losses"], [0, "Draws"], [1, "Wins"]]);
 const team = JSON.parse(byId("team").textContent);
 const games = team.games.map((row) => Object.fromEntries(team.fields.map((field, at) => [field, row[at]])));
 const replays = new Map();
+let inHand = null; // The replay that the arrow keys step through: the last one opened or used.
 
 /** Each file of replays calls this. It is a script, since a file:// page can fetch nothing else. */
 function addReplays(byNumber) {
@@ -37,25 +38,45 @@ function tags({ ending, result, mistakes, decisive, cut_short: cutShort }) {
   ].flatMap((one) => (one ? [" ", one] : []));
 }
 
+/** A button that copies the address that `getAddress` gives, and a place to say so. */
+function copyControl(getAddress) {
+  const status = element("span", { class: "soft", role: "status" });
+  async function onclick() {
+    const address = new URL(getAddress(), location.href).href;
+    try {
+      await navigator.clipboard.writeText(address);
+      status.textContent = "Copied.";
+    } catch {
+      // A page that came over plain HTTP has no `clipboard`, and can copy only what is selected.
+      status.textContent = address;
+      getSelection().selectAllChildren(status);
+      if (document.execCommand("copy")) status.textContent = "Copied.";
+    }
+  }
+  return element("p", {}, element("button", { type: "button", onclick }, "Copy link to this game"), " ", status);
+}
+
 /** What an opened game shows. */
 function gameParts(game, { printed, ...recorded }, step) {
-  const link = element("a", {}, "Link to this game");
-  const onStep = (at) => {
-    const fields = { game: game.number, ...(at > 0 && { step: at }) };
-    link.href = addressOf(fields);
-    setAddress(fields);
+  const fields = () => ({ game: game.number, ...(replay.step > 0 && { step: replay.step }) });
+  const copy = copyControl(() => addressOf(fields()));
+  const onStep = () => {
+    inHand = replay;
+    copy.lastChild.textContent = "";
+    setAddress(fields());
   };
   const replay = new Replay(recorded, { side: game.side, step, onStep });
-  onStep(replay.step);
+  onStep();
   const words = printed?.[game.side];
   const output = [element("summary", {}, `What ${team.name} printed`), element("pre", { class: "log" }, words)];
-  return [replay.node, element("p", {}, link), ...(words ? [element("details", { class: "printed" }, ...output)] : [])];
+  return [replay.node, copy, ...(words ? [element("details", { class: "printed" }, ...output)] : [])];
 }
 
 /** A line of the list, which loads its replay when it is opened. */
 function gameLine(game, wanted) {
   const title = `Game ${game.number}, as ${team.tokens[game.side]} against ${game.opponent}`;
-  const summary = element("summary", {}, title, ...tags(game));
+  const cause = game.cause ? element("span", { class: "cause" }, game.cause) : null;
+  const summary = element("summary", {}, title, ...tags(game), cause);
   const isWanted = game === wanted.game;
   const line = element("details", { class: "game", id: `game-${game.number}`, open: isWanted }, summary);
   line.addEventListener("toggle", async () => {
@@ -115,8 +136,7 @@ function followAddress() {
   };
   byId("notice").textContent = "";
   if (asked.run && asked.run !== team.run) {
-    const earlier = [...document.querySelectorAll("a[data-run]")].find((link) => link.dataset.run === asked.run);
-    if (earlier) return location.replace(earlier.href + location.hash);
+    if (leaveForArchive()) return;
     return refuse(`That address is of the run of ${asked.run}, which is not here. This is the run of ${team.run}.`);
   }
   const game = games.find(({ number }) => `${number}` === asked.game);
@@ -124,12 +144,16 @@ function followAddress() {
   if (asked.against && !games.some(({ opponent }) => opponent === asked.against)) {
     return refuse(`${team.name} did not play ${asked.against} in this run.`);
   }
-  showGames(asked.against ?? "", { game, step: Number.parseInt(asked.step, 10) || 0 });
+  showGames(asked.against ?? "", { game, step: asked.step === "end" ? Infinity : Number.parseInt(asked.step, 10) || 0 });
 }
 
 byId("against").addEventListener("change", ({ target: { value } }) => {
   setAddress(value ? { against: value } : {});
   followAddress();
+});
+addEventListener("keydown", (event) => {
+  const wantsArrows = event.target.closest?.("select, .frame, .log");
+  if (!event.defaultPrevented && !wantsArrows && inHand?.node.closest("details[open]")?.isConnected) inHand.steer(event);
 });
 addEventListener("hashchange", followAddress);
 followAddress();

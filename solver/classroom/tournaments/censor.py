@@ -23,13 +23,38 @@ def without_credentials(text: str) -> str:
     return _CREDENTIALS.sub(HIDDEN, text)
 
 
+def secrets_in(cells: Iterable[str]) -> set[str]:
+    """The tokens and passwords of the URLs in these cells of a roster."""
+    return {
+        spelling
+        for cell in cells
+        for credentials in _CREDENTIALS.findall(cell)
+        for part in credentials.split(":")
+        for spelling in (part, unquote(part))
+        if len(spelling) >= SHORTEST_SECRET
+    }
+
+
+def without_secrets(text: str, secrets: Iterable[str]) -> str:
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, HIDDEN)
+    return without_credentials(text)
+
+
 class Censor:
     """Paths in a team's `own` folders become relative, and others keep only their end.
 
-    `private` folders are named since they may hold spaces, where no pattern can find their end.
+    `private` folders must be named: a pattern cannot tell where a path with spaces ends.
+    The `secrets`, and those in the URLs of `cells`, are hidden wherever they stand.
     """
 
-    def __init__(self, own: Iterable[Path], private: Iterable[Path], cells: Iterable[str]) -> None:
+    def __init__(
+        self,
+        own: Iterable[Path],
+        private: Iterable[Path],
+        cells: Iterable[str],
+        secrets: Iterable[str] = (),
+    ) -> None:
         ours = [Path(os.path.expanduser("~")), Path(sys.prefix), Path(__file__).parents[3]]  # noqa: PTH111 (never raises)
         self._places = {
             spelling: stand_in
@@ -39,20 +64,10 @@ class Censor:
         }
         places = "|".join(map(_as_pattern, sorted(self._places, key=len, reverse=True)))
         self._place = re.compile(rf"({places})(?![\w-])([/\\]?)")
-        secrets = {
-            spelling
-            for cell in cells
-            for credentials in _CREDENTIALS.findall(cell)
-            for part in credentials.split(":")
-            for spelling in (part, unquote(part))
-            if len(spelling) >= SHORTEST_SECRET
-        }
-        self._secrets = sorted(secrets, key=len, reverse=True)
+        self._secrets = {*secrets, *secrets_in(cells)}
 
     def __call__(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, HIDDEN)
-        text = self._place.sub(self._stand_in, without_credentials(text))
+        text = self._place.sub(self._stand_in, without_secrets(text, self._secrets))
         return _FOLDERS.sub(".../", text)
 
     def _stand_in(self, match: re.Match[str]) -> str:

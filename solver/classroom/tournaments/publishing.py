@@ -1,4 +1,4 @@
-"""Putting a new site in the place of the old, whole, and keeping the old in the archive."""
+"""Put a new site in the place of the old one, whole, and copy a site to the archive."""
 
 import shutil
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 STANDINGS, INDEX, SITE, ARCHIVE = "standings.csv", "index.html", "site", "archive"
-DRAFT, READY = ".site-draft", ".site-ready"
+DRAFT, COMPLETE = ".site-draft", ".site-ready"
 
 # How the pages change when they move two folders down. A team's text never holds a bare "<".
 _ARCHIVE_EDITS = {
@@ -24,7 +24,7 @@ def whole_site(folder: Path) -> Iterator[Path]:
     (draft / SITE).mkdir(parents=True)
     try:
         yield draft
-        draft.rename(folder / READY)
+        draft.rename(folder / COMPLETE)
         finish_publishing(folder)
     except KeyboardInterrupt:
         finish_publishing(folder)
@@ -35,7 +35,7 @@ def whole_site(folder: Path) -> Iterator[Path]:
 
 def finish_publishing(folder: Path) -> None:
     """Move in a site that is complete, if there is one. This can stop anywhere, and run again."""
-    ready = folder / READY
+    ready = folder / COMPLETE
     if not ready.exists():
         return
     # The standings go first: Windows refuses to replace them while a spreadsheet has them open.

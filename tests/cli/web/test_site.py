@@ -9,9 +9,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from c3.solver import Record, parse, read_records, review, run_tournament
-from c3.solver.classroom.tournaments.history import earlier_nights
-from c3.solver.classroom.tournaments.run_folder import RunFolder
-from c3.solver.classroom.tournaments.site import draft_site
+from c3.solver.classroom.tournaments.folder import RunFolder
+from c3.solver.classroom.tournaments.site import draft_site, earlier_nights
 from support import FIXTURES
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -60,7 +59,7 @@ def staged(home):
     drawn = [(1, 1), (0, 0), (0, 1), (2, 1), (1, 0), (1, 2), (0, 2), (2, 0), (2, 2)]
     draw = game(empty, drawn, None)
     first, *rest = review(draw)
-    with draft_site(out, RunFolder(out).pinned(), "2026-03-02") as site:
+    with draft_site(RunFolder(out), RunFolder(out).pinned()) as site:
         site.add_game(midgame._replace(number=0), review(midgame))
         site.add_game(late._replace(number=1), review(late), (f"a said {MARKUP}", "b said so"))
         site.add_game(draw._replace(number=2), [first._replace(before=None), *rest])
@@ -68,6 +67,16 @@ def staged(home):
             site.add_game(draw._replace(number=number), [first, *rest])
         site.publish(standings)
     return out
+
+
+@pytest.fixture(scope="module")
+def renamed(home):
+    """Two runs of a team that crashes, and that has changed its name in between."""
+    (home / "crash.py").write_text("def solve(*_):\n    raise KeyError")
+    for name in ("Old", "New"):
+        (roster := home / "crash.csv").write_text(f"team,agent\n{name},crash.py\nb,first\n")
+        run_tournament(roster, home / "renamed", "tictactoe", review=False)
+    return home / "renamed"
 
 
 @pytest.fixture(scope="module")
@@ -133,7 +142,6 @@ def test_a_games_address_opens_the_record_of_that_number(phone, nights, root):
     phone.locator("summary", has_text=f"Game {record.number},").click()
     press(phone, "End")
     address = phone.evaluate("location.href")
-    assert phone.locator("text=Link to this game").evaluate("(link) => link.href") == address
     phone.goto("about:blank")
     phone.goto(address)
     cells = [cell.strip(".") for cell in str(record.end).replace("/", "")]
@@ -143,7 +151,9 @@ def test_a_games_address_opens_the_record_of_that_number(phone, nights, root):
 
 
 def test_earlier_runs_are_linked_and_their_addresses_outlive_them(phone, nights, root):
-    ours, released = sorted(earlier_nights(nights), key=lambda night: night.name == "2026-12-25")
+    ours, released = sorted(
+        earlier_nights(RunFolder(nights)), key=lambda night: night.name == "2026-12-25"
+    )
     phone.goto(f"{root}/nights/site/plain.html#run={ours.name}&game=1&step=1")
     expect(phone.locator(".archived")).to_be_visible()
     expect(phone.locator("#game-1 .note")).to_contain_text("X played")
@@ -158,11 +168,15 @@ def test_earlier_runs_are_linked_and_their_addresses_outlive_them(phone, nights,
     expect(phone.locator("header")).to_contain_text("Rank 3 · 0 won, 1 drawn, 3 lost")
 
 
-def test_next_mistake_leads_to_the_teams_own_and_the_decisive_one_first(phone, staged):
+def test_next_mistake_goes_forward_through_the_teams_own(phone, staged):
     phone.goto(f"{staged.as_uri()}/site/a.html#game=0")
     expect(phone.locator(".note")).to_contain_text("1 move already on the board")
     expect(phone.locator(".steps .mistake")).to_have_text(["O 0,1 ??", "X 2,1 ??", "X 1,0 ??"])
-    for move in ("1,0", "2,1", "1,0"):
+    for move in ("2,1", "1,0", "2,1"):
+        press(phone, "Next mistake")
+        expect(phone.locator(".note")).to_contain_text(f"A mistake. X played {move}")
+    for button, move in (("Start", "2,1"), ("Next", "1,0"), ("Back", "1,0")):
+        press(phone, button)
         press(phone, "Next mistake")
         expect(phone.locator(".note")).to_contain_text(f"A mistake. X played {move}")
     phone.goto(f"{staged.as_uri()}/site/b.html#game=0")
@@ -173,7 +187,8 @@ def test_next_mistake_leads_to_the_teams_own_and_the_decisive_one_first(phone, s
 
 def test_forfeits_output_and_logs_are_shown_as_text(page, nights, staged):
     page.goto(f"{staged.as_uri()}/site/a.html#game=1&step=2")
-    page.locator(".steps button").nth(1).press("ArrowRight")
+    expect(page.locator(".replay")).to_be_visible()
+    page.keyboard.press("ArrowRight")  # With nothing clicked first.
     expect(page.locator(".note")).to_have_text("a (X) forfeits (timeout): 40 ms late")
     expect(page.locator(".result")).to_contain_text(MARKUP)
     expect(page.locator(".printed pre")).to_have_text(f"a said {MARKUP}")
@@ -202,3 +217,33 @@ def test_a_long_list_is_paged_and_tells_a_short_review_from_a_clean_one(page, st
         page.evaluate(f"location.hash = '{address}'")
         expect(page.locator("#notice")).to_contain_text(reason)
         expect(page.locator(".replay")).to_have_count(0)
+
+
+def test_a_crash_is_in_view_and_an_address_outlives_a_renaming(phone, renamed, root):
+    [earlier] = earlier_nights(RunFolder(renamed))
+    phone.goto(f"{root}/renamed/site/Old.html")
+    expect(phone.locator("h1")).to_have_text("New")
+    cause = "KeyError in crash.py, line 2"
+    expect(phone.locator("#forfeits", has_text=cause)).to_be_in_viewport(ratio=1)
+    phone.click("#forfeits a")
+    expect(phone.locator("#game-0 .note")).to_contain_text(cause)
+    expect(phone.locator("#game-0 .cause", has_text=cause)).to_be_in_viewport(ratio=1)
+
+    phone.goto(f"{root}/renamed/site/Old.html#run={earlier.name}&game=1")
+    expect(phone.locator(".archived")).to_be_visible()
+    expect(phone.locator("#game-1 .replay h3")).to_have_text("b (X) against Old (O)")
+
+
+@pytest.mark.parametrize("over_plain_http", [False, True])
+def test_the_link_button_copies_the_address_of_the_step(over_plain_http, page, staged):
+    page.goto(f"{staged.as_uri()}/site/a.html#game=0")
+    if over_plain_http:
+        page.evaluate("Object.defineProperty(navigator, 'clipboard', { value: undefined }), 0")
+    for _ in range(1 + over_plain_http):
+        press(page, "Next")
+    press(page, "Copy link to this game")
+    expect(page.locator("[role=status]")).to_have_text("Copied.")
+    page.evaluate("document.body.append(document.createElement('input'))")
+    page.locator("input").press("Control+v")
+    expect(page.locator("input")).to_have_value(page.evaluate("location.href"))
+    assert page.input_value("input").endswith(f"game=0&step={1 + over_plain_http}")

@@ -53,7 +53,7 @@ def test_a_review_that_is_missing_or_cut_short_says_so():
     [
         (1, "died; its output ended:\nboom", 0, "a (X) forfeits (crash): died"),
         (0, "", 1, "b (O) forfeits (crash)"),
-        (None, "died", None, "Each side forfeits, since neither could make a move."),
+        (None, "a: 1\nb: 2", None, "a (X) forfeits (crash): 1. b (O) forfeits (crash): 2"),
     ],
 )
 def test_a_forfeit_names_who_and_why(winner, detail, side, note):

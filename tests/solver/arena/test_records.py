@@ -33,8 +33,8 @@ JSON = st.recursive(
         ({"moves": [*FORK["moves"], "0,1"]}, "move 8: the game is over"),
         ({"winner": "second"}, "the moves contradict"),
         ({"moves": []}, "the moves contradict"),
-        ({"first": None}, 'no "first"'),
-        ({"moves": "0,0"}, "must be a list"),
+        ({"first": None}, "missing required field `first`"),
+        ({"moves": "0,0"}, r"Expected `array`, got `str` - at `\$.moves`"),
         ({"ending": "resigned"}, "must be one of"),
     ],
 )
@@ -45,7 +45,9 @@ def test_a_bad_record_names_its_fault(changes, cause):
 
 @given(
     st.dictionaries(
-        st.sampled_from([*FORK, "ms", "connect", "unproven", "seed"]), JSON, max_size=2
+        st.sampled_from([*FORK, "ms", "connect", "unproven", "seed", "endings", "returned"]),
+        JSON,
+        max_size=2,
     ),
     st.integers(0, 400),
 )
@@ -65,11 +67,31 @@ def test_a_record_that_went_through_a_data_tool():
         "game": " TicTacToe",
         "winner": "First ",
         "connect": None,
+        "unproven": float("nan"),
+        "time_ms": "20.0",
+        "ms": [1.0, "2"],
+        "second": 2,
     }
-    assert parse_record(json.dumps(FORK | changes)) == parse_record(json.dumps(FORK | {"seed": 7}))
+    clean = {"seed": 7, "time_ms": 20, "ms": [1, 2], "second": "2"}
+    assert parse_record(json.dumps(FORK | changes)) == parse_record(json.dumps(FORK | clean))
 
 
 def test_review_finds_the_one_losing_move(evaluator):
     reviewed = review_game(parse_record(json.dumps(FORK)), evaluator, Deadline)
     assert [item.cost for item in reviewed] == [0, 0, 0, 1, 0, 0, 0]
     assert reviewed[3].best == [(0, 1), (1, 0), (1, 2), (2, 1)]
+
+
+def test_a_missing_line_length_is_3_and_any_name_reads_back():
+    start = "/".join(["......."] * 6)
+    fields = FORK | {"game": "connect", "start": start, "moves": [3], "winner": None}
+    record = parse_record(json.dumps(fields | {"first": "caf\udce9.py"}))
+    assert record.start.game.connect == 3
+    assert parse_record(format_record(record)) == record
+
+
+def test_when_both_forfeit_each_has_its_own_fault():
+    both = {"winner": None, "moves": [], "ending": "crash", "detail": "a: late\nb: died"}
+    record = parse_record(json.dumps(FORK | both | {"endings": ["timeout", "crash"]}))
+    assert [record.fault_of(side) for side in (0, 1)] == [("timeout", "late"), ("crash", "died")]
+    assert parse_record(format_record(record)) == record

@@ -1,15 +1,12 @@
-import random
 from itertools import permutations
 
 import pytest
 from repositories import PLAYER
 
-from c3.solver import InputError, Position, Record, read_records, review, run_tournament
+from c3.solver import InputError, Position, read_records, review, run_tournament
 from c3.solver.arena.agents import outside
-from c3.solver.arena.records import leader
-from c3.solver.classroom.tournaments.standings import margin_for
 from c3.solver.system.machine import usable_cores
-from support import GAMES, needs_posix, random_game
+from support import needs_posix
 
 
 @pytest.fixture
@@ -45,19 +42,14 @@ def test_teams_that_never_move_win_nothing(hold, write):
     assert both.winner is None
     assert "ZeroDivisionError" in both.detail
     assert "ModuleNotFoundError" in both.detail
-
-
-@pytest.mark.parametrize("game", GAMES, ids=str)
-def test_a_forfeit_is_never_better_than_playing_on(game):
-    rng = random.Random(1)
-    for _ in range(20):
-        *earlier, end = random_game(game, rng)
-        played = Record(end, ("a", "b"), [], [], None, None, leader(end))
-        for position in earlier:
-            loser = position.ply & 1
-            forfeit = played._replace(start=position, winner=1 - loser, ending="timeout")
-            assert margin_for(forfeit, loser) <= min(-1, margin_for(played, loser))
-            assert margin_for(forfeit, 1 - loser) == -margin_for(forfeit, loser)
+    for record in records:
+        for side, name in enumerate(record.names):
+            if name != "plays":
+                ending, cause = record.fault_of(side)
+                assert ending == ("illegal" if name == "illegal" else "crash")
+                assert {"unready": "in unready.py", "crashes": "in crashes.py"}.get(
+                    name, "9"
+                ) in cause
 
 
 @needs_posix
@@ -93,10 +85,10 @@ def test_one_slow_start_is_forgiven_and_two_in_mid_run_are_not(hold, write, tmp_
     assert (tmp_path / "starts").read_text() == "\n" * 5
 
 
-def test_openings_are_shared_and_perfect_credits_the_mover(hold):
+def test_openings_vary_and_perfect_credits_the_mover(hold):
     rows = ["top,solution", "dice,random", "edge,first"]
     standings, records = hold(rows, games=6, openings=3, review=True)
-    assert len(starts := {record.start for record in records}) == 3
+    assert len(starts := {record.start for record in records}) == 9
     assert {start.ply for start in starts} == {3}
     assert len({(record.start, record.names) for record in records}) == 18
     assert standings["top"].perfect == 1

@@ -1,10 +1,12 @@
+import shutil
 import sys
 
 import pytest
-from repositories import commit, git
+from repositories import commit, git, published
 
-from c3.solver.classroom.checkout import READY, Workshop
+from c3.solver.classroom.checkout import LAST_FETCHED, READY, Clone, UnreachableError, Workshop
 from c3.solver.classroom.roster import Team
+from support import FIXTURES, needs_posix
 
 
 @pytest.fixture
@@ -98,3 +100,72 @@ def test_a_failed_build_shows_its_first_error_and_its_end(error, workshop, write
     assert (cause, cut, last) == ("the build exited with status 3", "[...]", "the end")
     assert first.endswith("cannot find value")
     assert len(detail) < 5100
+
+
+def test_a_repository_out_of_reach_gives_its_last_fetched_commit(workshop, write, tmp_path):
+    old = commit(write("repo/file", "old").parent)
+    last = commit(write("repo/file", "last").parent)
+    git(tmp_path / "repo", "branch", "old", old)
+    assert workshop.prepare(team()).commit == last
+    (tmp_path / "repo").rename(tmp_path / "away")
+    assert workshop.prepare(team(), or_last=True)[:2] == (LAST_FETCHED, last)
+    assert (workshop.folder(team()) / "file").read_text() == "last"
+    assert workshop.prepare(team()).status == "fetch failed"
+    for other_row in (team("old"), team(repo="elsewhere")):
+        assert workshop.prepare(other_row, or_last=True).status == "fetch failed"
+
+    (tmp_path / "away").rename(tmp_path / "repo")
+    git(
+        tmp_path / "repo", "branch", "--move", "renamed"
+    )  # It answers, so this is the team's fault.
+    assert workshop.prepare(team(), or_last=True).status == "fetch failed"
+
+
+def test_a_fetch_that_breaks_off_keeps_the_last_commit(workshop, write, monkeypatch):
+    def git_without_fetch(clone, *arguments, **settings):
+        if arguments[0] == "fetch":
+            raise UnreachableError("the connection was lost")
+        return real_git(clone, *arguments, **settings)
+
+    last, real_git = commit(write("repo/file", "last").parent), Clone._git
+    workshop.prepare(team())
+    commit(write("repo/file", "new").parent)
+    monkeypatch.setattr(Clone, "_git", git_without_fetch)
+    assert workshop.prepare(team(), or_last=True) == (LAST_FETCHED, last, "the connection was lost")
+
+
+@needs_posix
+@pytest.mark.parametrize(
+    "link", ["crate", "crate/src", "crate/src/bin", "crate/Cargo.toml", "crate/agent.py"]
+)
+def test_no_link_is_followed_out_of_a_teams_files(link, workshop, write, tmp_path):
+    for top in ("repo", "outside"):
+        shutil.copytree(FIXTURES / "rust/tic_tac_toe_5x5", tmp_path / top / "crate")
+        write(f"{top}/crate/agent.py", "")
+        write(f"{top}/crate/src/bin/tool.rs", "")
+    inside, outside = tmp_path / "repo" / link, tmp_path / "outside"
+    inside.rename(tmp_path / "repo/moved")
+    inside.symlink_to(outside / link)
+    commit(tmp_path / "repo")
+    before = published(outside)
+    row = team()._replace(agent="agent.py", dir="crate", adapter=True)
+    assert "a symbolic link leads" in workshop.prepare(row).detail
+    assert published(outside) == before
+
+    inside.unlink()
+    inside.symlink_to("../" * link.count("/") + "moved")
+    commit(tmp_path / "repo")
+    assert workshop.prepare(row).status == READY
+
+
+@needs_posix
+@pytest.mark.parametrize("link", [".git", ".git/objects"])
+def test_a_link_that_a_build_leaves_in_the_clone_is_not_followed(link, workshop, write, tmp_path):
+    commit(write("repo/file", "old").parent)
+    outside = tmp_path / "outside"
+    workshop.prepare(team(build=f"mv {link} '{outside}' && ln -s '{outside}' {link}"))
+    write("outside/precious.lock", "")
+    before = sorted(outside.rglob("*"))
+    newest = commit(write("repo/file", "new").parent)
+    assert workshop.prepare(team()) == (READY, newest, "")
+    assert sorted(outside.rglob("*")) == before

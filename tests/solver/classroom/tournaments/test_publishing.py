@@ -6,10 +6,12 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from repositories import PLAYER, stop_after
 
 from c3.solver import run_tournament
-from c3.solver.classroom.tournaments.history import earlier_nights, history_of
+from c3.solver.classroom.tournaments.folder import RunFolder
 from c3.solver.classroom.tournaments.publishing import finish_publishing, whole_site
+from c3.solver.classroom.tournaments.site import earlier_nights, histories_of
 from support import FIXTURES
 
 RELEASED_SITE = FIXTURES / "format-1-site"
@@ -95,10 +97,13 @@ def test_every_link_leads_somewhere_and_the_releases_pages_stay_as_they_are(tmp_
             "c3.solver.classroom.tournaments.site.MAX_TEAMS_CROSSED_IN_INDEX", most_teams
         )
         run_tournament(out / "roster.csv", out, "tictactoe")
-    assert "#against=deep" in (out / "site/cross-table.html").read_text("utf-8")
+    assert "#against=deep" in (out / "site/_cross-table.html").read_text("utf-8")
     assert "#against=deep" not in (out / "index.html").read_text("utf-8")
-    nights = earlier_nights(out)
-    assert published(out / "archive/2026-12-25") == published(RELEASED_SITE)
+    nights = earlier_nights(RunFolder(out))
+    archived = published(out / "archive/2026-12-25")
+    assert archived.pop(Path("site/games.jsonl")) == (RELEASED_SITE / "games.jsonl").read_bytes()
+    archived[Path("index.html")] = archived[Path("index.html")].replace(b"site/games.j", b"games.j")
+    assert archived == published(RELEASED_SITE)
     assert published(RELEASED_SITE).keys() <= published(out).keys()
 
     reached = set()
@@ -119,9 +124,9 @@ def test_the_history_goes_by_date_and_outlives_what_is_lost_or_damaged(write, tm
     write("archive/2026-03-04/standings.csv", standings[:-20])
     write("archive/2026-03-05/standings.csv", "\0\0")
     write("archive/notes/standings.csv", standings)
-    nights = earlier_nights(tmp_path)
+    nights = earlier_nights(RunFolder(tmp_path))
     assert [night.name[8:] for night in nights] == ["05", "04", "03", "02.10", "02.2", "02"]
-    assert [(place.rank, night.ranked) for night, place in history_of("Deep", nights)] == [
+    assert [(place.rank, night.ranked) for night, place in histories_of(nights[3:])["deep"]] == [
         (None, 2),
         (1, 3),
         (2, 3),
@@ -149,3 +154,29 @@ def test_no_published_file_holds_a_token_or_the_teachers_path(show_output, write
         assert (b"said" in everything) == show_output
         assert b"s3cret" not in everything
         assert bytes(tmp_path) not in everything
+
+
+def test_the_sites_games_are_those_of_its_standings_while_the_next_run_plays(write, tmp_path):
+    out, roster = tmp_path / "run", write("roster.csv", "team,agent\na,first\nb,random\n")
+    run_tournament(roster, out, "tictactoe", review=False)
+    games = (out / "games.jsonl").read_bytes()
+    with pytest.raises(KeyboardInterrupt):
+        run_tournament(roster, out, "tictactoe", progress=stop_after(1))
+    [link] = re.findall(r'href="([^"]*)">games<', (out / "index.html").read_text("utf-8"))
+    assert (out / link).read_bytes() == games
+
+
+def test_a_team_keeps_its_history_under_a_new_name_and_a_new_team_gets_none(write, tmp_path):
+    for name in "xyz":
+        write(f"{name}.py", PLAYER.format(0))
+    for rows in ("Old,x.py\nSame,y.py\nHouse,first", "New,x.py\nOld,z.py\nSAME,random"):
+        roster = write("roster.csv", f"team,agent\n{rows}")
+        run_tournament(roster, tmp_path / "run", "tictactoe", review=False)
+    pages = {
+        name: (tmp_path / f"run/site/{name}.html").read_text("utf-8")
+        for name in ("New", "Old", "SAME", "House")
+    }
+    earlier = {name: re.findall(r'(\w+).html" data-run', page) for name, page in pages.items()}
+    assert earlier == {"New": ["Old"], "Old": [], "SAME": ["Same"], "House": []}
+    for name in ("Old", "House"):  # An address with the earlier run's name leads to its page.
+        assert f'/site/{name}.html" data-page-of' in pages[name]

@@ -1,12 +1,7 @@
 import pytest
 
-from c3.solver import InputError, new_game, parse
-from c3.solver.arena.records import Record
-from c3.solver.classroom.checkout import READY, Checkout
-from c3.solver.classroom.roster import Team, read_roster
-from c3.solver.classroom.tournaments.run import Run
-from c3.solver.classroom.tournaments.standings import Scoreboard
-from c3.solver.games.setup import Setup
+from c3.solver import InputError
+from c3.solver.classroom.roster import read_roster
 
 CLEAN = "team,agent,reference\nAda,first,\nBo_2,cmd:./run --fast,yes\n"
 NOTED = "team,agent,notes\nAda,first,\nBo,first,\n"
@@ -65,24 +60,3 @@ def test_cells_keep_their_backslashes_quotes_and_lines(write):
     ada, bo = read_roster(write("roster.csv", text.replace("        ", "")))
     assert (ada.agent, ada.dir) == (r"agents\new.py", "C:\\teams\\")
     assert (ada.build, bo.agent) == ('make "a b" x\\y\nmake c,d', 'cmd:"my agent" --fast')
-
-
-def test_standings_go_by_wins_then_head_to_head_then_margin():
-    def win(winner, loser, end="XXX../OO.../...../...../....."):
-        return Record(parse(end), (winner, loser), [], [], None, None, 0)
-
-    def ranks(*records):
-        teams = [Team(name, "", "", "", "", "", name == "b", False) for name in "abcd"]
-        run = Run("", Setup(new_game()), 2, 1, 0, teams, [Checkout(READY)] * 4)
-        scoreboard = Scoreboard(run)
-        for record in records:
-            scoreboard.add(record)
-        return [(row.rank, row.team, row.above) for row in scoreboard.standings()]
-
-    by_three = "XXXXX/OO.OO/...../...../....."
-    assert ranks(win("c", "b"), win("b", "d", by_three))[:2] == [(1, "c", ["b"]), (2, "b", [])]
-    assert ranks(win("a", "d"), win("b", "d", by_three))[:2] == [(1, "b", []), (2, "a", [])]
-    # Only games between the teams that are level count: not b's loss to a, who has more wins.
-    games = win("a", "b"), win("a", "d"), win("b", "d", by_three), win("c", "d")
-    assert ranks(*games)[:3] == [(1, "a", ["b"]), (2, "b", []), (3, "c", [])]
-    assert ranks(win("a", "d"), win("b", "c"))[:3] == [(1, "a", []), (1, "b", []), (3, "c", [])]

@@ -63,11 +63,12 @@ def test_each_team_plays_its_own_code_under_one_profile(
     own_build = "cargo build --offline --bin c3_agent" * (profile == "dev")
     roster = write("roster.csv", f"team,repo,build\nplain,plain\neager,eager,{own_build}\n")
     cells = {"dir": "tic_tac_toe_5x5", "adapter": True}
-    run_tournament(roster, tmp_path / "run", profile=profile, review=False, **cells)
+    run_tournament(roster, tmp_path / "run", games=2, profile=profile, review=False, **cells)
+    for name in ("plain", "eager"):
+        [log] = tmp_path.glob(f"run.private/logs/*/{name}.txt")
+        assert log.read_text().count(f"\n{name}: {told}") == 2
     for record in read_records(tmp_path / "run/games.jsonl"):
-        own = record.detail.split(f"\n{record.names[0]}: {told}")
-        assert len(own) == 2
-        assert f"\n{record.names[1]}: {told}" in own[1]
+        assert record.detail.count("panic in tic_tac_toe_5x5/src/lib.rs, line") == 2
     assert not (tmp_path / "shared").exists()
 
 

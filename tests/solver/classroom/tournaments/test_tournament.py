@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from repositories import stop_after
 
 from c3.solver import InputError, read_records, run_tournament
 from c3.solver.errors import Retry
@@ -27,13 +28,9 @@ def test_the_call_writes_what_the_command_writes(roster, c3, tmp_path):
 
 
 def test_a_run_stopped_from_its_callback_resumes(roster, tmp_path):
-    def stop(step):
-        if step[:2] == ("playing", 2):
-            raise KeyboardInterrupt
-
     out, notices = tmp_path / "run", []
     with pytest.raises(KeyboardInterrupt):
-        run_tournament(roster, out, "connect", progress=stop)
+        run_tournament(roster, out, "connect", progress=stop_after(2))
     with pytest.raises(InputError, match="another `time_ms`") as refusal:
         run_tournament(roster, out, "connect", time_ms=5)
     assert refusal.value.remedies == [Retry(fresh=True)]
@@ -56,9 +53,25 @@ def test_a_script_needs_no_main_guard(roster, write, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change", [{"jobs": 0}, {"games": 1}, {"time_ms": -1}, {"roster": "missing.csv"}, {"out": None}]
+    "change",
+    [
+        {"jobs": 0},
+        {"games": 1},
+        {"time_ms": -1},
+        {"roster": "missing.csv"},
+        {"out": None},
+        {"fresh": True, "resume": True},
+        {"repo": 1},
+    ],
 )
 def test_a_bad_argument_is_refused_before_anything_is_written(change, roster, tmp_path):
     with pytest.raises(InputError):
         run_tournament(**{"roster": roster, "out": tmp_path / "run"} | change)
     assert not (tmp_path / "run").exists()
+
+
+def test_by_default_a_small_class_plays_many_layouts(write, tmp_path):
+    roster = write("roster.csv", "team,agent,reference\na,test\nb,random,yes\n")
+    a, b = run_tournament(roster, tmp_path / "run", seed=1, review=False)
+    assert len({record.start for record in read_records(tmp_path / "run/games.jsonl")}) == 24
+    assert (a.above, a.rank_settled, a.place, b.place) == (["b"], True, 1, None)

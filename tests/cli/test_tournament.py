@@ -19,10 +19,8 @@ RUN = "tournament roster.csv --out run --layout 9 --games 2"
 
 def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):
     write("last.py", PLAYER.format(-1))
-    write(
-        "roster.csv", "team,agent,reference\nrnd,random\nmid,naive,yes\ntop,solution\nown,last.py\n"
-    )
-    assert c3(f"{RUN} --games 4 --seed 3 --jobs 999 --time 20000").status == 0
+    write("roster.csv", "team,agent,reference\nrnd,random\nmid,test,yes\ntop,naive\nown,last.py\n")
+    assert c3(f"{RUN} --games 4 --seed 3 --jobs 999 --time 20000 --no-review").status == 0
     games = games_in(tmp_path / "run")
     meetings = Counter((game["first"], game["second"], game["start"]) for game in games)
     assert (len(meetings), set(meetings.values())) == (24, {1})

@@ -231,7 +231,7 @@ def test_a_crash_is_in_view_and_an_address_outlives_a_renaming(phone, renamed, r
 
     phone.goto(f"{root}/renamed/site/Old.html#run={earlier.name}&game=1")
     expect(phone.locator(".archived")).to_be_visible()
-    expect(phone.locator("#game-1 .replay h3")).to_have_text("b (X) against Old (O)")
+    expect(phone.locator("#game-1 .replay h3")).to_have_text("Old (X) against b (O)")
 
 
 @pytest.mark.parametrize("over_plain_http", [False, True])

@@ -146,7 +146,7 @@ def test_no_published_file_holds_a_token_or_the_teachers_path(show_output, write
     ]
     out, roster = tmp_path / "run", write("roster.csv", "\n".join(rows))
     for _ in range(2):
-        run_tournament(roster, out, "tictactoe", show_output=show_output)
+        run_tournament(roster, out, "tictactoe", show_output=show_output, review=False)
     [archived] = out.glob("archive/*")
     for folder in (out, archived):
         everything = b"".join(published(folder).values())

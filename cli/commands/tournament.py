@@ -126,7 +126,7 @@ def print_standings(standings: list[Standing], as_json: bool) -> None:
 def _what_is_unsettled(row: Standing) -> str:
     if row.rank is None or row.rank_settled:
         return ""
-    close = f"; close to {', '.join(row.unsettled_references)}" * bool(row.unsettled_references)
+    close = f"; against {', '.join(row.unsettled_references)}" * bool(row.unsettled_references)
     return f"rank {row.best_rank} to {row.worst_rank}{close}"
 
 

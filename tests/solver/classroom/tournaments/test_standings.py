@@ -13,7 +13,12 @@ from c3.solver.arena.records import leader
 from c3.solver.arena.review import Reviewed
 from c3.solver.classroom.tournaments import schedule
 from c3.solver.classroom.tournaments.folder import PinnedTeam, Rules, Run
-from c3.solver.classroom.tournaments.standings import Scoreboard, margin_for, write_standings
+from c3.solver.classroom.tournaments.standings import (
+    Scoreboard,
+    as_cells,
+    margin_for,
+    write_standings,
+)
 from c3.solver.games.position import Value
 from c3.solver.games.setup import Setup
 from support import GAMES, random_game
@@ -94,6 +99,8 @@ def test_ranks_go_by_wins_then_head_to_head_then_margin():
     assert ranks(win("c", "b"), win("b", "d", BY_THREE))[:2] == [(1, "c", ["b"]), (2, "b", [])]
     assert ranks(win("a", "d"), win("b", "d", BY_THREE))[:2] == [(1, "b", []), (2, "a", [])]
     assert ranks(win("a", "d"), win("b", "c"))[:3] == [(1, "a", []), (1, "b", []), (3, "c", [])]
+    games = win("a", "b"), win("a", "b"), win("b", "a", BY_THREE), win("b", "c", BY_THREE)
+    assert ranks(*games)[:2] == [(1, "a", ["b"]), (2, "b", [])]
     # Only games among the teams that are level count: not those with more wins, or with fewer.
     games = win("a", "b"), win("a", "d"), win("b", "d", BY_THREE), win("c", "d")
     assert ranks(*games)[:3] == [(1, "a", ["b"]), (2, "b", []), (3, "c", [])]
@@ -128,6 +135,15 @@ def test_a_row_counts_its_games_and_its_place_leaves_out_references(tmp_path):
 def test_teams_that_are_level_with_a_reference_share_a_place():
     rows = standings_of([win("a", "d"), win("b", "d"), win("c", "d")])
     assert [(row.rank, row.place) for row in rows.values()] == [(1, 1), (1, None), (1, 1), (4, 3)]
+    assert {(row.best_rank, row.worst_rank) for row in rows.values()} == {(1, 4)}
+
+
+def test_a_team_that_could_not_play_comes_last_and_keeps_its_commit():
+    run = run_of("bcd", references="cd")
+    run.teams.append(PinnedTeam("a", status="build failed", commit="f" * 40))
+    rows = standings_of([win("b", "c"), win("b", "d"), win("c", "d")], run)
+    assert (list(rows), rows["a"].commit) == (["b", "c", "d", "a"], "f" * 40)
+    assert as_cells(rows["b"])["above"] == "c d"
 
 
 @pytest.mark.parametrize("game", GAMES, ids=str)
@@ -190,6 +206,14 @@ def test_split_pairs_weigh_nothing_for_or_against_a_lead():
     assert played(run_of("ab", games=100), winner_of)["a"].rank_settled
 
 
+def test_two_wins_in_a_pair_weigh_more_than_one():
+    def winner_of(game):
+        return by_name(game) if game.number < 18 else {18: None, 19: 0}[game.number]
+
+    a = played(run_of("ab", games=20), winner_of)["a"]
+    assert (a.wins, a.draws, a.losses, a.rank_settled) == (18, 1, 1, True)
+
+
 def test_repeats_of_a_game_settle_nothing():
     def rows(winner_of):
         records = (
@@ -201,6 +225,8 @@ def test_repeats_of_a_game_settle_nothing():
 
     run = run_of("ab", games=100)
     assert not rows(lambda game: (EMPTY, by_name(game)))["a"].rank_settled
+    few_repeats = rows(lambda game: (game.round.start if game.number > 9 else EMPTY, by_name(game)))
+    assert few_repeats["a"].rank_settled
     # a wins in 10 ways. b wins in one way, which comes up more often.
     b = rows(
         lambda game: (

@@ -246,9 +246,9 @@ class RunFolder:
         """The run that is here, finished or not."""
         return read_run(self._run) if self._run.exists() else None
 
-    def run_is_blank(self) -> bool:
-        """Whether RUN holds nothing that could be mended, as after a power cut."""
-        return not self._run.read_bytes().strip(b"\0 \r\n")
+    def run_may_be_mended(self) -> bool:
+        """Not if a power cut has left RUN empty, or if it is another program's file."""
+        return bool(re.search(_SIGNATURES[RUN], self._run.read_bytes()))
 
     def archived(self) -> list[Path]:
         """The folders of the earlier runs, the latest first."""

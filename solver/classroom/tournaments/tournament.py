@@ -211,9 +211,9 @@ def _run_to_resume(context: _Context, wanted: Run, given: list[str], any_age: bo
     try:
         run = folder.pinned()
     except DamagedRunError:
-        if not folder.run_is_blank():
+        if folder.run_may_be_mended():
             raise
-        context.on_notice(Notice("the last run's run.json is empty; archiving it, to start anew"))
+        context.on_notice(Notice("run.json holds no run; archiving any games, to start anew"))
         return None
     if run is None or run.finished:
         return None

@@ -172,7 +172,7 @@ def test_a_file_of_another_kind_is_replaced_only_by_force(name, after_a_run, hol
     with pytest.raises(InputError, match=r"no tournament wrote it.*force=True"):
         hold(fresh=True)
     assert mine.read_text() == "mine"
-    hold(force=True, fresh=name == "run.json")
+    hold(force=True)
     assert len(games_in(tmp_path / "run")) == 4
 
 

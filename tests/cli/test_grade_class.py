@@ -151,3 +151,9 @@ def test_a_kaggle_agent_is_graded_on_connect(c3, write):
     write("kaggle.py", "def agent(observation, configuration):\n    return 9\n")
     assert c3("grade kaggle.py --json").json[0]["section"] == "connect"
     assert "use --section connect" in c3("grade kaggle.py --section walls").err
+
+
+def test_a_check_that_was_not_judged_earns_no_point(c3, write, tmp_path):
+    write("ann/work.zip", "cut short")
+    assert "0 of 5 checks passed" in c3("grade ann --report marks").out
+    assert json.loads((tmp_path / "marks/ann/results.json").read_text())["score"] == 0

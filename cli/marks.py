@@ -1,48 +1,86 @@
-"""The marks of one submission, or of a class, as text."""
+"""The marks of one submission, one agent or a class, as text."""
 
+import json
+import sys
 import textwrap
 
 from c3.cli.advice import board_flags
 from c3.cli.answers import draw
 from c3.cli.terminal import plain, print_table
-from c3.solver.arena.records import describe_players, describe_result
-from c3.solver.arena.review import describe_mistake
-from c3.solver.classroom.grading.card_marks import card_row, why_no_mistake
-from c3.solver.classroom.grading.marks import Marks
-from c3.solver.classroom.grading.report_card import Failure, ReportCard, Result
+from c3.solver.arena.records import describe_players, describe_result, parse_record
+from c3.solver.classroom.grading.marks import CardMark, Mark, Marks
 from c3.solver.games.notation import format_move
-from c3.solver.games.wording import sentence
+from c3.solver.games.wording import counted, sentence
 
 
-def print_marks(marks: Marks) -> None:
+def print_results(everyone: list[Marks]) -> None:
+    [marks, *others] = everyone
+    lines = [mark for mark in marks.checks if isinstance(mark, CardMark)]
+    if others:
+        _print_class(everyone)
+    elif marks.agent and marks.error:
+        cause = f"since it does not start: {marks.error}"
+        print(plain(f"FAIL: {marks.agent} forfeits every game, {cause}"))
+    elif len(lines) == len(marks.checks):
+        _print_card(marks, lines)
+    else:
+        _print_submission(marks)
+    sys.stdout.flush()  # Before the notices, which go to the other stream.
+
+
+def _print_submission(marks: Marks) -> None:
     print(plain("\n".join([f"Marks of {marks.name}", *marks.notes, ""])))
-    print_table(("check", "result"), [(line.check, line.verdict) for line in marks.lines])
+    print_table(("check", "result"), [(mark.check, _result(mark)) for mark in marks.checks])
     shown: dict[str, str] = {}
-    for line in marks.lines:
-        if not line.passed:
-            first = shown.setdefault(line.detail, line.check)
-            detail = line.detail if first == line.check else f"As for {first}."
-            print(plain(f"\n{line.check}: {line.verdict}\n{textwrap.indent(detail, '  ')}"))
+    for mark in marks.checks:
+        if not mark.passed:
+            first = shown.setdefault(mark.detail, mark.check)
+            detail = mark.detail if first == mark.check else f"As for {first}."
+            print(plain(f"\n{mark.check}: {mark.verdict}\n{textwrap.indent(detail, '  ')}"))
+    _print_total(marks)
     verdict = "PASS" if marks.passed else "FAIL"
-    print(f"\n{verdict}: {marks.score} of {len(marks.lines)} checks passed{_unjudged([marks])}.")
+    print(f"\n{verdict}: {_passed(marks)} checks passed{_unjudged([marks])}.")
 
 
-def print_class(everyone: list[Marks]) -> None:
+def _print_class(everyone: list[Marks]) -> None:
     """Agents have too many lines for a column each."""
-    checks = dict.fromkeys(line.check for m in everyone if not m.card for line in m.lines)
+    checks = dict.fromkeys(mark.check for m in everyone if not m.section for mark in m.checks)
     rows = []
     for marks in everyone:
-        verdicts = {line.check: line.verdict for line in marks.lines}
-        cells = (verdicts.get(check, "") for check in checks)
-        rows.append((_one_line(marks.name), *cells, f"{marks.score} of {len(marks.lines)}"))
-    print_table(("name", *checks, "passed"), rows)
+        row = {"name": _one_line(marks.name), "id": marks.id} | dict.fromkeys(checks, "")
+        row |= {mark.check: _result(mark) for mark in marks.checks if not marks.section}
+        rows.append(row | {"passed": _passed(marks), "total": _total(marks)})
+    header = [column for column in rows[0] if any(row[column] for row in rows)]
+    print_table(header, [[row[column] for column in header] for row in rows])
     print()
     for marks in everyone:
-        if line := next((line for line in marks.lines if not line.passed), None):
-            print(plain(_one_line(f"{marks.name}, {line.check}: {line.summary}")[:300]))
+        if mark := next((mark for mark in marks.checks if not mark.passed), None):
+            print(plain(_one_line(f"{marks.name}, {mark.check}: {mark.summary}")[:300]))
     passed = sum(marks.passed for marks in everyone)
     verdict = "PASS" if passed == len(everyone) else "\nFAIL"
     print(f"{verdict}: {passed} of {len(everyone)} passed every check{_unjudged(everyone)}.")
+
+
+def _result(mark: Mark) -> str:
+    return mark.verdict if mark.by_hand is None else f"{mark.by_hand} by hand"
+
+
+def _passed(marks: Marks) -> str:
+    return f"{sum(mark.passed is True for mark in marks.checks)} of {len(marks.checks)}"
+
+
+def _total(marks: Marks) -> str:
+    """Nothing if the points only count the checks that passed."""
+    if not marks.parts and f"{marks.score_so_far} of {marks.out_of}" == _passed(marks):
+        return ""
+    if marks.score is None:
+        return f"waits for {', '.join(marks.waiting)}"
+    return f"{marks.score} of {marks.out_of}"
+
+
+def _print_total(marks: Marks) -> None:
+    if total := _total(marks):
+        print(plain(f"\nTotal: {total}."))
 
 
 def _one_line(text: str) -> str:
@@ -50,43 +88,44 @@ def _one_line(text: str) -> str:
 
 
 def _unjudged(everyone: list[Marks]) -> str:
-    count = sum(line.passed is None for marks in everyone for line in marks.lines)
-    return f"; {count} {'check' if count == 1 else 'checks'} could not be judged" if count else ""
+    count = sum(mark.passed is None for marks in everyone for mark in marks.checks)
+    return f"; {counted(count, 'check')} could not be judged" if count else ""
 
 
-def print_card(agent: str, seed: int, card: ReportCard) -> None:
-    if card.fault:
-        print(plain(f"FAIL: {agent} forfeits every game, since it does not start: {card.fault}"))
-        return
-    print(plain(f"Report card of {agent}, section {card.section}, --seed {seed}\n"))
-    results = card.results
+def _print_card(marks: Marks, lines: list[CardMark]) -> None:
+    title = f"Report card of {marks.name}, section {marks.section}, --seed {marks.seed}"
+    print(plain("\n".join([title, *marks.notes, ""])))
     header = "board", "ms", "opponent", "as", "needs", "won", "drawn", "lost", "forfeited", ""
-    print_table(header, [(*card_row(r), "FAIL" if r.failure else "pass") for r in results])
-    for result in results:
-        if result.failure:
-            _print_failure(result, result.failure)
-    if forfeits := [record for result in results for record in result.forfeits]:
-        print(plain(f"\nThe first forfeit: {describe_result(forfeits[0])}"))
-    passed = sum(not result.failure for result in results)
-    print(f"\n{'PASS' if card.passed else 'FAIL'}: {passed} of {len(results)} lines passed.")
+    print_table(header, map(_card_row, lines))
+    for line in lines:
+        if not line.passed:
+            _print_failure(line)
+    if forfeit := next((line.first_forfeit for line in lines if line.first_forfeit), None):
+        print(plain(f"\nThe first forfeit: {forfeit}"))
+    _print_total(marks)
+    print(f"\n{'PASS' if marks.passed else 'FAIL'}: {_passed(marks)} lines passed.")
 
 
-def _print_failure(result: Result, failure: Failure) -> None:
-    board, _, opponent, side, demand, *_ = card_row(result)
-    record, mistake = failure
-    print(f"\nFAIL: {board}, against {opponent}, as {side}: {demand}")
-    print(
-        plain(f"{describe_players(record)}, {board_flags(record.start.game)} --seed {record.seed}")
-    )
+def _card_row(line: CardMark) -> tuple[object, ...]:
+    counts = line.wins, line.draws, line.losses, line.forfeits
+    verdict = "pass" if line.passed else "FAIL"
+    return line.board, line.time_ms, line.opponent, line.token, line.needs, *counts, verdict
+
+
+def _print_failure(line: CardMark) -> None:
+    record = parse_record(json.dumps(line.failing_game))
+    print(f"\nFAIL: {line.board}, against {line.opponent}, as {line.token}: {line.needs}")
+    players, flags = describe_players(record), board_flags(record.start.game)
+    print(plain(f"{players}, {flags} --seed {record.seed}"))
     positions = list(record.positions())
     for before, move, after in zip(positions, record.moves, positions[1:], strict=False):
-        mark = "  <- first mistake" if mistake and mistake.position == before else ""
-        print(f"{after.ply:4}. {before.to_move} {format_move(move)}  {after}{mark}")
+        arrow = "  <- first mistake" * (after.ply == line.first_mistake)
+        print(f"{after.ply:4}. {before.to_move} {format_move(move)}  {after}{arrow}")
     print(plain(f"Result: {describe_result(record)}"))
-    if mistake:
-        print(f"First mistake, move {mistake.position.ply + 1}:")
-        print(f"{draw(mistake.position)}\n{describe_mistake(mistake)}")
-        if reading := record.reading(mistake.position.ply - record.start.ply):
-            print(plain(sentence(reading)))
-    else:
-        print(why_no_mistake(record))
+    if line.first_mistake is None:
+        print(line.mistake)
+        return
+    index = line.first_mistake - 1 - record.start.ply
+    print(f"First mistake, move {line.first_mistake}:\n{draw(positions[index])}\n{line.mistake}")
+    if reading := record.reading(index):
+        print(plain(sentence(reading)))

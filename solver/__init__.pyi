@@ -3,6 +3,7 @@ from .arena.records import Record as Record
 from .arena.records import read_records as read_records
 from .arena.referee import choose_move as choose_move
 from .arena.review import review as review
+from .classroom.grading.grade import grade as grade
 from .classroom.tournaments.tournament import run_tournament as run_tournament
 from .errors import C3Error as C3Error
 from .errors import IllegalMoveError as IllegalMoveError

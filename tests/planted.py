@@ -21,6 +21,37 @@ REFUSAL = 'print("That column is not available. Please choose again.")'
 AI_TURN = """print("AI's turn")"""
 GUARD = 'if __name__ == "__main__":\n    main()'
 IMPORT = "from gametree import GameTree\n"
+MENU = r"A. Two-player mode\nB. Play against AI"
+KEYED_1_AND_2 = (PLAY, 'mode == "A"', 'mode == "1"'), (PLAY, 'mode == "B"', 'mode == "2"')
+POSITION_CLASS = """
+    def get_root_position(self):
+        return Position(self._root)
+
+
+class Position:
+    def __init__(self, node):
+        self._node = node
+
+    def get_child(self, column):
+        return Position(self._node._children[column])
+
+    def get_children_scores(self):
+        return [child and score_of(child) for child in self._node._children]
+
+
+def score_of(node):
+    scores = [score_of(child) for child in node._children if child]
+    if not scores:
+        return SCORES[node._gameboard.get_winner()]
+    turn = node._gameboard.get_whose_turn()
+    return max(scores) if turn == "O" else min(scores)
+"""
+ON_DEMAND = (
+    (TREE, "SCORES[winner] if winner else self._minimax(board)", "None"),
+    (TREE, None, POSITION_CLASS),
+    (PLAY, IMPORT, "from gametree import GameTree, score_of\n"),
+    (PLAY, "child._score", "score_of(child)"),
+)
 
 
 def in_winner(*lines):
@@ -53,12 +84,37 @@ FAULTS = {
     "only the starter's corner": ("winner two_player", on_large_boards("r < 3 and c < 3")),
     "draw only on 3x3": ("winner two_player", (BOARD, FULL, f"{FULL} == 9")),
     "draw before lines": (
-        "winner two_player scores ai",
+        "winner two_player",
         in_winner(f"if {FULL}:", "    return self.DRAW"),
     ),
     "no diagonals at all": (
-        "winner two_player tree scores ai",
+        "winner two_player",
         (BOARD, DIRECTIONS, "((0, 1), (1, 0))"),
+    ),
+    "one diagonal missed, and scores summed": (
+        "winner two_player scores ai",
+        (BOARD, DIRECTIONS, "((0, 1), (1, 0), (1, 1))"),
+        (TREE, MINIMAX, "sum(scores)"),
+    ),
+    "You win! when the AI has won": (
+        "ai",
+        (PLAY, ANNOUNCE, 'print("A draw" if winner == "DRAW" else "You win!")'),
+    ),
+    "a column off the board crashes": (
+        "two_player ai",
+        (BOARD, "0 <= column < self._cols and ", ""),
+    ),
+    "always O's turn": ("two_player", (PLAY, "{game.get_whose_turn()}", "O")),
+    "a package is missing": ("two_player? ai?", importing("colours_of_nobody")),
+    "menu keys that nothing explains": (
+        "two_player? ai?",
+        (PLAY, MENU, "1) Zu zweit  2) Allein"),
+        *KEYED_1_AND_2,
+    ),
+    "scores on demand, summed": (
+        "scores ai",
+        *ON_DEMAND,
+        (TREE, "max(scores) if turn", "sum(scores) if turn"),
     ),
     "winner crashes when wide": (
         "winner two_player",
@@ -91,7 +147,7 @@ FAULTS = {
         (PLAY, "Connect3Board(rows, cols)", "Connect3Board(cols, rows)"),
     ),
     "size ignored": ("two_player", (PLAY, "Connect3Board(rows, cols)", "Connect3Board(3, 3)")),
-    "full column costs the turn": ("two_player", (PLAY, REFUSAL, "return column")),
+    "full column costs the turn": ("two_player ai", (PLAY, REFUSAL, "return column")),
     "menu A is a stub": ("two_player", (PLAY, SIZES, "return")),
     "menu A floods": ("two_player", (PLAY, SIZES, 'while True:\n        print("x" * 9999)')),
     "playgame is missing": ("two_player ai", (PLAY, None, None)),
@@ -139,6 +195,16 @@ FAULTS = {
 
 CORRECT = {
     "plain": (),
+    "scores on demand": ON_DEMAND,
+    "keyed 1 and 2, and speaks to you": (
+        (PLAY, MENU, r"1. Two players\n2. Play the computer"),
+        *KEYED_1_AND_2,
+        (
+            PLAY,
+            "    announce(board.get_winner())",
+            '    print({person: "You win!", "DRAW": "A tie"}.get(board.get_winner(), "I win!"))',
+        ),
+    ),
     "chatty": (
         importing("os, time"),
         in_winner('print("checking", self._turn_number)'),

@@ -34,6 +34,14 @@ def run(bench):
         seconds < 360 and peak_mib < 476,
     )
 
+    changed = bench.folder / "class" / f"student {CLASS_SIZE - 1}"
+    planted.write_submission(changed, planted.FAULTS["scores summed"][1:])
+    marks, again, _ = grade_class(bench.folder / "class")
+    assert sum(one["passed"] for one in marks) == CLASS_SIZE - HANGING - 1
+    bench.ratio(
+        "Grading them again when one has changed, against the first run", again, seconds, 0.1
+    )
+
     for work, cases in (
         ("Planted faults that fail their checks and no others", planted.FAULTS),
         ("Correct submissions that pass", {n: ("", *e) for n, e in planted.CORRECT.items()}),

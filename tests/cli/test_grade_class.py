@@ -2,14 +2,18 @@
 
 import csv
 import json
+import os
+import re
 import subprocess
+import sys
 import zipfile
 
 import planted
 import pytest
 
-from c3.solver.classroom.grading.connect3 import unpacking
-from c3.solver.classroom.grading.connect3.files import class_in, find_code
+from c3.solver import InputError, grade
+from c3.solver.classroom.grading import files, sections, students
+from support import ROOT, needs_posix
 
 THREE = ("connect3board.py", "gametree.py", "playgame.py")
 CRASH = "raise ValueError('<script>\\x1b[2J')\n"
@@ -57,7 +61,7 @@ def test_a_class_gets_a_report_in_which_names_and_output_stay_text(c3, write, tm
     assert not list(tmp_path.rglob("playgame.py"))
 
     first, _, damaged, _ = sheet(tmp_path / "marks")
-    assert list(first) == ["name", *planted.CHECKS, "score", "out_of", "page"]
+    assert list(first)[:10] == ["name", *planted.CHECKS, "score", "out_of", "page", "id"]
     assert (first["name"], first["ai"], damaged["ai"]) == ("'=Zoë Ann_7_file", "fail", "not judged")
     folder = tmp_path / "marks/=Zoë Ann_7_file"
     page = (folder / "report.html").read_text(encoding="utf-8")
@@ -71,36 +75,6 @@ def test_a_class_gets_a_report_in_which_names_and_output_stay_text(c3, write, tm
 
 
 @pytest.mark.parametrize(
-    ("paths", "names"),
-    [
-        ("ann/* bo/a2/* cy.zip", "ann bo cy"),
-        ("download/ann/* download/bo/* __MACOSX/ann/*", "ann bo"),
-        ("* ann/* bo/* marks/marks.csv", "ann bo"),
-        ("ann/* bo/essay.docx", "ann bo"),
-        ("ann/* ann.zip bo.rar", "ann ann.zip bo"),
-        ("ann_4_90_playgame.py ann_4_91_gametree.py bo_5_92_playgame-1.py", "ann_4 bo_5"),
-        ("* backup/* tests/test.py", ""),
-        ("src/* docs/plan.docx", ""),
-        ("a2/* a2.zip a2-old/* venv/*", ""),
-        ("board/connect3board.py tree/gametree.py menu/playgame.py", ""),
-    ],
-)
-def test_a_class_is_told_from_one_submission(paths, names, write, tmp_path):
-    for path in paths.split():
-        for name in THREE:
-            write(path.replace("*", name), "")
-    assert [one.name for one in class_in(tmp_path)] == names.split()
-
-
-def test_among_copies_the_fullest_is_graded(write, tmp_path):
-    for folder, text in (("a", "#"), ("b", "# more"), ("backup", "# the most")):
-        for name in THREE:
-            write(f"{folder}/{name}", text)
-    write("playgame.py", "")
-    assert {path.parent.name for path in find_code(tmp_path)[0].values()} == {"b"}
-
-
-@pytest.mark.parametrize(
     ("line", "words"),
     [
         ("empty", "holds no connect3board.py"),
@@ -108,19 +82,28 @@ def test_among_copies_the_fullest_is_graded(write, tmp_path):
         ("cut.zip", "the zip file is damaged"),
         ("large.zip", "more than the limit of 1 MiB"),
         ("ann --section walls", "--section is for agents"),
-        ("ann --branch main", "need a roster"),
+        ("ann --branch main", "--branch needs a roster"),
         ("ann --out games.jsonl", "give --report"),
         ("ann --report cut.zip", "cut.zip"),
+        ("ann --points winer=20", "a slip for the check winner"),
+        ("ann --gradebook cut.zip", "needs --report"),
+        ("ann --gradebook cut.zip --report marks", "is no gradebook"),
+        ("ann --results cut.zip", "another kind of file; to allow that, add --force"),
+        ("first --out cut.zip", "another kind of file"),
+        ("cut.zip --results cut.zip --force", "which is an input"),
+        ("empty/marks.csv --report empty --force", "which is an input"),
+        ("ann --report empty", "is no marks sheet"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(line, words, c3, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(unpacking, "MAX_BYTES", 1 << 20)
+    monkeypatch.setattr(files, "MAX_BYTES", (1 << 20) // 20 + 1)
     zipped(tmp_path / "large.zip", {"playgame.py": "#" * (2 << 20)})
-    for name in ("empty/essay.txt", "cut.zip", "ann/playgame.py"):
+    for name in ("empty/essay.txt", "empty/marks.csv", "cut.zip", "ann/playgame.py"):
         write(name, "PK")
     outcome = c3(f"grade {line}")
     assert (outcome.status, outcome.out) == (2, "")
     assert words in outcome.err
+    assert {(tmp_path / name).read_text() for name in ("cut.zip", "empty/marks.csv")} == {"PK"}
 
 
 def test_a_roster_of_agents_gets_their_cards_and_a_report(c3, write, tmp_path):
@@ -157,3 +140,68 @@ def test_a_check_that_was_not_judged_earns_no_point(c3, write, tmp_path):
     write("ann/work.zip", "cut short")
     assert "0 of 5 checks passed" in c3("grade ann --report marks").out
     assert json.loads((tmp_path / "marks/ann/results.json").read_text())["score"] == 0
+
+
+def test_a_download_of_agents_needs_no_roster(c3, write, monkeypatch):
+    short = sections.Requirement(sections.TIC_TAC_TOE, "first", sections.X, 1, 1)
+    monkeypatch.setitem(sections.SECTIONS, "tictactoe", [short])
+    write("d/ann_41_900_mine.py", "from helper import solve as pick\nsolve = pick")
+    write("d/ann_41_901_helper-1.py", "def solve(board, *_):\n  return board.moves()[0]")
+    write("d/bo_42_902_agent.py", "def solve(:")
+    write("d/cy_43_text.html", "")
+    write("d/notes.txt", "")
+    outcome = c3("grade d --section tictactoe --time 20000 --json")
+    assert [(one["id"], one["score"]) for one in outcome.json] == [
+        ("41", 1),
+        ("42", 0),
+        ("43", None),
+    ]
+    assert "left over, as no student's: notes.txt" in outcome.err
+
+
+def test_only_changed_work_is_graded_again(c3, write, monkeypatch):
+    for name in ("ann", "bo"):
+        write(f"class/{name}/connect3board.py", CRASH)
+    first = c3("grade class --report class/marks --json").json
+    write("class/bo/plan.txt", "more")
+    runs, run_checks = [], students.run_checks
+    monkeypatch.setattr(students, "run_checks", lambda *a: runs.append(a) or run_checks(*a))
+    assert (c3("grade class --report class/marks --json").json, len(runs)) == (first, 1)
+
+
+def test_ctrl_c_keeps_the_students_that_are_done(write, tmp_path):
+    def interrupt(step):
+        if step.done:
+            raise KeyboardInterrupt
+
+    write("class/ann/connect3board.py", CRASH)
+    write("class/bo/essay.txt", "")
+    with pytest.raises(KeyboardInterrupt):
+        grade(tmp_path / "class", report=tmp_path / "marks", progress=interrupt)
+    assert [row["page"] for row in sheet(tmp_path / "marks")] == ["ann/report.html"]
+    assert [page.parent.name for page in tmp_path.glob("marks/*/*.html")] == ["ann"]
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"target": 3}, {"jobs": 0}, {"points": 5}, {"report": 1}, {"section": 1}, {"seed": ""}],
+)
+def test_the_library_call_checks_its_arguments(wrong):
+    with pytest.raises(InputError, match=f"`{next(iter(wrong))}` must be"):
+        grade(**{"target": "first"} | wrong)
+
+
+@needs_posix
+@pytest.mark.parametrize(("file", "score"), [("connect3board.py", 20), ("board.py", 0)])
+def test_the_manuals_autograder_always_writes_results(file, score, write, tmp_path):
+    page = (ROOT / "docs/grading.md").read_text()
+    script = re.search(r"file: run_autograder -->\n```sh\n(.*?)```", page, re.DOTALL)[1]
+    write(f"autograder/submission/a2/{file}", (planted.BASE / "connect3board.py").read_text())
+    write("autograder/submission/extras/notes.txt", "")
+    (tmp_path / "autograder/results").mkdir()
+    script = script.replace("/opt/c3/bin", os.path.dirname(sys.executable))  # noqa: PTH120
+    subprocess.run(
+        ["bash", "-c", script.replace(" /autograder", " autograder")], cwd=tmp_path, check=True
+    )
+    results = json.loads((tmp_path / "autograder/results/results.json").read_text())
+    assert (results["score"], set(results["tests"][-1])) == (score, {"name", "output"})

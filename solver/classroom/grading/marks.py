@@ -1,31 +1,54 @@
-"""What grading says of one submission or team, whatever was graded."""
+"""A student's or an agent's marks, and the points that they add up to."""
 
-from typing import Any, NamedTuple
+import difflib
+import math
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from c3.solver.games.position import Position
+import msgspec
+
+from c3.solver.errors import InputError, Setting, quoted
+from c3.solver.system.arguments import refusal
+
+Points = dict[str, float]  # What each check, or part that is marked by hand, is worth.
 
 
-class Example(NamedTuple):
+class Example(msgspec.Struct):
     """The smallest case that was found of a fault."""
 
-    position: Position | None  # None if the fault shows before there is a board.
+    position: str | None  # A grid. None if the fault shows before there is a board.
     moves: str
     expected: str
     got: str
     replay: str = ""  # What to run, or to type, to see it.
+    game: str = "connect"
 
 
-class Line(NamedTuple):
+class Mark(msgspec.Struct, tag_field="kind", tag="check"):
+    """The result of one check."""
+
     check: str
     passed: bool | None  # None if it could not be judged.
     summary: str = ""
     example: Example | None = None
     place: tuple[str, ...] = ()  # The student's files and lines, innermost first.
     output: str = ""  # The last that the program printed.
+    out_of: float = 1
+    by_hand: float | None = None  # The teacher's points, which override c3's.
+    unread: bool = False  # The teacher typed something that is no mark, so the total waits.
 
     @property
     def verdict(self) -> str:
         return {True: "pass", False: "fail", None: "not judged"}[self.passed]
+
+    @property
+    def score(self) -> float | None:
+        """None until someone has marked it."""
+        if self.by_hand is not None:
+            return self.by_hand
+        return None if self.passed is None or self.unread else self.out_of * self.passed
 
     @property
     def detail(self) -> str:
@@ -36,46 +59,205 @@ class Line(NamedTuple):
                 parts += [f"Moves: {example.moves or 'none'}", _drawn(example.position)]
             parts += [f"Expected: {example.expected}", f"Got: {example.got}"]
         if self.output:
-            parts += ["Its last output:", _indented(self.output)]
+            parts += ["Its last output:", textwrap.indent(self.output, "  ")]
         if example and example.replay:
-            parts += ["To replay it:", _indented(example.replay)]
+            parts += ["To replay it:", textwrap.indent(example.replay, "  ")]
         return "\n".join(parts)
 
     def as_fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {"check": self.check, "passed": self.passed}
-        if not self.passed:
-            fields["detail"] = self.detail
-        if example := self.example:
-            position = None if example.position is None else str(example.position)
-            fields["example"] = example._asdict() | {"position": position}
-        return fields
+        fields = msgspec.to_builtins(self) | {"score": self.score}
+        fields |= {} if self.passed else {"detail": self.detail}
+        return _without_empty(fields, "example", "failing_game", "first_forfeit", "mistake")
 
 
-class Marks(NamedTuple):
+class CardMark(Mark, tag="games", kw_only=True):
+    """A line of an agent's report card: its games against one opponent."""
+
+    board: str
+    time_ms: int
+    opponent: str
+    token: str = msgspec.field(name="as")
+    needs: str
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    first_forfeit: str = ""
+    failing_game: dict[str, Any] | None = None  # As in a file of game records.
+    first_mistake: int | None = None  # Its move number in that game.
+    mistake: str = ""  # The same in words.
+
+
+class Marks(msgspec.Struct):
+    """One student's, team's or agent's. Its attributes are the fields of its JSON."""
+
     name: str
-    lines: list[Line]
-    notes: tuple[str, ...] = ()  # How the work was read.
-    card: dict[str, Any] | None = None  # An agent's report card, as plain data.
+    checks: list[Mark | CardMark]
+    notes: list[str] = []  # How the work was read.
+    id: str = ""  # The learning platform's.
+    agent: str = ""
+    section: str = ""
+    seed: int | None = None
+    error: str = ""  # Why an agent played no game.
+    parts: list[Mark] = []  # Those that only a person can mark.
+    flags: list[str] = []  # What the teacher should look at.
+    hand_score: float | None = None  # A total that the teacher typed, and what it is out of.
+    hand_out_of: float | None = None
+
+    @property
+    def lines(self) -> list[Mark | CardMark]:
+        """The checks that were run."""
+        return [] if self.error else self.checks
 
     @property
     def passed(self) -> bool:
-        return all(line.passed for line in self.lines)
+        return all(mark.passed for mark in self.checks)
 
     @property
-    def score(self) -> int:
-        return sum(line.passed is True for line in self.lines)
+    def waiting(self) -> list[str]:
+        """What a person must mark before there is a total."""
+        marks = [] if self.hand_score is not None else self.checks + self.parts
+        return [mark.check for mark in marks if mark.score is None and mark.out_of]
+
+    @property
+    def score_so_far(self) -> float:
+        if self.hand_score is not None:
+            return self.hand_score
+        return tidy_number(sum(mark.score or 0 for mark in self.checks + self.parts))
+
+    @property
+    def score(self) -> float | None:
+        return None if self.waiting else self.score_so_far
+
+    @property
+    def out_of(self) -> float:
+        return self.hand_out_of or tidy_number(sum(m.out_of for m in self.checks + self.parts))
 
     def as_fields(self) -> dict[str, Any]:
-        lines = [line.as_fields() for line in self.lines]
-        fields = {"name": self.name, "passed": self.passed, "lines": lines}
-        return fields | (self.card or {}) | ({"notes": self.notes} if self.notes else {})
+        names = "name", "id", "passed", "score", "out_of", "agent", "section", "seed", "error"
+        fields = {name: getattr(self, name) for name in (*names, "notes", "flags")}
+        fields["lines"] = [mark.as_fields() for mark in self.lines]
+        fields["parts"] = [mark.as_fields() for mark in self.parts]
+        return _without_empty(
+            fields, "agent", "section", "seed", "error", "notes", "flags", "parts"
+        )
+
+    def weighted(self, points: Points) -> "Marks":
+        """A copy with these points. If they name a check, the checks left out are worth none."""
+        names = [mark.check for mark in self.checks]
+        usual = 1 if points.keys().isdisjoint(names) else 0
+        replace = msgspec.structs.replace
+        checks = [replace(mark, out_of=points.get(mark.check, usual)) for mark in self.checks]
+        parts = [
+            Mark(name, None, "A person marks this part.", out_of=worth)
+            for name, worth in points.items()
+            if name not in names
+        ]
+        return replace(self, checks=checks, parts=parts, flags=list(self.flags))
 
 
-def _drawn(position: Position) -> str:
-    rows = [f"|{row.replace('.', ' ')}|" for row in str(position).split("/")]
-    numbers = " " + "".join(map(str, range(position.game.cols)))
-    return _indented("\n".join([*rows, numbers]))
+class Graded(msgspec.Struct):
+    """c3's own marks for a student, and what they are for."""
+
+    marks: Marks
+    work: str = ""  # A digest of the content. It is empty if the files could not be read.
+    key: str = ""  # The same key gives the same marks. Without one, grade again.
+    attempt: int = 0
+    source: str = ""  # The name of the download.
+    folder: str = ""  # Its name in the download.
 
 
-def _indented(text: str) -> str:
-    return "\n".join(f"  {line}" for line in text.splitlines())
+def _without_empty(fields: dict[str, Any], *optional: str) -> dict[str, Any]:
+    return {
+        n: value for n, value in fields.items() if n not in optional or value not in (None, "", [])
+    }
+
+
+def _drawn(grid: str) -> str:
+    rows = grid.replace(".", " ").split("/")
+    numbers = "".join(map(str, range(len(rows[0]))))
+    return "\n".join([*(f"  |{row}|" for row in rows), f"   {numbers}"])
+
+
+def tidy_number(number: float) -> float:
+    """Whole where it can be, and without the last digits that adding fractions leaves."""
+    return int(rounded) if (rounded := round(float(number), 6)).is_integer() else rounded
+
+
+def read_number(text: str) -> float | None:
+    """One of 0 or more, with a decimal point or a decimal comma."""
+    is_number = re.fullmatch(r"\d{1,15}([.,]\d*)?|[.,]\d+", text := text.strip(), re.ASCII)
+    return tidy_number(float(text.replace(",", "."))) if is_number else None
+
+
+def read_hand_mark(text: str, out_of: float) -> float | None:
+    """The points that a teacher means, or None if the text is no mark from 0 to `out_of`."""
+    text = text.strip().lower()
+    text = {"pass": "100%", "passed": "100%", "fail": "0", "failed": "0"}.get(text, text)
+    top, slash, bottom = re.sub("%$", "/100", text).partition("/")
+    mark, whole = read_number(top), read_number(bottom)
+    if slash and mark is not None:
+        mark = tidy_number(mark * out_of / whole) if whole else None
+    return mark if mark is not None and mark <= out_of else None
+
+
+def chosen_points(points: object, checks: Sequence[str], reserved: Sequence[str]) -> Points:
+    """From a mapping, or from text such as "winner=20,analysis=10"."""
+    if isinstance(points, str):
+        pairs = [part.partition("=")[::2] for part in re.split("[,;]", points) if part.strip()]
+    elif isinstance(points, Mapping):
+        pairs = [(str(name), str(worth)) for name, worth in points.items()]
+    else:
+        raise refusal("points", "names with their points", points)
+    known = {check.lower(): check for check in checks}
+    chosen: Points = {}
+    for name, text in pairs:
+        name = known.get(re.sub("[ -]", "_", name.strip().lower())) or name.strip()
+        name, worth = known.get(name.lower(), name), read_number(text)
+        near = [] if name in checks else difflib.get_close_matches(name.lower(), known, 1, 0.8)
+        if worth is None or not math.isfinite(worth) or not name[:1].isalnum():
+            fault = f"needs a name and a number for {quoted(name)}, as in winner=20"
+        elif name.lower() in map(str.lower, chosen):
+            fault = f"names {quoted(name)} twice"
+        elif near:
+            fault = f"names {quoted(name)}, which looks like a slip for the check {known[near[0]]}"
+        elif name.lower() in reserved:
+            fault = f"names {quoted(name)}, which is another column of the marks sheet"
+        else:
+            chosen[name] = worth
+            continue
+        raise InputError(Setting("points"), f" {fault}")
+    if not any(chosen.values()):
+        raise InputError(Setting("points"), " must give some points, as in winner=20")
+    return chosen
+
+
+def gradescope_results(marks: Marks) -> dict[str, Any]:
+    """The formats are named, since Gradescope would take the text for HTML."""
+    waiting = [f"Still to be marked by a person: {', '.join(marks.waiting)}."] * bool(marks.waiting)
+    return {
+        "score": marks.score_so_far,
+        "output": "\n".join([marks.name, *marks.notes, *waiting]),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "tests": list(map(_gradescope_test, marks.checks + marks.parts)),
+        "extra_data": {"c3_format": 2},
+    }
+
+
+def _gradescope_test(mark: Mark) -> dict[str, Any]:
+    if mark.score is None:  # Gradescope shows any score below the maximum as a failure.
+        return {
+            "name": mark.check,
+            "output": f"Not judged, so a person has to mark it. {mark.detail}",
+        }
+    is_by_hand = mark.by_hand is not None
+    passed = mark.score == mark.out_of if is_by_hand else mark.passed
+    return {
+        "name": mark.check,
+        "score": mark.score,
+        "max_score": mark.out_of,
+        "status": "passed" if passed else "failed",
+        "output": "Marked by hand. " * is_by_hand + mark.detail,
+    }

@@ -1,15 +1,17 @@
-"""What a report card asks: the course's tests, and a proof on 3x3 Connect 3."""
+"""What a report card asks: the course's tests, and every sequence of replies on the 3x3 boards."""
 
 from typing import NamedTuple
 
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.errors import InputError, quoted
+from c3.solver.games.setup import choose_setup
+from c3.solver.system.arguments import refusal
 
 EVERY_OPPONENT = "every opponent"
 DEFAULT_SECTION = "walls"
 
 
-class Venue(NamedTuple):
+class TimedBoard(NamedTuple):
     """A board and its clock."""
 
     label: str
@@ -21,17 +23,27 @@ class Venue(NamedTuple):
 class Requirement(NamedTuple):
     """One test. With no side, colours alternate and wins must outnumber losses."""
 
-    venue: Venue
+    board: TimedBoard
     opponent: str
     side: int | None
     games: int = 0
     wins: int = 0
     no_loss: bool = False
+    keeps_wins: bool = False  # It must win each game in which it had a won position.
+
+    @property
+    def token(self) -> str:
+        game = choose_setup(self.board.game, layout=self.board.layout).game
+        return "both" if self.side is None else game.tokens[self.side]
+
+    @property
+    def title(self) -> str:
+        return f"{self.board.label} against {self.opponent} as {self.token}"
 
     @property
     def demand(self) -> str:
         if self.opponent == EVERY_OPPONENT:
-            return "no loss, no win let go"
+            return "no loss" + ", no win let go" * self.keeps_wins
         if self.side is None:
             return f"win more than lose in {self.games}"
         if not self.wins:
@@ -39,11 +51,11 @@ class Requirement(NamedTuple):
         return f"win {self.wins} of {self.games}" + ", no loss" * self.no_loss
 
 
-TIC_TAC_TOE = Venue("tic-tac-toe", "tictactoe", "3x3", 1000)
-RINGED = Venue("ringed 3x3", "walls", "3x3")
-FIVE_WALLS = Venue("5 walls", "walls", "5")
-NO_WALLS = Venue("no walls", "walls", "0", 6000)
-CONNECT = Venue("Connect 3", "connect", None)
+TIC_TAC_TOE = TimedBoard("tic-tac-toe", "tictactoe", "3x3", 1000)
+RINGED = TimedBoard("ringed 3x3", "walls", "3x3")
+FIVE_WALLS = TimedBoard("5 walls", "walls", "5")
+NO_WALLS = TimedBoard("no walls", "walls", "0", 6000)
+CONNECT = TimedBoard("Connect 3", "connect", None)
 X, O = BOTH = (0, 1)  # noqa: E741
 
 SECTIONS = {
@@ -55,7 +67,7 @@ SECTIONS = {
         ),
         Requirement(TIC_TAC_TOE, "random", X, 10, 9, no_loss=True),
         Requirement(TIC_TAC_TOE, "random", O, 100, 50, no_loss=True),
-        *(Requirement(TIC_TAC_TOE, "solution", side, 3, no_loss=True) for side in BOTH),
+        *(Requirement(TIC_TAC_TOE, EVERY_OPPONENT, side, no_loss=True) for side in BOTH),
     ],
     "walls": [
         Requirement(RINGED, "first", X, 3, 3),
@@ -73,11 +85,15 @@ SECTIONS = {
         Requirement(FIVE_WALLS, "naive", None, 20),
         *(Requirement(NO_WALLS, "first", side, 3, 3) for side in BOTH),
     ],
-    "connect": [Requirement(CONNECT, EVERY_OPPONENT, side, no_loss=True) for side in BOTH],
+    "connect": [
+        Requirement(CONNECT, EVERY_OPPONENT, side, no_loss=True, keeps_wins=True) for side in BOTH
+    ],
 }
 
 
-def chosen_section(name: str | None) -> str:
+def chosen_section(name: object) -> str:
+    if not isinstance(name, str | None):
+        raise refusal("section", "a section's name", name)
     section = DEFAULT_SECTION if name is None else name.lower()
     if section not in SECTIONS:
         raise InputError(f"unknown section {quoted(section)}; choose from {', '.join(SECTIONS)}")

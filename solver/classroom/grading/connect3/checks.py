@@ -1,73 +1,88 @@
 """Run the five checks on one submission, each in processes of its own."""
 
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 
-from c3.solver.classroom.grading.connect3.ai import check_ai
-from c3.solver.classroom.grading.connect3.files import Submission, find_code
-from c3.solver.classroom.grading.connect3.games import Played
-from c3.solver.classroom.grading.connect3.runner import STEP_SECONDS, Code, Runner
-from c3.solver.classroom.grading.connect3.tree import TreeChecks
-from c3.solver.classroom.grading.connect3.two_player import check_two_player
-from c3.solver.classroom.grading.connect3.unpacking import copy_to_scratch
-from c3.solver.classroom.grading.connect3.verdicts import Verdict
-from c3.solver.classroom.grading.connect3.winner import WrongWinner, check_winner
-from c3.solver.classroom.grading.marks import Line, Marks
-from c3.solver.errors import InputError
+from c3.solver.classroom.grading.connect3.classes import TreeChecks, WrongWinner, check_winner
+from c3.solver.classroom.grading.connect3.menus import check_ai, check_two_player
+from c3.solver.classroom.grading.connect3.runner import (
+    Code,
+    Finding,
+    MissingPackage,
+    Runner,
+    Stopped,
+)
+from c3.solver.classroom.grading.marks import Mark
+from c3.solver.system.stopwatch import Stopwatch
 
 CHECKS = {
     "winner": "get_winner is right on all 25 sizes",
-    "two_player": "Menu A plays the chosen size, refuses bad sizes and full columns, and "
-    "announces the right result",
+    "two_player": "Menu A plays the chosen size, refuses bad sizes and columns, and "
+    "announces the right turn and result",
     "tree": "The 3x3 tree has the right nodes and children",
     "scores": "Every node has its minimax score",
     "ai": "Menu B, as either token, never loses and never lets a win go",
 }
+WITH_RIGHT_WINNER = "Judged with a right get_winner in place of yours."
+
+Findings = dict[str, Finding | None]  # By check. None is a pass.
 
 
-def grade_submission(submission: Submission, step_seconds: float = STEP_SECONDS) -> Marks:
-    with tempfile.TemporaryDirectory(prefix="c3-", ignore_cleanup_errors=True) as scratch:
-        root = Path(scratch).resolve()
-        try:
-            left_out = copy_to_scratch(submission.path, root, submission.prefix)
-        except InputError as error:
-            return not_judged(submission.name, f"It cannot be opened: {error}.")
-        except OSError as error:
-            return not_judged(submission.name, f"It cannot be copied: {error.strerror}.")
-        files, notes = find_code(root)
-        if left_out and not files:
-            return not_judged(submission.name, " ".join(left_out))
-        lines = _run_checks(Code(root, files, step_seconds))
-        return Marks(submission.name, lines, (*notes, *left_out))
+def run_checks(code: Code, seconds: float) -> tuple[list[Mark], bool]:
+    """The marks, and whether the same files would get them again. `seconds` is for all five."""
+    watch = Stopwatch()
 
+    def run(checks: Callable[[Runner], Findings], right_winner: bool = False) -> Findings:
+        with Runner(code, seconds - watch.seconds, right_winner) as runner:
+            return checks(runner)
 
-def not_judged(name: str, reason: str) -> Marks:
-    return Marks(name, [Line(check, None, reason) for check in CHECKS])
+    findings = run(lambda runner: {"winner": _finding(check_winner, runner)})
+    winner = findings["winner"]
+    suspects = [winner.game] if isinstance(winner, WrongWinner) else []
+    findings |= run(lambda runner: {"two_player": _finding(check_two_player, runner, suspects)})
+    menu_a = findings["two_player"]
+    known_fault = menu_a.example.got if menu_a and menu_a.example else ""
 
+    replaced = {}
+    replace_winner = _is_wrong_on_3x3(winner)
+    for checks in (_tree_and_scores, partial(_ai, known_fault)):
+        found = run(checks, replace_winner)
+        if replace_winner:
+            # The code may rely on its own get_winner's odd answers, and be right with those.
+            own = run(checks) if any(found.values()) else found
+            for name in found:
+                replaced[name] = not found[name] or bool(own[name])
+            found = {name: found[name] if replaced[name] else None for name in found}
+        findings |= found
 
-def _run_checks(code: Code) -> list[Line]:
-    verdicts: dict[str, Verdict] = {}
-
-    def run(name: str, check: Callable[..., None], *arguments: object) -> None:
-        try:
-            check(*arguments)
-        except Verdict as verdict:
-            verdicts[name] = verdict
-
-    with Runner(code) as runner:
-        run("winner", check_winner, runner)
-    wrong = verdicts.get("winner")
-    suspects: list[Played] = [wrong.game] if isinstance(wrong, WrongWinner) else []
-    with Runner(code) as runner:
-        run("two_player", check_two_player, runner, suspects)
-    with Runner(code) as runner:
-        tree = TreeChecks(runner)
-        run("tree", tree.check_tree)
-        run("scores", tree.check_scores)
-    with Runner(code) as runner:
-        run("ai", check_ai, runner)
-    return [
-        verdicts[name].as_line(name) if name in verdicts else Line(name, True, f"{demand}.")
-        for name, demand in CHECKS.items()
+    marks = [
+        finding.as_mark(name) if finding else Mark(name, True, f"{CHECKS[name]}.")
+        for name, finding in findings.items()
     ]
+    for mark in marks:
+        if replaced.get(mark.check):
+            mark.summary += f" {WITH_RIGHT_WINNER}"
+    return marks, not any(isinstance(finding, MissingPackage) for finding in findings.values())
+
+
+def _is_wrong_on_3x3(winner: Finding | None) -> bool:
+    if isinstance(winner, Stopped):
+        return bool(winner.doing) and winner.doing[:2] == [3, 3]
+    return isinstance(winner, WrongWinner) and winner.on_3x3
+
+
+def _tree_and_scores(runner: Runner) -> Findings:
+    checks = TreeChecks(runner)
+    return {"tree": _finding(checks.check_tree), "scores": _finding(checks.check_scores)}
+
+
+def _ai(known_fault: str, runner: Runner) -> Findings:
+    return {"ai": _finding(check_ai, runner, known_fault)}
+
+
+def _finding(check: Callable[..., None], *arguments: object) -> Finding | None:
+    try:
+        check(*arguments)
+    except Finding as finding:
+        return finding
+    return None

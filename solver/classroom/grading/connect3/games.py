@@ -19,8 +19,8 @@ WINDOW = 4  # The columns in which a line's game is played, and then moved into 
 SEARCHES, SEARCH_NODES = 40, 60  # For one line. Many short searches find more than a long one.
 
 
-class Played(NamedTuple):
-    """A size, and the columns played on it."""
+class MoveList(NamedTuple):
+    """A game so far: the size of its board, and the columns played."""
 
     rows: int
     cols: int
@@ -51,27 +51,27 @@ class Played(NamedTuple):
     def grid(self) -> str:
         return str(self.position)
 
-    def then(self, column: int) -> "Played":
-        return Played(self.rows, self.cols, f"{self.moves}{column}")
+    def then(self, column: int) -> "MoveList":
+        return MoveList(self.rows, self.cols, f"{self.moves}{column}")
 
-    def until(self, ply: int) -> "Played":
-        return Played(self.rows, self.cols, self.moves[:ply])
+    def until(self, ply: int) -> "MoveList":
+        return MoveList(self.rows, self.cols, self.moves[:ply])
 
-    def children(self) -> list["Played"]:
+    def children(self) -> list["MoveList"]:
         return [self.then(cast(int, column)) for column in self.position.moves()]
 
 
-EMPTY_3X3 = Played(3, 3)
+EMPTY_3X3 = MoveList(3, 3)
 
 
 @lru_cache(1 << 16)
-def _position(game: Played) -> Position:
+def _position(game: MoveList) -> Position:
     if not game.moves:
         return Position(new_game("connect", game.rows, game.cols))
     return _position(game.until(-1)).play(int(game.moves[-1]))
 
 
-def smallness(game: Played) -> tuple[int, int, Played]:
+def smallness(game: MoveList) -> tuple[int, int, MoveList]:
     return len(game.moves), game.rows * game.cols, game
 
 
@@ -82,7 +82,7 @@ def minimax(position: Position) -> int:
     return (min if position.ply & 1 else max)(scores, default=position.score)
 
 
-def every_game(start: Played = EMPTY_3X3) -> Iterator[Played]:
+def every_game(start: MoveList = EMPTY_3X3) -> Iterator[MoveList]:
     """Every node of the game tree, level by level."""
     level = [start]
     while level:
@@ -90,9 +90,9 @@ def every_game(start: Played = EMPTY_3X3) -> Iterator[Played]:
         level = [child for game in level for child in game.children()]
 
 
-def every_position(rows: int, cols: int) -> Iterator[Played]:
+def every_position(rows: int, cols: int) -> Iterator[MoveList]:
     """One game to each, shortest first."""
-    level = [Played(rows, cols)]
+    level = [MoveList(rows, cols)]
     while level:
         yield from level
         level = list(
@@ -100,11 +100,11 @@ def every_position(rows: int, cols: int) -> Iterator[Played]:
         )
 
 
-def random_games(rows: int, cols: int, count: int) -> Iterator[Played]:
+def random_games(rows: int, cols: int, count: int) -> Iterator[MoveList]:
     """Finished games. Every other one is put off for as long as a move does not end it."""
     rng = random.Random(f"{rows}x{cols}")
     for number in range(count):
-        game = Played(rows, cols)
+        game = MoveList(rows, cols)
         while children := game.children():
             going_on = [child for child in children if number % 2 and not child.winner]
             game = rng.choice(going_on or children)
@@ -112,10 +112,10 @@ def random_games(rows: int, cols: int, count: int) -> Iterator[Played]:
 
 
 @cache
-def drawn_game(rows: int, cols: int) -> Played:
+def drawn_game(rows: int, cols: int) -> MoveList:
     """Colours that change with every row and every second column make no line."""
 
-    def fill(game: Played, shift: int, tried: set[Position]) -> Played | None:
+    def fill(game: MoveList, shift: int, tried: set[Position]) -> MoveList | None:
         if len(game.moves) == rows * cols:
             return game
         tried.add(game.position)
@@ -128,7 +128,7 @@ def drawn_game(rows: int, cols: int) -> Played:
         return None
 
     balanced = (s for s in range(4) if cols - 2 * _second_players(cols, s) in (0, 1))
-    return next(filter(None, (fill(Played(rows, cols), shift, set()) for shift in balanced)))
+    return next(filter(None, (fill(MoveList(rows, cols), shift, set()) for shift in balanced)))
 
 
 def _second_players(cols: int, shift: int) -> int:
@@ -136,7 +136,7 @@ def _second_players(cols: int, shift: int) -> int:
 
 
 @cache
-def won_on_the_last_cell(rows: int, cols: int) -> list[Played]:
+def won_on_the_last_cell(rows: int, cols: int) -> list[MoveList]:
     """One such game, if there is one that begins as the drawn game does."""
     drawn = drawn_game(rows, cols)
     endings = (game for back in range(2, 9) for game in every_game(drawn.until(-back)))
@@ -146,7 +146,7 @@ def won_on_the_last_cell(rows: int, cols: int) -> list[Played]:
     return []
 
 
-def line_games(rows: int, cols: int) -> Iterator[Played]:
+def line_games(rows: int, cols: int) -> Iterator[MoveList]:
     """For each line and each player, a game won by that line alone, if there is one."""
     width = min(cols, WINDOW)
     for height, column, (up, right) in product(range(rows), range(cols), DIRECTIONS):
@@ -160,7 +160,7 @@ def line_games(rows: int, cols: int) -> Iterator[Played]:
                     _moves_that_make(line, side, r, width) for r in range(enough, rows + 1)[:2]
                 )
                 if moves := next(filter(None, found), None):
-                    yield Played(rows, cols, "".join(str(left + move) for move in moves))
+                    yield MoveList(rows, cols, "".join(str(left + move) for move in moves))
 
 
 @cache

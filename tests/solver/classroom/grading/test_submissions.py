@@ -7,18 +7,13 @@ import sys
 import planted
 import pytest
 
+from c3.solver import grade
 from c3.solver.classroom.grading.connect3 import games
-from c3.solver.classroom.grading.connect3.ai import Opponent, check_ai
-from c3.solver.classroom.grading.connect3.announcements import WIN_BY_NOBODY, announced
-from c3.solver.classroom.grading.connect3.checks import grade_submission
-from c3.solver.classroom.grading.connect3.drawings import grids_in
-from c3.solver.classroom.grading.connect3.files import Submission, find_code
-from c3.solver.classroom.grading.connect3.prompts import is_pause
-from c3.solver.classroom.grading.connect3.runner import Code, Runner
-from c3.solver.classroom.grading.connect3.tree import TreeChecks
-from c3.solver.classroom.grading.connect3.two_player import check_two_player
-from c3.solver.classroom.grading.connect3.verdicts import Failed, Unjudged
-from c3.solver.classroom.grading.connect3.winner import check_winner
+from c3.solver.classroom.grading.connect3.classes import TreeChecks, check_winner
+from c3.solver.classroom.grading.connect3.menus import Opponent, check_ai, check_two_player
+from c3.solver.classroom.grading.connect3.runner import Code, Failed, NotJudged, Runner
+from c3.solver.classroom.grading.connect3.screen import WIN_BY_NOBODY, announced, grids_in, is_pause
+from c3.solver.classroom.grading.files import module_of
 from support import ROOT, lines_of, minimax, plain_score
 
 
@@ -28,7 +23,7 @@ def runner_for(tmp_path):
 
     def make(edits, step_seconds=30):
         folder = planted.write_submission(tmp_path.resolve(), edits)
-        runners.append(Runner(Code(folder, find_code(folder)[0], step_seconds)))
+        runners.append(Runner(Code(folder, modules_in(folder), step_seconds)))
         return runners[-1]
 
     yield make
@@ -37,10 +32,16 @@ def runner_for(tmp_path):
 
 
 def graded(folder):
-    return grade_submission(Submission("ann", folder), step_seconds=30)
+    return grade(folder, time_ms=12_000)[0]
 
 
-@pytest.mark.parametrize("name", ["chatty", "guarded, and counting from 1"])
+def modules_in(folder):
+    return {module_of(path): path for path in folder.rglob("*.py")}
+
+
+@pytest.mark.parametrize(
+    "name", ["chatty", "guarded, and counting from 1", "keyed 1 and 2, and speaks to you"]
+)
 def test_correct_menus_pass_however_they_are_worded(name, runner_for):
     runner = runner_for(planted.CORRECT[name])
     assert (check_two_player(runner), check_ai(runner)) == (None, None)
@@ -56,7 +57,9 @@ def test_our_own_teaching_classes_pass(tmp_path):
     assert [line.passed for line in graded(tmp_path).lines] == [True] * 5
 
 
-@pytest.mark.parametrize("name", ["stub tree", "boards shared", "board has a syntax error"])
+@pytest.mark.parametrize(
+    "name", ["boards shared", "board has a syntax error", "menu keys that nothing explains"]
+)
 def test_a_fault_fails_its_checks_and_no_others(name, tmp_path):
     expected, *edits = planted.FAULTS[name]
     marks = graded(planted.write_submission(tmp_path, edits))
@@ -79,6 +82,12 @@ def check_scores(runner):
         ("large sizes taken", check_two_player, "Got: a board of 8 rows"),
         ("full column costs the turn", check_two_player, "does not refuse a full column"),
         ("menu A floods", check_two_player, "printed over 16 MiB"),
+        ("always O's turn", check_two_player, "Expected: #'s turn"),
+        ("a column off the board crashes", check_two_player, "IndexError"),
+        ("a column off the board crashes", check_ai, "IndexError"),
+        ("You win! when the AI has won", check_ai, "Got: You win!"),
+        ("scores on demand, summed", check_scores, "get_children_scores()"),
+        ("stub tree", check_scores, "Got: no score"),
         ("scores summed", check_scores, "wrong at 772 of 3,278 nodes"),
         ("last move that does not lose", check_ai, "as O, lets a win go.\nMoves: 22\n"),
     ],
@@ -86,7 +95,7 @@ def check_scores(runner):
 def test_a_failure_shows_its_cause(name, check, words, runner_for):
     with pytest.raises(Failed) as failure:
         check(runner_for(planted.FAULTS[name][1:]))
-    assert words in failure.value.as_line("").detail
+    assert words in failure.value.as_mark("").detail
 
 
 def test_one_question_for_both_sides_says_which_is_first(runner_for):
@@ -105,10 +114,44 @@ def test_an_endless_loop_is_stopped_at_its_line(runner_for):
 def test_the_example_of_a_wrong_winner_replays(runner_for, tmp_path):
     with pytest.raises(Failed) as failure:
         check_winner(runner_for(planted.FAULTS["wrapped diagonal"][1:]))
-    position, moves, expected, got, replay = failure.value.example
-    said = subprocess.check_output([sys.executable, "-c", replay], cwd=tmp_path, text=True)
-    assert (repr(said.strip()), expected, position.is_over) == (got, "None", False)
-    assert len(moves) == 6
+    example = failure.value.example
+    said = subprocess.check_output([sys.executable, "-c", example.replay], cwd=tmp_path, text=True)
+    assert (repr(said.strip()), example.expected, len(example.moves)) == (example.got, "None", 6)
+
+
+@pytest.mark.parametrize("folder", [".", "my work/src"])
+def test_replays_run_whatever_the_files_are_called(folder, tmp_path):
+    edits = planted.FAULTS["scores summed"][1:]
+    code = planted.write_submission(tmp_path.resolve() / folder, edits)
+    (code / "gametree.py").rename(code / "gametree (1).py")
+    (code / "connect3board.py").rename(code / "$x1_Connect3Board.py")
+    with Runner(Code(tmp_path.resolve(), modules_in(code), 30)) as runner:
+        with pytest.raises(Failed) as failure:
+            check_scores(runner)
+        command = runner.code.command().replace("python", f'"{sys.executable}"', 1)
+    example = failure.value.example
+    for place in {tmp_path, code}:
+        said = subprocess.check_output([sys.executable, "-c", example.replay], cwd=place, text=True)
+        assert said.strip() == example.got
+        menu = subprocess.check_output(command, shell=True, cwd=place, input=b"Q\n")
+        assert b"Two-player mode" in menu
+
+
+def test_a_wrong_winner_does_not_cost_the_tree_the_scores_or_the_ai(tmp_path):
+    edit = planted.BOARD, planted.DIRECTIONS, "((0, 1), (1, 0), (1, 1))"
+    lines = graded(planted.write_submission(tmp_path, [edit])).lines
+    assert [line.passed for line in lines] == [False, False, True, True, True]
+    assert ["right get_winner" in line.summary for line in lines] == [False] * 2 + [True] * 3
+
+
+def test_scores_may_be_worked_out_on_demand(runner_for):
+    checks = TreeChecks(runner_for(planted.ON_DEMAND))
+    assert (checks.check_tree(), checks.check_scores()) == (None, None)
+
+
+def test_a_missing_package_is_named_and_not_judged(runner_for):
+    with pytest.raises(NotJudged, match="imports colours_of_nobody"):
+        check_ai(runner_for(planted.FAULTS["a package is missing"][1:]))
 
 
 @pytest.mark.parametrize(
@@ -123,7 +166,7 @@ def test_the_example_of_a_wrong_winner_replays(runner_for, tmp_path):
     ],
 )
 def test_what_cannot_be_read_is_not_judged(edit, runner_for):
-    with pytest.raises(Unjudged):
+    with pytest.raises(NotJudged):
         check_two_player(runner_for([edit]))
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from c3.solver.classroom.grading.connect3.announcements import announced
-from c3.solver.classroom.grading.connect3.prompts import replies_for_token
+from c3.solver.classroom.grading.connect3 import screen
+from c3.solver.classroom.grading.connect3.screen import announced, replies_for_token
 
 WINS = [
     "Player {n} wins!",
@@ -64,3 +64,44 @@ def test_no_other_reply_hides_swapped_tokens():
 
 def test_either_answer_is_tried_to_a_question_on_who_begins():
     assert {"y", "n"} <= set(replies_for_token("Should the AI go first? (y/n)", "#"))
+
+
+@pytest.mark.parametrize(
+    ("menu", "keys"),
+    [
+        ("Connect 3: menu\nA. Two-player mode\nB. Play against A.I.\nQ. Quit", "AB"),
+        ("1) 2 player game\n2) 1 player game\n3) Quit", "12"),
+        ("Enter 1 for two players or 2 for the computer:", "12"),
+        ("[c] Computer  [f] Play a friend", "fc"),
+        ("a - Zu zweit\nb - Allein", "ab"),
+    ],
+)
+def test_a_menu_is_played_by_its_own_keys(menu, keys):
+    assert [screen.menu_key(menu, mode) for mode in "AB"] == list(keys)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("Player #'s turn. Choose column (0 to 2):", ["#"]),
+        ("Current player: O\n>", ["O"]),
+        ("O played column 1\n# to move:", ["#"]),
+        ("Player 2, pick a column:", ["2"]),
+        ("Turn #3\nEnter column #:", []),
+        ("Player O chose column 2\n>", []),
+    ],
+)
+def test_whose_turn_it_is_said_to_be(text, named):
+    assert list(screen.players_prompted(text)) == named
+
+
+@pytest.mark.parametrize(
+    ("text", "is_wrong"),
+    [
+        *((text, True) for text in ("You win!", "You beat the AI", "Player O wins", "A draw")),
+        *((text, False) for text in ("You lose!", "The AI has won", "I win. You can't beat me")),
+        *((text, False) for text in ("Player # wins", "Player 1 wins", "Can you win next time?")),
+    ],
+)
+def test_a_win_of_the_ai_is_read_from_either_side(text, is_wrong):
+    assert bool(screen.wrong_claim_against_ai([text], person="O", winner="#")) == is_wrong

@@ -1,1 +1,0 @@
-"""The child process in which a submission's code runs. It judges nothing, and imports little."""

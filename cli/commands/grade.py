@@ -62,7 +62,7 @@ def run(
 
     \b
     Example:
-      c3 grade solution --section tictactoe
+      c3 grade solution --section connect
     """
     notices: list[Notice] = []  # Told last, so that a long table does not hide them.
     try:

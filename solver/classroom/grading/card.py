@@ -76,8 +76,8 @@ def grade_agent(
         progress(Progress("playing", done, total))
         for requirement in SECTIONS[section]:
             clock_ms = max(1, requirement.board.clock_ms * time_ms // DEFAULT_CLOCK_MS)
-            games = []
-            for opponent, round_ in _schedule(requirement, seed):
+            games: list[GradedGame] = []
+            for opponent, round_ in _schedule(requirement, seed, games):
                 if watch.seconds > seconds:
                     reason = f"The {seconds:g} s for the whole card ran out before this line ended."
                     checks.append(Mark(requirement.title, None, reason))
@@ -97,11 +97,17 @@ def unplayed(name: str, section: str, passed: bool | None, reason: str) -> Marks
     return Marks(name, checks, section=section, error=reason)
 
 
-def _schedule(requirement: Requirement, seed: int) -> Iterator[tuple[Entrant, Round]]:
+def _schedule(
+    requirement: Requirement, seed: int, played: list[GradedGame]
+) -> Iterator[tuple[Entrant, Round]]:
+    """The caller adds each game to `played` before it asks for the next."""
     board, name, side, games, *_ = requirement
     setup = choose_setup(board.game, layout=board.layout)
     if name == EVERY_OPPONENT:
-        yield from ((one, Round(setup.game, seed, side or 0)) for one in _every_opponent())
+        for opponent in _every_opponent():
+            yield opponent, Round(setup.game, seed, side or 0)
+            if requirement.stops_at_loss and played[-1].result == LOSS:
+                break
         return
     own_seed = random.Random(f"{seed} {board.label} {name}").randrange(SEED_RANGE)
     for round_ in rounds(setup, games * (1 if side is None else 2), own_seed):

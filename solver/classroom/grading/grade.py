@@ -13,7 +13,7 @@ from c3.solver.arena.agents.registry import COMMAND_PREFIX, AgentSpec, as_entran
 from c3.solver.arena.agents.rust import DEFAULT_PROFILE, chosen_profile
 from c3.solver.arena.match import OnProgress, Progress
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
-from c3.solver.classroom.checkout import Workshop
+from c3.solver.classroom.checkout import Workshop, roster_secrets
 from c3.solver.classroom.grading import files
 from c3.solver.classroom.grading.card import DEFAULT_SEED, grade_agent
 from c3.solver.classroom.grading.connect3.checks import CHECKS
@@ -197,7 +197,7 @@ def _students_in(
     if not (path.is_dir() or files.is_zip(path)):
         teams = read_roster(path, rules.defaults, playing=False)
         clones = cleanup.enter_context(files.scratch_folder()) / "clones"
-        workshop = Workshop(path.absolute().parent, clones, rules.profile)
+        workshop = Workshop(path.absolute().parent, clones, rules.profile, roster_secrets(teams))
         agents = any(team.agent for team in teams)
         return [RosterRow(team, workshop) for team in teams], rules._replace(agents=agents)
     _refuse_settings(rules, "a roster", "repo", "branch")

@@ -30,6 +30,7 @@ class Requirement(NamedTuple):
     wins: int = 0
     no_loss: bool = False
     keeps_wins: bool = False  # It must win each game in which it had a won position.
+    stops_at_loss: bool = False  # Where the other games would take minutes, and change nothing.
 
     @property
     def token(self) -> str:
@@ -67,7 +68,10 @@ SECTIONS = {
         ),
         Requirement(TIC_TAC_TOE, "random", X, 10, 9, no_loss=True),
         Requirement(TIC_TAC_TOE, "random", O, 100, 50, no_loss=True),
-        *(Requirement(TIC_TAC_TOE, EVERY_OPPONENT, side, no_loss=True) for side in BOTH),
+        *(
+            Requirement(TIC_TAC_TOE, EVERY_OPPONENT, side, no_loss=True, stops_at_loss=True)
+            for side in BOTH
+        ),
     ],
     "walls": [
         Requirement(RINGED, "first", X, 3, 3),

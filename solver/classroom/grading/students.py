@@ -15,7 +15,7 @@ import msgspec
 from c3.solver.arena.agents import rust
 from c3.solver.arena.agents.registry import Entrant
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
-from c3.solver.classroom.checkout import READY, Workshop
+from c3.solver.classroom.checkout import BUILD_FAILED, READY, Workshop
 from c3.solver.classroom.grading.card import grade_agent, unplayed
 from c3.solver.classroom.grading.connect3.checks import CHECKS, run_checks
 from c3.solver.classroom.grading.connect3.runner import MEMORY_BYTES, STEP_SECONDS, Code
@@ -67,7 +67,7 @@ def grade_student(task: tuple[Submission | RosterRow, Rules, Graded | None]) -> 
     status, commit, detail = workshop.prepare(team)
     folder, work = workshop.folder(team), commit
     if status != READY:  # A repository that is out of reach may be no fault of the team's.
-        passed = False if team.agent and status == "build failed" else None
+        passed = False if team.agent and status == BUILD_FAILED else None
         reason = f"{status.capitalize()}: {detail}"
         marks = _all_alike(team.team, rules._replace(agents=bool(team.agent)), passed, reason)
     elif team.agent:

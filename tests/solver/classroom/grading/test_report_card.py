@@ -34,7 +34,7 @@ def test_a_tic_tac_toe_agent_that_can_ever_lose_fails(evaluator, monkeypatch):
 
     monkeypatch.setitem(sections.SECTIONS, "tictactoe", sections.SECTIONS["tictactoe"][-2:])
     [card] = grade(solve, section="tictactoe", time_ms=60_000)
-    assert [line.passed for line in card.lines] == [True, False]
+    assert [(line.passed, line.losses) for line in card.lines] == [(True, 0), (False, 1)]
     assert (card.lines[1].example.position, card.lines[1].first_mistake) == ("X../.O./..X", 4)
 
 

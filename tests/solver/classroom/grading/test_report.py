@@ -302,3 +302,8 @@ def test_a_gradebooks_column_is_not_guessed(write):
     for column, cells in (("a2", ["5", ""]), ("redo", ["", "5"])):
         (book := Gradebook(path, column, 5)).fill([graded("ann", id="41").marks])
         assert book.sheet.rows[0][3:] == cells
+
+
+def test_marks_pass_in_total_only_if_every_check_does():
+    verdicts = ("+++++", "++++-", "++++?")
+    assert [graded("ann", one).marks.passed for one in verdicts] == [True, False, False]

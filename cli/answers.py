@@ -9,7 +9,6 @@ from c3.solver.games import rules
 from c3.solver.games.game import Game
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position, Value
-from c3.solver.games.wording import describe_value
 
 _STYLES = ("1;33", "1;36", "2")  # The first player, the second, and walls.
 
@@ -61,7 +60,7 @@ def value_fields(value: Value | None) -> dict[str, int | None]:
 def evaluation_fields(
     evaluation: Evaluation, brief: bool, one_based: bool, tokens: Tokens | None = None
 ) -> dict[str, Any]:
-    position, value, best, source, moves = evaluation
+    position, value, best, source, moves = evaluation[:5]
     fields = {
         **game_fields(position.game),
         "position": str(position),
@@ -85,5 +84,5 @@ def print_moves(
 ) -> None:
     for move, value in evaluation.moves.items():
         mark = "  (best)" if value and value == evaluation.value else ""
-        words = describe_value(evaluation.position.game, value, tokens)
+        words = evaluation.describe(move, tokens)
         print(f"  {format_move(move, one_based)}: {words}{mark}")

@@ -11,9 +11,8 @@ from typer import Argument, Option
 from c3.solver.errors import InputError
 from c3.solver.formats.reader import read
 from c3.solver.formats.request import Reading, Settings
-from c3.solver.games.catalogue import CONNECT, RULE_SETS, WALLS
+from c3.solver.games.catalogue import MIN_SIDE, RULE_SETS
 from c3.solver.games.game import Game
-from c3.solver.games.rule_set import MIN_SIDE
 from c3.solver.games.setup import MAX_RANDOM_WALLS, Setup, choose_setup
 from c3.solver.system.arguments import MAX_TIME_MS
 
@@ -71,8 +70,9 @@ NO_POSITION = (
 
 
 *_FIRST_NAMES, _LAST_NAME = RULE_SETS
-_NAMES_HELP = f"{', '.join(_FIRST_NAMES)} or {_LAST_NAME}."
-_SIDE_HELP = f"{MIN_SIDE} to {CONNECT.max_side}, or to {WALLS.max_side} without gravity."
+_NAMES_HELP = f"{', '.join(_FIRST_NAMES)} or {_LAST_NAME}; or a label, such as connect4."
+_MAX_SIDES = ", ".join(f"{each.max_side} in {name}" for name, each in RULE_SETS.items())
+_SIDE_HELP = f"From {MIN_SIDE}; up to {_MAX_SIDES}."
 _LAYOUT_HELP = f"0 to {MAX_RANDOM_WALLS} random walls, 3x3, or a grid such as W../.../..W."
 
 
@@ -80,7 +80,7 @@ class BoardFlags(NamedTuple):
     game: Annotated[str | None, Option(metavar="NAME", parser=str.lower, help=_NAMES_HELP)] = None
     rows: Annotated[int | None, Option(metavar="R", help=_SIDE_HELP)] = None
     cols: Annotated[int | None, Option(metavar="C", help=_SIDE_HELP)] = None
-    connect: Annotated[int | None, Option(metavar="K", help="A Connect line: 3 or 4.")] = None
+    connect: Annotated[int | None, Option(metavar="K", help="The length of a line: 3 to 7.")] = None
     layout: Annotated[
         str | None,
         Option(metavar="L", help=_LAYOUT_HELP),

@@ -11,11 +11,11 @@ from c3.solver.arena.agents.base import Agent
 from c3.solver.arena.agents.built_in import SolutionAgent
 from c3.solver.arena.records import Record
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game
-from c3.solver.games.catalogue import CONNECT
+from c3.solver.games.catalogue import MIN_SIDE
 from c3.solver.games.game import Game, new_game
 from c3.solver.games.position import Position
-from c3.solver.games.rule_set import MIN_SIDE
 
+MENU_MAX_SIDE = 7  # As the assignment has it.
 AI = "solution"
 
 
@@ -56,7 +56,7 @@ def run_ai_mode(
 
 
 def _ask_side(what: str) -> int:
-    sizes = [str(size) for size in range(MIN_SIDE, CONNECT.max_side + 1)]
+    sizes = [str(size) for size in range(MIN_SIDE, MENU_MAX_SIDE + 1)]
     return MIN_SIDE + ask_among(f"How many {what}? ({sizes[0]} to {sizes[-1]}) ", sizes)
 
 

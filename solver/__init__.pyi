@@ -11,6 +11,8 @@ from .errors import IllegalPositionError as IllegalPositionError
 from .errors import InputError as InputError
 from .errors import NotationError as NotationError
 from .errors import TableError as TableError
+from .evaluation.batch import evaluate_many as evaluate_many
+from .evaluation.batch import lookup_many as lookup_many
 from .evaluation.evaluator import Evaluation as Evaluation
 from .evaluation.evaluator import Evaluator as Evaluator
 from .evaluation.evaluator import evaluate as evaluate
@@ -24,6 +26,5 @@ from .games.game import new_game as new_game
 from .games.position import Position as Position
 from .games.position import Value as Value
 from .tables.build import build_table as build_table
-from .tables.bulk import lookup_many as lookup_many
 from .tables.stats import Stats as Stats
 from .tables.verify import verify_table as verify_table

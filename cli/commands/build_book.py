@@ -27,7 +27,7 @@ def run(
     memory: options.Memory = None,
     as_json: options.Json = False,
 ) -> None:
-    """Make an opening book. It is saved every minute, and the same command goes on from there.
+    """Make an opening book. It is saved as it goes, and the same command goes on from there.
 
     \b
     Example:

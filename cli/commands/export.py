@@ -1,31 +1,42 @@
+import io
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
+import numpy as np
 from typer import Option
 
 from c3.cli import options
 from c3.cli.answers import game_fields
 from c3.cli.options import BoardFlags
 from c3.cli.terminal import plain, print_json, progress_bar, tell, warn
-from c3.solver import Evaluator
+from c3.solver import Evaluation, Evaluator
 from c3.solver.arena.conditions import chosen_seed
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
-from c3.solver.arena.samples import Draw, chosen_plies, self_play
+from c3.solver.arena.samples import (
+    CSV_HEADER,
+    Draw,
+    as_arrays,
+    chosen_plies,
+    csv_rows,
+    labelled,
+    self_play,
+)
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import build_if_tiny
 from c3.solver.games.game import Game
 from c3.solver.games.wording import counted
 from c3.solver.system.files import spare_programs, whole_file
-from c3.solver.system.machine import parse_bytes, usable_cores
+from c3.solver.system.machine import parse_bytes
 from c3.solver.tables.export import csv_chunks
 from c3.solver.tables.stats import read_stats
 from c3.solver.tables.table import Table
 
 MAX_SAMPLE = 10_000_000  # Each position is remembered, in about 100 bytes, to keep them distinct.
 STDOUT = Path("-")
+ARRAYS = ".npz"
 
 Sample = Annotated[
     int | None,
@@ -41,11 +52,16 @@ By = Annotated[
 
 def run(
     *,
-    out: Annotated[Path, Option(metavar="F.csv", help="The file to write; - is stdout.")],
+    out: Annotated[
+        Path, Option(metavar="F.csv", help="The file; - is stdout. A sample may be .npz.")
+    ],
     flags: BoardFlags,
     sample: Sample = None,
     plies: Plies = None,
     by: By = None,
+    hard: Annotated[
+        bool, Option("--hard", help="Sample only where the move matters and is not obvious.")
+    ] = False,
     time_ms: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
@@ -62,19 +78,44 @@ def run(
     """
     spare_programs(out)
     if sample is None:
-        if plies is not None or by is not None:
-            raise InputError("--plies and --by describe a sample: add, say, --sample 1000")
+        if out.suffix.lower() == ARRAYS:
+            raise InputError("an .npz file is for a sample: add, say, --sample 1000")
+        if plies is not None or by is not None or hard:
+            raise InputError("--plies, --by and --hard describe a sample: add, say, --sample 1000")
         cap = None if memory is None else parse_bytes(memory)
         export_table(flags.fixed_game(seed), out, jobs, cap, db, as_json)
         return
     if memory is not None:
         raise InputError("--memory is for exporting a table; leave it out with --sample")
     setup, seed, agent = flags.setup(), chosen_seed(seed), "random" if by is None else by
-    play_on = self_play(agent, time_ms, Evaluator(db, on_notice=tell))
+    evaluator = Evaluator(db, jobs=jobs, on_notice=tell)
+    play_on = self_play(agent, time_ms, evaluator)
     if agent.lower() == "heuristic":
         warn("heuristic takes its whole clock, so a seed does not repeat it; try --by heuristic:4")
     draw = Draw(setup, chosen_plies(setup, plies), seed, play_on)
-    export_sample(draw, sample, agent, out, jobs or usable_cores(), as_json)
+    with closing(labelled(draw, sample, evaluator, hard=hard)) as batches:
+        chunks = _npz(setup.game, batches) if out.suffix.lower() == ARRAYS else _csv(batches)
+        written = write(chunks, sample, out)
+    report_sample(draw, written, sample, agent, out, as_json)
+
+
+def _csv(batches: Iterable[list[Evaluation]]) -> Generator[tuple[int, bytes], None, None]:
+    yield 0, CSV_HEADER
+    yield from ((len(batch), csv_rows(batch)) for batch in batches)
+
+
+def _npz(
+    game: Game, batches: Iterable[list[Evaluation]]
+) -> Generator[tuple[int, bytes], None, None]:
+    parts, file = [as_arrays(game, [])], io.BytesIO()
+    for batch in batches:
+        parts.append(as_arrays(game, batch))
+        yield len(batch), b""
+    arrays: dict[str, Any] = {
+        name: np.concatenate([part[name] for part in parts]) for name in parts[0]
+    }
+    np.savez_compressed(file, game=game.label, **arrays)
+    yield 0, file.getvalue()
 
 
 def export_table(
@@ -90,10 +131,9 @@ def export_table(
         print(f"{board}: wrote {written:,} positions to {out}")
 
 
-def export_sample(draw: Draw, count: int, agent: str, out: Path, jobs: int, as_json: bool) -> None:
-    from c3.solver.evaluation.labeller import labelled_chunks  # Loads Numba.
-
-    written = write(labelled_chunks(draw.setup.game, draw, count, jobs), count, out)
+def report_sample(
+    draw: Draw, written: int, count: int, agent: str, out: Path, as_json: bool
+) -> None:
     first, last = draw.plies[0], draw.plies[-1]
     span = f"of {first} to {last} plies" if first < last else f"at ply {first}"
     if written < count:

@@ -96,7 +96,7 @@ def _print_heading(board: object, reading: Reading) -> None:
 
 
 def _print_answer(evaluation: Evaluation, reading: Reading) -> None:
-    position, value, best, source, _ = evaluation
+    position, value, best, source = evaluation[:4]
     tokens, one_based, mover = reading.tokens, reading.one_based, reading.to_move(position)
     print(draw(position, one_based, tokens))
     verdict = describe_value(position.game, value, tokens)

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from c3.cli import options
-from c3.cli.advice import explain, spell
+from c3.cli.advice import explain
 from c3.cli.counts import plot_stats, print_plies, print_summary, stats_fields
 from c3.cli.options import BoardFlags
 from c3.cli.terminal import print_json, print_table, warn
@@ -13,7 +13,14 @@ from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.games.position import Position
 from c3.solver.games.wording import describe_value
 from c3.solver.tables.stats import Stats, read_stats, upper_bound_by_ply
-from c3.solver.tables.table import SUFFIX, Table, build_call, stored_game, table_folder, table_path
+from c3.solver.tables.table import (
+    SUFFIX,
+    Table,
+    missing_table,
+    stored_game,
+    table_folder,
+    table_path,
+)
 
 
 def run(
@@ -52,7 +59,9 @@ def run(
     if stats:
         print_plies(stats)
     else:
-        print(f"The other counts need a table: {spell(build_call(board, table_folder(db)))}")
+        print(
+            f"The other counts need a table, but {explain(missing_table(board, table_folder(db)))}"
+        )
 
 
 def _list_tables(folder: Path, as_json: bool) -> int:

@@ -8,9 +8,9 @@ from c3.cli import options
 from c3.cli.terminal import print_json, print_table, progress_bar
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import usual_game
-from c3.solver.games.layouts import distinct_layouts
 from c3.solver.games.position import Position
 from c3.solver.games.setup import MAX_RANDOM_WALLS
+from c3.solver.games.symmetry import distinct_layouts
 from c3.solver.games.wording import counted, describe_score, sentence
 from c3.solver.search.clock import Deadline
 from c3.solver.system.items import item_writer
@@ -42,7 +42,7 @@ def run(
         save("walls,position,score")
         for count in range(walls + 1):
             for start in map(Position, distinct_layouts(ANY_WALLS, count)):
-                score = evaluator.solve(start, Deadline()).merit
+                score = evaluator.merit(start, Deadline())
                 save(f"{count},{start},{score}")
                 if as_json:
                     print_json(

@@ -18,11 +18,10 @@ from c3.solver.arena.review import review_game
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import Evaluator, values_as_proven
 from c3.solver.evaluation.tree import Visit, require_small, trace_alpha_beta
-from c3.solver.games.catalogue import MAX_SIDE, RULE_SETS
+from c3.solver.games.catalogue import MAX_SIDE, MIN_SIDE, RULE_SETS
 from c3.solver.games.game import usual_game
 from c3.solver.games.notation import format_move, parse_move
 from c3.solver.games.position import Position, Value
-from c3.solver.games.rule_set import MIN_SIDE
 from c3.solver.games.setup import MAX_RANDOM_WALLS
 
 MOVE_MS = 1000

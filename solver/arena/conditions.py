@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from c3.solver.errors import InputError, Notice, OnNotice, Retry, Setting
 from c3.solver.formats.reader import PositionSpec, as_position
+from c3.solver.games.catalogue import rules_named
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.setup import Setup, choose_setup
@@ -158,6 +159,9 @@ def chosen_start(
     if layout is not None or not isinstance(game, str | None):
         setup = chosen_setup(game, rows, cols, connect, layout)
         game, sizes = setup.game.name, {name: getattr(setup.game, name) for name in sizes}
+    elif game:
+        named, sizes["connect"] = rules_named(game, connect)
+        game = named.name
     position = as_position(start, game and game.lower(), **sizes, **notation)
     found = {"game": position.game.name} | {name: getattr(position.game, name) for name in sizes}
     for name, value in ({"game": game and game.lower()} | sizes).items():

@@ -6,9 +6,9 @@ from typing import Any, TypedDict
 from c3.solver.arena.records import Record, describe_players, describe_result
 from c3.solver.arena.review import Reviewed, describe_mistake
 from c3.solver.games import bits, rules
+from c3.solver.games.catalogue import RuleSet
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position, coordinates
-from c3.solver.games.rule_set import RuleSet
 from c3.solver.games.wording import counted, describe_value, sentence
 
 
@@ -133,6 +133,6 @@ def completed_lines(position: Position) -> list[CompletedLine]:
     return [
         {"side": side, "ends": [coordinates(game, start), coordinates(game, start << reach * step)]}
         for side, stones in enumerate((position.first, position.second))
-        for step in bits.DIRECTIONS
+        for step in rules.directions(game)
         for start in bits.each(rules.line_starts(game, stones, step))
     ]

@@ -1,19 +1,23 @@
-"""A sample: distinct unfinished positions, one from each of many games."""
+"""A sample: distinct unfinished positions, one from each of many games, and their labels."""
 
+import csv
+import io
 import random
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import combinations, islice
+from typing import Any
 
 from c3.solver.arena.agents.base import Agent, Choice, Forfeit
 from c3.solver.arena.agents.registry import resolve
 from c3.solver.arena.referee import ready_alone, require_legal
 from c3.solver.errors import C3Error, InputError, Setting, quoted
-from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.evaluation.evaluator import Evaluation, Evaluator
 from c3.solver.games import bits, rules
-from c3.solver.games.game import Game, move_targets
+from c3.solver.games.game import Game, Move, move_targets
+from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position
 from c3.solver.games.setup import Setup
 from c3.solver.search.clock import Deadline
@@ -179,4 +183,89 @@ class Draw:
 
 def _key(position: Position) -> int:
     """One number takes far less memory than a position does."""
-    return (position.game.walls * bits.BEYOND + position.first) * bits.BEYOND + position.second
+    size = position.game.stride * position.game.cols
+    return (position.game.walls << size | position.first) << size | position.second
+
+
+CSV_HEADER = b"position,to_move,score,plies,best,moves,game\n"
+BATCH_ROWS = 1024
+
+
+def labelled(
+    positions: Iterable[Position], count: int, evaluator: Evaluator, *, hard: bool
+) -> Generator[list[Evaluation], None, None]:
+    """The first `count` positions, or `hard` ones, a batch at a time and with every move's value.
+
+    Close the generator to stop the work.
+    """
+    from c3.solver.evaluation.batch import evaluate_all  # Loads NumPy.
+
+    waiting = filter(_has_no_obvious_move, positions) if hard else iter(positions)
+    while count and (batch := list(islice(waiting, min(count, BATCH_ROWS)))):
+        answers = evaluate_all(evaluator, batch, None, moves=True)
+        kept = list(filter(_move_matters, answers) if hard else answers)
+        count -= len(kept)
+        yield kept
+
+
+def _has_no_obvious_move(position: Position) -> bool:
+    """Neither side could make a line with one more token, and there is a choice."""
+    game, (mover, other) = position.game, position.sides
+    urgent = rules.winning_cells(game, mover, other) | rules.winning_cells(game, other, mover)
+    return (game.rule_set.has_margin or not urgent) and len(position.moves()) > 1
+
+
+def _move_matters(answer: Evaluation) -> bool:
+    """Some move gives up the best score, and not by losing at once."""
+    position, best = answer.position, answer.value
+    worse = (
+        value for value in answer.moves.values() if value and best and value.score != best.score
+    )
+    return any(
+        value.plies > 2 or position.game.rule_set.has_margin or not value.score for value in worse
+    )
+
+
+def _best_in_reading_order(answer: Evaluation) -> Move:
+    """Unlike `best`, it does not depend on which tables there are."""
+    return next(move for move, value in answer.moves.items() if value == answer.value)
+
+
+def csv_rows(answers: list[Evaluation]) -> bytes:
+    text = io.StringIO()
+    for answer in answers:
+        position, best = answer.position, format_move(_best_in_reading_order(answer))
+        scores = (
+            f"{format_move(move)}:{value and value.score}" for move, value in answer.moves.items()
+        )
+        row = (
+            position,
+            position.to_move,
+            *(answer.value or ()),
+            best,
+            " ".join(scores),
+            position.game.label,
+        )
+        csv.writer(text, lineterminator="\n").writerow(row)
+    return text.getvalue().encode()
+
+
+def as_arrays(game: Game, answers: list[Evaluation]) -> dict[str, Any]:
+    """The boards and their walls, and their labels as `evaluate_many` gives them."""
+    import numpy as np
+
+    names, shape = list(move_targets(game)), (-1, game.rows, game.cols)
+    cells = np.array([answer.position.cells() for answer in answers], "U1").reshape(shape)
+    values = np.array([answer.value for answer in answers], np.int8).reshape(-1, 2)
+    rows = [[answer.moves.get(name, (0, -1)) for name in names] for answer in answers]
+    moves = np.array(rows, np.int8).reshape(-1, len(names), 2)
+    return {
+        "boards": (cells == game.tokens[0]).astype(np.int8) - (cells == game.tokens[1]),
+        **({"walls": cells == "W"} if game.rule_set.allows_walls else {}),
+        "score": values[:, 0],
+        "plies": values[:, 1],
+        "best": np.array([names.index(_best_in_reading_order(a)) for a in answers], np.int8),
+        "legal": moves[..., 1] >= 0,
+        "move_scores": moves[..., 0],
+        "move_plies": moves[..., 1],
+    }

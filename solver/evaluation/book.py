@@ -5,8 +5,8 @@ from pathlib import Path
 
 import c3.data
 from c3.solver.errors import Call, InputError
+from c3.solver.games.catalogue import BookPlan
 from c3.solver.games.game import Game
-from c3.solver.games.rule_set import BookPlan
 from c3.solver.tables.table import SUFFIX, Table
 
 

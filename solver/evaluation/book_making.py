@@ -1,7 +1,7 @@
 """Make an opening book, as its game's definition plans it.
 
-The searches come in an order that depends on the game alone. So the number done is all that a
-file needs to go on from, and the book is the same on any machine and for any number of threads.
+The file is a sound book at every step, and a later run goes on from it. The searches come in an
+order that depends on the game alone, so the book is the same for any number of threads.
 """
 
 import threading
@@ -10,28 +10,39 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from c3.solver.errors import InputError, Retry
-from c3.solver.evaluation.book import plan_of
-from c3.solver.evaluation.book_file import BookFile, Entry
+import numpy as np
+
+from c3.solver.errors import InputError, Retry, ignore
+from c3.solver.evaluation.batch import solve_many
+from c3.solver.evaluation.boards import Boards
+from c3.solver.evaluation.book import Book, plan_of
+from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games import rules
+from c3.solver.games.bits import Bitboard
+from c3.solver.games.catalogue import BookPlan
 from c3.solver.games.game import Game
-from c3.solver.games.layouts import distinct_layouts
 from c3.solver.games.position import Position
-from c3.solver.games.rule_set import BookPlan
 from c3.solver.games.rules import UNSETTLED, Merit
+from c3.solver.games.symmetry import distinct_layouts
 from c3.solver.search.clock import Deadline
-from c3.solver.search.engine import engine_for
-from c3.solver.search.exact import Search, ordered_cells
-from c3.solver.system.files import spare_programs
-from c3.solver.system.machine import format_bytes, usable_cores
+from c3.solver.search.exact import Search
+from c3.solver.system.arguments import job_count
+from c3.solver.system.machine import format_bytes
+from c3.solver.tables import bulk, keys
 from c3.solver.tables.estimate import usual_memory
+from c3.solver.tables.table import SUFFIX, describe_rules
+from c3.store import arrays, writer
+from c3.store.arrays import Array
+from c3.store.format import StoreError, UnreachableError
+from c3.store.reader import Reader
 
-SAVE_SECONDS = 60
+SAVE_SECONDS = 120
+SEARCH_SLAB, LOOKUP_SLAB = 1024, 1 << 17  # Positions in hand at once.
 INLINE_NODES = 2_000_000  # Nothing here is on a clock, and Ctrl-C can wait a fifth of a second.
-BYTES_BESIDE_TABLES = 512 << 20  # Python, Numba, and the positions in hand.
-WORD_BYTES = 8
+BYTES_BESIDE_TABLE = 1280 << 20  # Python, Numba, and the positions of a ply.
+LEAST_TABLE_BYTES = 64 << 20
 
-Progress = Callable[[int, int], object]  # Searches done, of those known so far to be needed.
+OnSearch = Callable[[int, int], object]  # Searches done, of those known so far to be needed.
 
 
 def build_book(
@@ -41,41 +52,96 @@ def build_book(
     jobs: int | None = None,
     memory: int | None = None,
     force: bool = False,
-    on_progress: Progress = lambda done, known: None,
+    on_progress: OnSearch = ignore,
     plan: BookPlan | None = None,
 ) -> int:
     """Write the book, or go on with the one at `path`, and return its number of entries."""
-    spare_programs(path)
-    book = BookFile(path, game, afresh=force)
-    if not book.finished:
-        jobs, table_words = _fit(game, jobs or usable_cores(), memory or usual_memory())
-        maker = _Maker(game, plan or plan_of(game), book, jobs, table_words, on_progress)
-        book.save()  # A folder that cannot be written to should not show only after an hour.
+    plan = plan or plan_of(game)
+    file = _BookFile(path, game, plan, afresh=force)
+    if not file.finished:
+        table_bytes = (memory or usual_memory()) - BYTES_BESIDE_TABLE
+        if table_bytes < LEAST_TABLE_BYTES:
+            enough = format_bytes(BYTES_BESIDE_TABLE + 2 * LEAST_TABLE_BYTES)
+            raise InputError("too little memory for a book; it needs ", Retry(memory=enough))
+        maker = _Maker(game, plan, file, job_count(jobs), table_bytes, on_progress)
+        file.save()  # A folder that cannot be written to should not show only after an hour.
         try:
             maker.cover_every_position()
             maker.cover_own_turns()
-            book.finished = True
+            file.finished = True
         finally:
-            maker.close()
-            book.save()
-    return len(book)
+            file.save()
+    return file.entries
 
 
 def counting_search(game: Game) -> Search:
-    """One thread and a table of one size: after `forget`, its nodes are the same anywhere."""
-    return Search(game, 1, engine_for(game).least_table_words, INLINE_NODES)
+    """One thread and the smallest table: after `forget`, its nodes depend on the position alone."""
+    return Search(game, 1, 0, INLINE_NODES)
 
 
-def _fit(game: Game, jobs: int, memory: int) -> tuple[int, int]:
-    """The threads, and the words of each one's table, that keep within the memory."""
-    engine = engine_for(game)
-    least = engine.least_table_words or engine.table_words
-    words = (memory - BYTES_BESIDE_TABLES) // WORD_BYTES
-    if words < least:
-        enough = format_bytes(BYTES_BESIDE_TABLES + 2 * WORD_BYTES * least)
-        raise InputError("too little memory for a book; it needs ", Retry(memory=enough))
-    jobs = min(jobs, words // least)
-    return jobs, min(words // jobs, engine.table_words)
+class _BookFile:
+    """A book's entries while it is made. `searched` counts the own turns that it has tried."""
+
+    def __init__(self, path: Path, game: Game, plan: BookPlan, afresh: bool) -> None:
+        self.entries = self.searched = 0
+        self.finished = False
+        self._path, self._game, self._plan = path, game, plan
+        self._saved_at = time.monotonic()
+        # Each part is the groups, the members and the values of some entries.
+        self._parts = [(*np.zeros((2, 0), np.int64), np.zeros((keys.VALUE_BYTES, 0), np.int8))]
+        if (reader := self._open()) and not afresh:
+            self._resume(reader)
+
+    def add(self, game: Game, firsts: Array, seconds: Array, merits: Array, cells: Array) -> None:
+        """Enter positions in standard form that it lacks, with their merits and best cells."""
+        self._parts.append(bulk.entries_for(game, firsts, seconds, merits, cells))
+
+    def save_if_due(self) -> None:
+        if time.monotonic() > self._saved_at + SAVE_SECONDS:
+            self.save()
+
+    def save(self) -> Book:
+        groups, members, values = (
+            np.concatenate(part, -1) for part in zip(*self._parts, strict=True)
+        )
+        order = np.lexsort((members, groups))
+        self._parts = [(groups[order], members[order], values[:, order])]
+        self.entries = len(order)
+        about = {"rules": describe_rules(self._game), "complete": False, "entries": self.entries}
+        about["whole_plies"] = self._plan.whole_plies
+        if not self.finished:
+            about["searched"] = self.searched
+        blocks = arrays.encode(*self._parts[0]) if self.entries else ()
+        draft = self._path.with_name(self._path.name + ".draft")
+        writer.write(self._path, draft, plan_of(self._game).name, about, blocks)
+        self._saved_at = time.monotonic()
+        return Book(self._path, self._game)
+
+    def _open(self) -> Reader | None:
+        """The book that is there; None for none, or a damaged one. Other files are not ours."""
+        if not self._path.exists() or not self._path.stat().st_size:
+            return None
+        try:
+            reader = Reader(self._path)
+        except UnreachableError as error:
+            raise InputError(f"{self._path} {error}") from None
+        except StoreError:
+            if self._path.suffix == SUFFIX and self._path.is_file():
+                return None
+        else:
+            if reader.name == plan_of(self._game).name:
+                return reader
+        raise InputError(f"{self._path} is not a book of {self._game}; name another file")
+
+    def _resume(self, reader: Reader) -> None:
+        try:
+            self._parts += [arrays.decode(block) for block in reader.blocks()]
+        except StoreError:
+            return
+        self.entries = reader.about["entries"]
+        if reader.about.get("whole_plies", 0) == self._plan.whole_plies:  # Else it is deepened.
+            self.searched = reader.about.get("searched", 0)
+            self.finished = "searched" not in reader.about
 
 
 class _Maker:
@@ -83,54 +149,61 @@ class _Maker:
         self,
         game: Game,
         plan: BookPlan,
-        book: BookFile,
+        file: _BookFile,
         jobs: int,
-        table_words: int,
-        on_progress: Progress,
+        table_bytes: int,
+        on_progress: OnSearch,
     ) -> None:
-        self._game, self._plan, self._book = game, plan, book
-        self._jobs, self._table_words, self._on_progress = jobs, table_words, on_progress
-        self._engine = engine_for(game)
-        self._known = 0
-        self._saved_at = time.monotonic()
-        self._stop = threading.Event()
-        self._pool: ThreadPoolExecutor | None = None
+        self._game, self._plan, self._file = game, plan, file
+        self._jobs, self._table_bytes, self._on_progress = jobs, table_bytes, on_progress
+        self._last_ply = self._turns = 0  # The searches of each kind that are known to be needed.
 
     def cover_every_position(self) -> None:
         """Search the last of the whole plies, and back the earlier ones up by minimax."""
         if not self._plan.whole_plies:
             return
-        plies = [list(self._starts())]
+        plies = [Boards.of(self._game, list(self._starts()))]
         while len(plies) <= self._plan.whole_plies:
-            plies.append(sorted(set(self._replies(plies[-1]))))
-        self._search_all(plies.pop(), least_nodes=0)
-        for ply in reversed(plies):
-            for position in filter(_needs_entry, ply):
-                merits = {
-                    cell: -self._merit(position.with_token(cell))
-                    for cell in ordered_cells(self._engine, position)
-                }
-                best = max(merits, key=merits.__getitem__)
-                self._book.put(position, Entry(merits[best], best))
+            plies.append(_next_ply(plies[-1]))
+
+        # Neighbours in this order have many moves in common, so they share much of their search.
+        searcher = Evaluator(tables=False, jobs=self._jobs, memory=self._table_bytes)
+        self._last_ply, waiting = self._lacking(plies.pop())
+        done = self._last_ply - waiting.size
+        for boards in _slabs(waiting, SEARCH_SLAB):
+            self._solve(searcher, boards, by_minimax=False)
+            self._on_progress(done := done + boards.size, self._last_ply)
+        while plies:
+            book = self._file.save()
+            reader = Evaluator(jobs=self._jobs, books=lambda _, book=book: book)  # type: ignore[misc]
+            for boards in _slabs(self._lacking(plies.pop())[1], LOOKUP_SLAB):
+                self._solve(reader, boards, by_minimax=True)
 
     def cover_own_turns(self) -> None:
         """Follow the book's move and then any reply, as either player, while search is slow."""
-        starts = list(self._starts())
+        starts, whole_plies = list(self._starts()), self._plan.whole_plies
         turns, seen = {*starts, *self._replies(starts)}, set()
         while turns:
             seen |= turns
-            deep = (turn for turn in turns if turn.ply > self._plan.whole_plies)
-            self._search_all(
-                sorted(deep if self._plan.whole_plies else turns), self._plan.least_nodes
-            )
-            entries = ((turn, self._book.get(turn)) for turn in turns)
-            played = (turn.with_token(entry.cell) for turn, entry in entries if entry)
+            self._search_all(sorted(t for t in turns if t.ply > whole_plies or not whole_plies))
+            book = self._file.save()
+            entries = ((turn, book.lookup(turn)) for turn in filter(_needs_entry, turns))
+            played = (turn.with_token(entry[1]) for turn, entry in entries if entry)
             turns = set(self._replies(played)) - seen
 
-    def close(self) -> None:
-        self._stop.set()
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+    def _lacking(self, boards: Boards) -> tuple[int, Boards]:
+        """How many of some positions need an entry, and those that have none yet."""
+        book, needed, lacking = self._file.save(), 0, []
+        for some in _slabs(boards, LOOKUP_SLAB):
+            needed += int((bulk.settled(some.game, *some[1:])[0] == UNSETTLED).sum())
+            lacking.append(bulk.stored(book, some.game, *some[2:])[0] == UNSETTLED)
+        return needed, boards.take(np.concatenate(lacking))
+
+    def _solve(self, evaluator: Evaluator, boards: Boards, by_minimax: bool) -> None:
+        solved = solve_many(evaluator, boards, moves=by_minimax)
+        cells = boards.playable()[np.arange(boards.size), solved.best]
+        self._file.add(boards.game, *boards[2:], solved.merit, cells)
+        self._file.save_if_due()
 
     def _starts(self) -> Iterator[Position]:
         game = self._game
@@ -143,39 +216,46 @@ class _Maker:
             if position.empties > self._plan.least_empties:
                 yield from (position.play(move).standard() for move in position.moves())
 
-    def _merit(self, position: Position) -> Merit:
-        entry = self._book.get(position.standard())
-        return entry.merit if entry else rules.settled_merit(position.game, *position.sides)
+    def _search_all(self, positions: list[Position]) -> None:
+        """Enter those that take enough nodes, skipping the searches that the file covers."""
+        file, game, least_nodes = self._file, self._game, self._plan.least_nodes
+        positions = list(filter(_needs_entry, positions))
+        waiting = positions[max(file.searched - self._turns, 0) :]
+        self._turns += len(positions)
+        book, own, stop = file.save(), threading.local(), threading.Event()
 
-    def _search_all(self, positions: list[Position], least_nodes: int) -> None:
-        """Enter those that take so many nodes, skipping the searches that the file covers."""
-        book, positions = self._book, list(filter(_needs_entry, positions))
-        waiting = positions[max(book.searched - self._known, 0) :]
-        self._known += len(positions)
-        game, own = self._game, threading.local()
-
-        def solve(position: Position) -> Entry | None:
+        def solve(position: Position) -> tuple[Merit, Bitboard] | None:
+            if book.lookup(position):
+                return None
             if not hasattr(own, "search"):
-                own.search = (
-                    counting_search(game)
-                    if least_nodes
-                    else Search(game, 1, self._table_words, INLINE_NODES)
-                )
+                own.search = counting_search(game)
             if least_nodes:
                 own.search.forget()
-            entry = Entry(*own.search.solve(position, Deadline(None, self._stop.is_set)))
+            entry: tuple[Merit, Bitboard] = own.search.solve(position, Deadline(None, stop.is_set))
             return entry if own.search.nodes >= least_nodes else None
 
-        self._pool = ThreadPoolExecutor(self._jobs)
-        for position, entry in zip(waiting, self._pool.map(solve, waiting), strict=True):
-            if entry:
-                book.put(position, entry)
-            book.searched += 1
-            self._on_progress(book.searched, self._known)
-            if time.monotonic() > self._saved_at + SAVE_SECONDS:
-                book.save()
-                self._saved_at = time.monotonic()
-        self._pool.shutdown()
+        pool = ThreadPoolExecutor(self._jobs)
+        try:
+            for position, entry in zip(waiting, pool.map(solve, waiting), strict=True):
+                if entry:
+                    file.add(position.game, *np.array([*position[1:], *entry])[:, None])
+                file.searched += 1
+                self._on_progress(self._last_ply + file.searched, self._last_ply + self._turns)
+                file.save_if_due()
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def _next_ply(boards: Boards) -> Boards:
+    """Repeats are dropped a slab at a time first, which keeps the memory small."""
+    slabs = (some.children(some.playable()).distinct()[0] for some in _slabs(boards, LOOKUP_SLAB))
+    columns = zip(*(some[1:] for some in slabs), strict=True)
+    return Boards(boards.game, *map(np.concatenate, columns)).distinct()[0]
+
+
+def _slabs(boards: Boards, size: int) -> Iterator[Boards]:
+    return (boards.take(slice(start, start + size)) for start in range(0, boards.size, size))
 
 
 def _needs_entry(position: Position) -> bool:

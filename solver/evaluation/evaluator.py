@@ -1,10 +1,10 @@
 """The one place that values a position: by the rules, a table, a book, or search."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from math import inf
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from c3.solver.errors import C3Error, Notice, OnNotice, TableError
 from c3.solver.evaluation.book import Books, shipped_book
@@ -13,11 +13,12 @@ from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game, Move, usual_game
 from c3.solver.games.notation import format_move
-from c3.solver.games.position import Position, Value, landing_cell
-from c3.solver.games.rules import UNSETTLED, Merit
-from c3.solver.games.wording import describe_value
-from c3.solver.search.clock import Deadline, OutOfTime
-from c3.solver.system.arguments import job_count, milliseconds
+from c3.solver.games.position import Bounds, Position, Value, landing_cell
+from c3.solver.games.rules import MAX_MERIT, UNSETTLED, Merit
+from c3.solver.games.wording import describe_bounds, describe_value
+from c3.solver.search.clock import Deadline, OutOfTime, Unfinished
+from c3.solver.system.arguments import job_count, milliseconds, refusal, whole_number
+from c3.solver.system.machine import format_bytes, usable_memory
 from c3.solver.tables.table import Folder, Table, table_folder, table_path
 from c3.store.locks import fork_safe_lock
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from c3.solver.search.exact import Search
 
 Source = Literal["rules", "table", "book", "search"]
+SOURCES: tuple[Source, ...] = get_args(Source)
 
 DEFAULT_TIME_MS = 30_000
 MOST_CELLS_BUILT_ON_NEED = 9
@@ -49,6 +51,16 @@ class Evaluation(NamedTuple):
     best: Move | None
     source: Source
     moves: dict[Move, Value | None]  # A move's plies include that move.
+    bounds: Bounds | None = None  # What was proven of the score, where `value` is None.
+    move_bounds: Mapping[Move, Bounds] = {}  # The same for each move.
+
+    def describe(self, move: Move | None = None, tokens: tuple[str, str] | None = None) -> str:
+        """In words, all that was proven of the position, or of one of its moves."""
+        value = self.value if move is None else self.moves[move]
+        bounds = self.bounds if move is None else self.move_bounds.get(move)
+        if value is None and bounds:
+            return describe_bounds(self.position.game, bounds, tokens)
+        return describe_value(self.position.game, value, tokens)
 
     def _repr_html_(self) -> str:
         """For notebooks: the board with its best moves marked, beside the value of each move."""
@@ -56,15 +68,13 @@ class Evaluation(NamedTuple):
         best = {move for move in moves if self.value and moves[move] == self.value} | {self.best}
         cells = (landing_cell(game, position.filled, move) for move in best if move is not None)
         turn = "The game is over" if position.is_over else f"{position.to_move} to move"
-        lines = [f"<b>{game}. {turn}: {describe_value(game, self.value)}.</b>"]
+        lines = [f"<b>{game}. {turn}: {self.describe()}.</b>"]
         lines += (
-            f"{format_move(move)}: {describe_value(game, after)}" + " (best)" * (move in best)
-            for move, after in moves.items()
+            f"{format_move(move)}: {self.describe(move)}" + " (best)" * (move in best)
+            for move in moves
         )
-        style, picture = (
-            "display: flex; gap: 1em; align-items: flex-start",
-            position.to_svg(sum(cells)),
-        )
+        style = "display: flex; gap: 1em; align-items: flex-start"
+        picture = position.to_svg(sum(cells))
         return f'<div style="{style}">{picture}<div>{"<br>".join(lines)}</div></div>'
 
 
@@ -72,7 +82,8 @@ class Evaluator:
     """Answers exactly or not at all. It remembers its searches, so keep one for many calls.
 
     A table or book that cannot be used is a TableError. With `on_notice`, that is told of
-    it instead, and search takes over. `books` opens the book of a game.
+    it instead, and search takes over. `memory` is the bytes of a search's transposition table,
+    and `books` opens the book of a game.
     """
 
     def __init__(
@@ -81,11 +92,17 @@ class Evaluator:
         *,
         tables: bool = True,
         jobs: int | None = None,
+        memory: int | None = None,
         on_notice: OnNotice | None = None,
         books: Books = shipped_book,
     ) -> None:
         self.db, self._use_tables, self._on_notice = db and table_folder(db), tables, on_notice
-        self._jobs = job_count(jobs)
+        self.jobs = job_count(jobs)
+        self._memory = None if memory is None else whole_number("memory", memory, least=1)
+        if self._memory and self._memory > (most := usable_memory()):
+            raise refusal(
+                "memory", f"within this machine's {format_bytes(most)}", format_bytes(self._memory)
+            )
         self._openers: dict[Source, Callable[[Game], Table | None]] = {
             "table": lru_cache(KEPT_TABLES)(self._open_table),
             "book": lru_cache(KEPT_TABLES)(books),
@@ -100,29 +117,57 @@ class Evaluator:
         deadline = Deadline(None if time_ms is None else milliseconds(time_ms))
         return self.evaluate_until(as_position(position), deadline, moves=moves)
 
-    def evaluate_until(self, position: Position, deadline: Deadline, *, moves: bool) -> Evaluation:
-        values: dict[Move, Value | None] = dict.fromkeys(position.moves() if moves else ())
-        value, best = None, None
+    def evaluate_until(
+        self, position: Position, deadline: Deadline, *, moves: bool, plies: bool = True
+    ) -> Evaluation:
+        """Without `plies` it searches only for who wins, and each value's plies mean nothing."""
+        reach = MAX_MERIT if plies else 1
+        value = best = bounds = None
         source: Source = "search"
-        with suppress(OutOfTime):
-            merit, cell, source = self.solve(position, deadline)
-            value = position.value_of(merit)
-            best = position.move_into(cell) if cell else None
+        known: dict[Move, tuple[Merit, Merit]] = {}  # The least and the most that a move is worth.
+        try:
+            merit, cell, source = self.solve(position, deadline, reach)
+            value, best = position.value_of(merit), position.move_into(cell) if cell else None
+            known = dict.fromkeys(position.moves(), (-MAX_MERIT, merit if plies else MAX_MERIT))
+        except Unfinished as proven:
+            bounds = position.bounds_of(proven.low, proven.high)
+            for cell, high in proven.ceilings.items():
+                low = proven.low if cell == proven.best else -MAX_MERIT
+                known[position.move_into(cell)] = low, high
+        values: dict[Move, Value | None] = dict.fromkeys(position.moves() if moves else ())
+        move_bounds = {}
         for move in values:
-            with suppress(OutOfTime):  # Even then, the rules or a table may know the next move.
-                if move == best:
-                    values[move] = value
-                else:
-                    values[move] = position.value_of(
-                        -self.solve(position.play(move), deadline).merit
-                    )
-        return Evaluation(position, value, best, source, values)
+            try:  # Even after the deadline, the rules or a table may know the next position.
+                is_best = move == best
+                merit = 0 if is_best else -self.merit(position.play(move), deadline, reach)
+                values[move] = value if is_best else position.value_of(merit)
+            except Unfinished as proven:
+                low, high = known[move]
+                move_bounds[move] = position.bounds_of(
+                    max(low, -proven.high), min(high, -proven.low)
+                )
+        return Evaluation(position, value, best, source, values, bounds, move_bounds)
 
-    def solve(self, position: Position, deadline: Deadline) -> Solution:
-        """Raises OutOfTime."""
+    def solve(self, position: Position, deadline: Deadline, reach: Merit = MAX_MERIT) -> Solution:
+        """Raises Unfinished. A search does not tell merits beyond `reach` apart."""
         return self._known(position, deadline) or Solution(
-            *self._search(position.game, deadline).solve(position, deadline), "search"
+            *self._search(position.game, deadline).solve(position, deadline, reach), "search"
         )
+
+    def merit(self, position: Position, deadline: Deadline, reach: Merit = MAX_MERIT) -> Merit:
+        """`solve`, which is quicker when it needs no best move."""
+        if known := self._known(position, deadline):
+            return known.merit
+        return self._search(position.game, deadline).merit(position, deadline, reach)
+
+    def best_line(self, position: Position, deadline: Deadline) -> list[Move]:
+        """The moves of best play to the end of the game, or as far as they are proven in time."""
+        line = []
+        with suppress(OutOfTime):
+            while not position.is_over:
+                line.append(position.move_into(self.solve(position, deadline).cell))
+                position = position.play(line[-1])
+        return line
 
     def best_moves(self, position: Position, deadline: Deadline) -> list[Move]:
         """All the moves that keep the position's value. Raises OutOfTime."""
@@ -138,42 +183,57 @@ class Evaluator:
 
     def prepare(self, game: Game) -> bool:
         """Load what this game will need, so that no clock pays for it. True if that is search."""
-        for source, stored in _stores_of(Position(game)):
-            with self._forgiving(source, stored):
-                if table := self._open(source, stored):
-                    table.check()  # Damage found in mid-game would mean searching on the clock.
-                    if table.about["complete"]:
-                        return False
-        self._search(game, Deadline())
+        for source, table in self.stores(game, Position(game).empties):
+            with self.forgiving(source, game):
+                table.check()  # Damage found in mid-game would mean searching on the clock.
+                if table.about["complete"]:
+                    return False
+        self.search_for(game)
         return True
+
+    def stores(self, game: Game, empties: int) -> Iterator[tuple[Source, Table]]:
+        """The table, then the book, that may hold a position with so many empty cells."""
+        in_book = game.book and empties >= game.book.least_empties
+        sources: tuple[Source, ...] = ("table", "book") if in_book else ("table",)
+        for source in sources if self._use_tables else ():
+            table, stored = None, _stored_under(source, game)
+            if (source, stored) not in self._given_up:
+                with self.forgiving(source, game):
+                    table = self._openers[source](stored)
+            if table:
+                yield source, table
+
+    def search_for(self, game: Game) -> "Search":
+        from c3.solver.search.engines import engine_for  # A query from a table has no need of it.
+
+        with _loading:
+            shared = engine_for(game).any_board
+            return self._search_of(usual_game(game.name, game.connect) if shared else game)
 
     def _known(self, position: Position, deadline: Deadline) -> Solution | None:
         game, sides = position.game, position.sides
         merit = rules.settled_merit(game, *sides)
         if merit != UNSETTLED:
             return Solution(merit, rules.settled_cell(game, *sides), "rules")
-        for source, stored in _stores_of(position):
-            with self._forgiving(source, stored):
-                with deadline.paused():
-                    table = self._open(source, stored)
-                if table and table.about["complete"]:
+        with deadline.paused():
+            stores = list(self.stores(game, position.empties))
+        for source, table in stores:
+            with self.forgiving(source, game):
+                if table.about["complete"]:
                     return Solution(*table.entry(position), source)
-                if table and (entry := table.lookup(position)):
+                if entry := table.lookup(position):
                     return Solution(*entry, source)
         return None
 
-    def _open(self, source: Source, game: Game) -> Table | None:
-        usable = self._use_tables and (source, game) not in self._given_up
-        return self._openers[source](game) if usable else None
-
     @contextmanager
-    def _forgiving(self, source: Source, game: Game) -> Iterator[None]:
+    def forgiving(self, source: Source, game: Game) -> Iterator[None]:
+        """Around each use of a store: with `on_notice`, a bad one is given up."""
         try:
             yield
         except TableError as error:
             if self._on_notice is None:
                 raise
-            self._given_up.add((source, game))
+            self._given_up.add((source, _stored_under(source, game)))
             self._on_notice(Notice("searching instead, since ", error))
 
     def _open_table(self, game: Game) -> Table | None:
@@ -183,22 +243,18 @@ class Evaluator:
         return Table(path, game) if path.exists() else None
 
     def _search(self, game: Game, deadline: Deadline) -> "Search":
-        with deadline.paused(), _loading:
-            shared = game.rule_set.one_search
-            return self._search_of(usual_game(game.name, game.connect) if shared else game)
+        with deadline.paused():
+            return self.search_for(game)
 
     def _new_search(self, game: Game) -> "Search":
-        from c3.solver.search.exact import Search  # Loads Numba.
+        from c3.solver.search.exact import Search  # Nor has it of this.
 
-        return Search(game, self._jobs)
+        return Search(game, self.jobs, self._memory)
 
 
-def _stores_of(position: Position) -> Iterator[tuple[Source, Game]]:
-    """Where a position may be stored, and under which game: one book serves every layout."""
-    game = position.game
-    yield "table", game
-    if game.book and position.empties >= game.book.least_empties:
-        yield "book", usual_game(game.name, game.connect)
+def _stored_under(source: Source, game: Game) -> Game:
+    """One book serves every layout."""
+    return usual_game(game.name, game.connect) if source == "book" else game
 
 
 def build_if_tiny(game: Game, db: Folder) -> None:
@@ -260,7 +316,7 @@ def _prove(
     evaluator: Evaluator, position: Position, move: Move | None, deadline: Deadline
 ) -> dict[Move | None, Value]:
     if move is not None:
-        return {move: position.value_of(-evaluator.solve(position.play(move), deadline).merit)}
+        return {move: position.value_of(-evaluator.merit(position.play(move), deadline))}
     merit, cell, _ = evaluator.solve(position, deadline)
     best = [position.move_into(cell)] if cell else []  # It is worth what the position is.
     return dict.fromkeys([None, *best], position.value_of(merit))

@@ -4,12 +4,11 @@ from c3.solver.errors import IllegalPositionError, NotationError, Setting
 from c3.solver.formats import players, shapes
 from c3.solver.formats.marks import COLOURS, Grid, kind_of
 from c3.solver.formats.request import Reading, Settings
-from c3.solver.games.catalogue import CONNECT, TICTACTOE, WALLS, rule_set_named
+from c3.solver.games.catalogue import CONNECT, TICTACTOE, WALLS, RuleSet, rule_set_named
 from c3.solver.games.game import new_game
 from c3.solver.games.legality import require_reachable
 from c3.solver.games.notation import require_size
 from c3.solver.games.position import Position
-from c3.solver.games.rule_set import RuleSet
 
 
 def read_grid(grid: Grid, settings: Settings, by_counts: bool = False) -> Reading:

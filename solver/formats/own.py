@@ -4,9 +4,9 @@ import re
 
 from c3.solver.formats.request import Reading, Settings, Tokens
 from c3.solver.games import notation
+from c3.solver.games.catalogue import MIN_SIDE
 from c3.solver.games.legality import require_reachable
 from c3.solver.games.position import Position
-from c3.solver.games.rule_set import MIN_SIDE
 
 
 def is_grid(text: str) -> bool:

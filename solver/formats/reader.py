@@ -1,6 +1,7 @@
 """The one reader of positions. It loads the general steps only for other notations than c3's."""
 
 import operator
+import re
 import warnings
 from typing import Any, SupportsIndex
 
@@ -10,7 +11,7 @@ from c3.solver.formats.doubts import CONNECT_4, likelier
 from c3.solver.formats.request import Reading, Settings
 from c3.solver.games import notation
 from c3.solver.games.board import Board
-from c3.solver.games.catalogue import RULE_SETS, rule_set_named
+from c3.solver.games.catalogue import RULE_SETS, rules_named
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.system.arguments import refusal
@@ -48,6 +49,9 @@ def read(board: object, settings: Settings) -> Reading:
     A refusal names the settings that lift it, each of which has been tried.
     """
     settings = _tidied(settings)
+    if isinstance(board, str) and re.fullmatch(r"[a-z]+[3-7]?:[.WXO#/]+", board):
+        position = notation.parse(board, settings.game, connect=settings.connect)
+        return Reading(position, position.game.tokens, settings)
     try:
         return _attempt(board, settings)
     except InputError as error:
@@ -86,8 +90,8 @@ def other_readings(board: object, reading: Reading) -> list[Retry]:
 
 def _tidied(settings: Settings) -> Settings:
     if settings.game is not None:
-        name = settings.game.lower()
-        settings = settings._replace(game=rule_set_named(name).name if name else None)
+        rule_set, connect = rules_named(settings.game, settings.connect)
+        settings = settings._replace(game=rule_set.name, connect=connect)
     if layout := settings.layout:
         fixed = layout.name, layout.rows, layout.cols, layout.connect
         given = (mine or its for mine, its in zip(settings[:4], fixed, strict=True))

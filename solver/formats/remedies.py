@@ -9,8 +9,7 @@ from c3.solver.errors import InputError, Retry, Setting
 from c3.solver.formats import own
 from c3.solver.formats.general import tokens_in
 from c3.solver.formats.request import Reading, Settings
-from c3.solver.games.catalogue import CONNECT, MAX_SIDE, RULE_SETS
-from c3.solver.games.rule_set import MIN_SIDE
+from c3.solver.games.catalogue import CONNECT, MAX_SIDE, MIN_SIDE, RULE_SETS
 
 MOST_CHANGES = 3
 MOST_REMEDIES = 4

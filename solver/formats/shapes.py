@@ -6,8 +6,7 @@ from itertools import pairwise
 from c3.solver.errors import NotationError, Setting
 from c3.solver.formats.marks import BLANKS, Grid, is_number
 from c3.solver.formats.request import Settings
-from c3.solver.games.catalogue import MAX_SIDE, RULE_SETS
-from c3.solver.games.rule_set import MIN_SIDE
+from c3.solver.games.catalogue import MAX_SIDE, MIN_SIDE, RULE_SETS
 
 Size = tuple[int, int]
 

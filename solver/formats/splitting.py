@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from c3.solver.formats.marks import EMPTIES, Grid, as_mark
-from c3.solver.games.rule_set import MIN_SIDE
+from c3.solver.games.catalogue import MIN_SIDE
 
 _DELIMITERS = "|\t,;"
 

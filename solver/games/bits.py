@@ -1,6 +1,7 @@
 """Bitboards: sets of cells held in one integer.
 
-Every game uses the same order, a byte to a column, from the bottom up:
+Cells go column by column, from the bottom up, with a spare bit above each column. A game's
+*stride* is the bits to a column. On boards up to 7x7 it is 8, so a column is a byte:
 
      6 14 22 30 38 46 54
      5 13 21 29 37 45 53
@@ -10,8 +11,9 @@ Every game uses the same order, a byte to a column, from the bottom up:
      1  9 17 25 33 41 49
      0  8 16 24 32 40 48
 
-A shift by 1, 8, 9 or 7 steps along a column, a row or a diagonal. The top bit of each byte is
-never a cell, so no line wraps from one column into the next.
+A shift by 1, 8, 9 or 7 then steps along a column, a row or a diagonal. The spare bit is never a
+cell, so no line wraps from one column into the next. A larger board has a stride of its rows plus
+one, and in a kernel it may need two 64-bit words.
 
 These functions run as they are, and also inside compiled kernels.
 """
@@ -19,16 +21,11 @@ These functions run as they are, and also inside compiled kernels.
 from collections.abc import Iterator
 from typing import Any
 
-from c3.solver.games.catalogue import MAX_SIDE
-
 Bitboard = int
 
-STRIDE = 8
-BOTTOM_ROW = 0x01_01_01_01_01_01_01
-DIRECTIONS = (1, STRIDE - 1, STRIDE, STRIDE + 1)
-BEYOND = 1 << 62  # Greater than any bitboard, and still positive in a kernel's signed word.
-assert MAX_SIDE < STRIDE, "a column and its spare bit must fit a byte"
-assert BOTTOM_ROW.bit_count() >= MAX_SIDE and 1 << STRIDE * MAX_SIDE <= BEYOND, "too many columns"
+BYTE = 8
+WORD_BITS = 64
+MAX_BITS = 2 * WORD_BITS
 
 Memory = Any  # What `raw` returns: indexable, without a length or negative indices.
 
@@ -44,6 +41,16 @@ def lowest_index(bits: Bitboard) -> int:
 
 def reverse_bytes(bits: Bitboard) -> Bitboard:
     return int.from_bytes(bits.to_bytes(8, "little"), "big")
+
+
+def low_word(bits: Bitboard) -> int:
+    """The first 64 bits of a kernel's word, which may have 128."""
+    return bits & (1 << WORD_BITS) - 1
+
+
+def top_word(bits: Bitboard) -> int:
+    """The last 64 bits of a kernel's word. Interpreted, a word has just 64."""
+    return low_word(bits)
 
 
 def raw(array: Any) -> Memory:
@@ -77,8 +84,12 @@ def nth_lowest(bits: Bitboard, rank: int) -> Bitboard:
     return lowest(bits)
 
 
-def rectangle(rows: int, cols: int) -> Bitboard:
-    return (BOTTOM_ROW & ((1 << STRIDE * cols) - 1)) * ((1 << rows) - 1)
+def bottom_row(cols: int, stride: int) -> Bitboard:
+    return ((1 << stride * cols) - 1) // ((1 << stride) - 1)
+
+
+def rectangle(rows: int, cols: int, stride: int) -> Bitboard:
+    return bottom_row(cols, stride) * ((1 << rows) - 1)
 
 
 def squeeze(bits: Bitboard, keep: Bitboard) -> int:

@@ -1,14 +1,22 @@
 """A game: its board and which rules apply."""
 
-import operator
 from functools import lru_cache
 from typing import NamedTuple
 
 from c3.solver.errors import InputError
 from c3.solver.games import bits
 from c3.solver.games.bits import Bitboard
-from c3.solver.games.catalogue import BY_RULES, rule_numbers, rule_set_named
-from c3.solver.games.rule_set import MIN_SIDE, BookPlan, RuleSet, Variant
+from c3.solver.games.catalogue import (
+    BY_NUMBER,
+    MIN_SIDE,
+    NUMBERS,
+    BookPlan,
+    Goal,
+    RuleSet,
+    Variant,
+    rules_named,
+)
+from c3.solver.system.arguments import refusal, whole_number
 
 Move = int | tuple[int, int]  # A column, or (row, col) from the top left.
 
@@ -26,11 +34,14 @@ class Game(NamedTuple):
     counts_lines: bool  # Play goes on until the board is full, and every line scores.
     walls: Bitboard
     cells: Bitboard  # Where a token may ever stand.
-    line_loses: bool = False
+    line_loses: bool
+    stride: int  # The bits to a column.
+    bottom: Bitboard  # The lowest bit of every column.
+    number: int  # Of its rule set.
 
     @property
     def rule_set(self) -> RuleSet:
-        return BY_RULES[self.connect, self.gravity, self.counts_lines, self.line_loses]
+        return BY_NUMBER[self.number]
 
     @property
     def variant(self) -> Variant:
@@ -42,12 +53,27 @@ class Game(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The name, with the length of a line where there is a choice: connect4, or walls."""
-        return f"{self.name}{self.connect}" if self.rule_set.has_variants else self.name
+        """One word for the rules: connect4, tictactoe, tictactoe4 or walls."""
+        return self.rule_set.label(self.connect)
 
     @property
     def title(self) -> str:
-        return self.rule_set.title.format(connect=self.connect)
+        """It names the length of a line wherever the board leaves a choice."""
+        title = self.rule_set.title
+        has_choice = self.rule_set.has_variants and max(self[:3]) > MIN_SIDE
+        if has_choice and "{connect}" not in title:
+            title += " ({connect} in a row)"
+        return title.format(connect=self.connect)
+
+    @property
+    def is_small(self) -> bool:
+        """Up to 7x7. Only such a board can have a table."""
+        return max(self.rows, self.cols) < bits.BYTE
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether a bitboard needs two words."""
+        return self.stride * self.cols > bits.WORD_BITS
 
     @property
     def tokens(self) -> tuple[str, str]:
@@ -66,10 +92,14 @@ class Game(NamedTuple):
         return {self.connect, *lengths} == {self.rule_set.usual_connect}
 
     def bit(self, row: int, col: int) -> Bitboard:
-        return 1 << (bits.STRIDE * col + self.rows - 1 - row)
+        return 1 << (self.stride * col + self.rows - 1 - row)
 
     def with_walls(self, walls: Bitboard) -> "Game":
-        return new_game(self.name, self.rows, self.cols, self.connect, walls)
+        if walls and not self.rule_set.allows_walls:
+            raise InputError(f"a {self.name.capitalize()} board has no walls")
+        if not (cells := (self.cells | self.walls) & ~walls):
+            raise InputError("a board needs at least one cell without a wall")
+        return self._replace(walls=walls, cells=cells)
 
     def __str__(self) -> str:
         walls = bits.count(self.walls)
@@ -78,46 +108,81 @@ class Game(NamedTuple):
 
 
 def new_game(
-    name: str = "connect", rows: int = 3, cols: int = 3, connect: int = 3, walls: Bitboard = 0
+    name: str = "connect",
+    rows: int | None = None,
+    cols: int | None = None,
+    connect: int | None = None,
+    walls: Bitboard = 0,
 ) -> Game:
-    """A game of the catalogue, refused if the board is outside its limits."""
-    rows, cols, connect = map(operator.index, (rows, cols, connect))  # NumPy's would overflow.
-    rule_set = rule_set_named(name)
-    longest = rule_set.max_side
-    if not (MIN_SIDE <= rows <= longest and MIN_SIDE <= cols <= longest):
-        raise InputError(
-            f"a {name} board has {MIN_SIDE} to {longest} rows and columns, not {rows}x{cols}"
-        )
-    if connect not in rule_set.variants:
-        lengths = " or ".join(map(str, rule_set.variants))
-        raise InputError(f"a line in {name} is {lengths} long, not {connect}")
-    if walls and not rule_set.allows_walls:
-        raise InputError(f"a {name.capitalize()} board has no walls")
-    cells = bits.rectangle(rows, cols) & ~walls
-    if not cells:
-        raise InputError("a board needs at least one cell without a wall")
-    _, gravity, counts_lines, line_loses = rule_numbers(rule_set, connect)
-    return Game(rows, cols, connect, gravity, counts_lines, walls, cells, line_loses)
+    """A game by its name or label. With lines of 3 it is 3x3, and otherwise of its usual size."""
+    if rules_named(name, connect)[1] in (None, 3):
+        rows, cols = (MIN_SIDE if side is None else side for side in (rows, cols))
+    game = usual_game(name, connect, rows, cols)
+    return game.with_walls(walls) if walls else game
 
 
 def usual_game(
     name: str, connect: int | None = None, rows: int | None = None, cols: int | None = None
 ) -> Game:
-    """A game without walls, in which whatever is not given is as usual."""
-    rule_set = rule_set_named(name)
-    connect = rule_set.usual_connect if connect is None else connect
-    # For a length that the game lacks, any size will do: `new_game` refuses it.
-    variant = rule_set.variants.get(connect) or rule_set.variants[rule_set.usual_connect]
-    usual_rows, usual_cols = variant.usual_size
-    return new_game(
-        name, usual_rows if rows is None else rows, usual_cols if cols is None else cols, connect
+    """A game without walls, by its name or label. Whatever is not given is as usual."""
+    rule_set, line = rules_named(name, connect)
+    line = rule_set.usual_connect if line is None else whole_number("connect", line)
+    if line not in rule_set.variants:
+        lengths = " to ".join(map(str, sorted({min(rule_set.variants), max(rule_set.variants)})))
+        raise InputError(f"a line in {rule_set.name} is {lengths} long, not {line}")
+    usual_rows, usual_cols = rule_set.variants[line].usual_size
+    rows = usual_rows if rows is None else whole_number("rows", rows)
+    cols = usual_cols if cols is None else whole_number("cols", cols)
+    if not (MIN_SIDE <= rows <= rule_set.max_side and MIN_SIDE <= cols <= rule_set.max_side):
+        sides = f"{MIN_SIDE} to {rule_set.max_side} rows and columns"
+        raise InputError(f"a {rule_set.name} board has {sides}, not {rows}x{cols}")
+    stride = bits.BYTE if max(rows, cols) < bits.BYTE else rows + 1
+    if stride * cols > bits.MAX_BITS:
+        most = bits.MAX_BITS // stride
+        raise InputError(f"a board of {rows} rows has at most {most} columns, not {cols}")
+    return Game(
+        rows,
+        cols,
+        line,
+        gravity=rule_set.gravity,
+        counts_lines=rule_set.goal is Goal.MOST_LINES,
+        walls=0,
+        cells=bits.rectangle(rows, cols, stride),
+        line_loses=rule_set.goal is Goal.LINE_LOSES,
+        stride=stride,
+        bottom=bits.bottom_row(cols, stride),
+        number=NUMBERS[rule_set.name],
     )
+
+
+def as_game(game: object) -> Game:
+    """A public call's argument: a `Game`, or a name or label for its usual board."""
+    if not isinstance(game, Game | str):
+        raise refusal("game", "a Game or its name", game)
+    return game if isinstance(game, Game) else usual_game(game)
+
+
+def with_constants(game: Game, stride: int, connect: int) -> Game:
+    """The same game. A kernel passes constants here, and the compiler folds them into its code."""
+    return Game(
+        game.rows, game.cols, connect, game.gravity, game.counts_lines, game.walls, game.cells,
+        game.line_loses, stride, game.bottom, game.number,
+    )  # fmt: skip
+
+
+def with_cells(game: Game, cells: Bitboard) -> Game:
+    """`Game.with_walls`, for a kernel."""
+    walls = (game.cells | game.walls) ^ cells
+    return Game(
+        game.rows, game.cols, game.connect, game.gravity, game.counts_lines, walls, cells,
+        game.line_loses, game.stride, game.bottom, game.number,
+    )  # fmt: skip
 
 
 @lru_cache(maxsize=256)
 def move_targets(game: Game) -> dict[Move, Bitboard]:
     """Each move, in reading order, with the cells where it can put a token."""
     if game.rule_set.moves_are_columns:
-        column = bits.rectangle(game.rows, 1)
-        return {col: column << bits.STRIDE * col for col in range(game.cols)}
+        column = (1 << game.rows) - 1
+        return {col: column << game.stride * col for col in range(game.cols)}
     return {(row, col): game.bit(row, col) for row in range(game.rows) for col in range(game.cols)}

@@ -1,38 +1,59 @@
-"""Whether a game can reach a position, and if not, why."""
+"""Whether a game can reach a position, and if not, why. `obstacle` also runs compiled."""
 
 from c3.solver.errors import IllegalPositionError
-from c3.solver.games import bits, reachability, rules
+from c3.solver.games.bits import Bitboard, count
+from c3.solver.games.catalogue import Goal
+from c3.solver.games.game import Game
 from c3.solver.games.position import Position, coordinates
-from c3.solver.games.rule_set import Goal
+from c3.solver.games.rules import can_unplay, floating, has_line
+
+NO_OBSTACLE, ON_A_WALL, FLOATING, OUT_OF_TURN, ALREADY_OVER, NO_ORDER = range(6)
+
+
+def obstacle(game: Game, first: Bitboard, second: Bitboard, dead_ends: set[Bitboard]) -> int:
+    """The first obstacle that applies. `dead_ends` is working memory."""
+    filled, lead = first | second, count(first) - count(second)
+    if filled & ~game.cells:
+        return ON_A_WALL
+    if floating(game, filled):
+        return FLOATING
+    if lead < 0 or lead > 1:
+        return OUT_OF_TURN
+    if game.counts_lines:
+        return NO_OBSTACLE
+    if has_line(game, second if lead else first):
+        return ALREADY_OVER
+    if dead_ends:
+        dead_ends.clear()
+    return NO_OBSTACLE if can_unplay(game, first, second, dead_ends) else NO_ORDER
 
 
 def require_reachable(position: Position, tokens: tuple[str, str] | None = None) -> None:
-    if obstacle := reachability.obstacle(*position, set()):
-        cause = _in_words(position, obstacle, tokens or position.game.tokens)
+    if found := obstacle(*position, set()):
+        cause = _in_words(position, found, tokens or position.game.tokens)
         raise IllegalPositionError(f"impossible in {position.game.title}: {cause}")
 
 
-def _in_words(position: Position, obstacle: int, tokens: tuple[str, str]) -> str:
+def _in_words(position: Position, found: int, tokens: tuple[str, str]) -> str:
     game, first, second = position
     starter, follower = tokens
     mover, last_player = (follower, starter) if position.ply & 1 else (starter, follower)
-    last_has_line = rules.has_line(game, position.sides[1])
+    last_has_line = has_line(game, position.sides[1])
     ended = "lost" if game.rule_set.goal is Goal.LINE_LOSES else "won"
-    match obstacle:
-        case reachability.ON_A_WALL:
-            return "a token stands on a wall"
-        case reachability.FLOATING:
-            row, col = coordinates(game, rules.floating(game, position.filled))
-            return f"the token at {row},{col} (row,col) floats above an empty cell"
-        case reachability.OUT_OF_TURN:
-            return (
-                f"{starter} has {bits.count(first)} and {follower} has {bits.count(second)} "
-                f"tokens, but {starter} moves first and turns alternate"
-            )
-        case reachability.ALREADY_OVER if last_has_line:
-            return "both players have a line, but the first line ends the game"
-        case reachability.ALREADY_OVER:
-            return f"{mover} had already {ended} before the last move"
-        case reachability.NO_ORDER if last_has_line:
-            return f"no order of moves gives it without {last_player} having already {ended}"
+    if found == ON_A_WALL:
+        return "a token stands on a wall"
+    if found == FLOATING:
+        row, col = coordinates(game, floating(game, position.filled))
+        return f"the token at {row},{col} (row,col) floats above an empty cell"
+    if found == OUT_OF_TURN:
+        return (
+            f"{starter} has {count(first)} and {follower} has {count(second)} "
+            f"tokens, but {starter} moves first and turns alternate"
+        )
+    if found == ALREADY_OVER and last_has_line:
+        return "both players have a line, but the first line ends the game"
+    if found == ALREADY_OVER:
+        return f"{mover} had already {ended} before the last move"
+    if last_has_line:
+        return f"no order of moves gives it without {last_player} having already {ended}"
     return f"no order of moves gives it, since {starter} moves first and turns alternate"

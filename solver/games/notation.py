@@ -3,15 +3,21 @@
 import re
 
 from c3.solver.errors import IllegalMoveError, NotationError, Setting, quoted
-from c3.solver.games.catalogue import CONNECT, MAX_SIDE, RULE_SETS, TICTACTOE, WALLS, rule_set_named
+from c3.solver.games.catalogue import (
+    CONNECT,
+    RULE_SETS,
+    TICTACTOE,
+    WALLS,
+    RuleSet,
+    rule_set_named,
+    rules_named,
+)
 from c3.solver.games.game import Game, Move, new_game, usual_game
 from c3.solver.games.legality import require_reachable
 from c3.solver.games.position import Position
-from c3.solver.games.rule_set import RuleSet
 
 MAX_POSITION_LENGTH = 1000
 MAX_ITEM_LENGTH = 1 << 16  # One position or game record in a file.
-assert MAX_SIDE <= 9, "a list of columns has a digit to a move"
 
 _SEPARATORS = ",; \t"
 _MOVE_LIST = re.compile(f"[0-9{_SEPARATORS}]*")
@@ -32,7 +38,12 @@ def parse(
     """Read c3's own notation, as c3 stores and sends it. What users bring goes to `reading`."""
     if len(text) > MAX_POSITION_LENGTH:
         raise NotationError(f"a position has at most {MAX_POSITION_LENGTH} characters")
-    text, game = bare(text), game and game.lower()
+    label, _, text = bare(text).rpartition(":")
+    for word in filter(None, (game, label)):
+        rule_set, connect = rules_named(word, connect)
+        if game and rule_set is not rule_set_named(game):
+            raise NotationError(f"the position is {label}, which ", Setting("game"), " contradicts")
+        game = rule_set.name
     if is_move_list(text):
         name = CONNECT.name if game is None else game
         if name not in RULE_SETS or not RULE_SETS[name].moves_are_columns:

@@ -9,9 +9,8 @@ from c3.solver.errors import IllegalMoveError, quoted
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game, Move, move_targets
-from c3.solver.games.layouts import standard_form
 from c3.solver.games.rules import Merit
-from c3.solver.games.symmetry import representative
+from c3.solver.games.symmetry import representative, standard_form
 
 if TYPE_CHECKING:
     import numpy as np
@@ -23,6 +22,13 @@ class Value(NamedTuple):
 
     score: int  # The first player's: +1, 0 or -1, or the final margin in walls.
     plies: int  # The moves left.
+
+
+class Bounds(NamedTuple):
+    """The least and the most that the first player's score can be, as far as is proven."""
+
+    low: int
+    high: int
 
 
 class Position(NamedTuple):
@@ -93,7 +99,18 @@ class Position(NamedTuple):
 
     def value_of(self, merit: Merit) -> Value:
         """What a merit means in this position."""
-        return Value(*rules.score_and_plies(self.game, merit, self.ply))
+        return Value(*rules.score_and_plies(self.game, merit, self.ply, self.empties))
+
+    def merit_of(self, value: Value) -> Merit:
+        """The opposite of `value_of`."""
+        lead = -value.score if self.ply & 1 else value.score
+        return lead if self.game.rule_set.has_margin else lead * (self.empties + 1 - value.plies)
+
+    def bounds_of(self, low: Merit, high: Merit) -> Bounds:
+        """What bounds on the merit say of the score."""
+        lines = rules.count_lines(self.game, self.game.cells)
+        scores = (self.value_of(merit).score for merit in (low, high))
+        return Bounds(*sorted(max(-lines, min(score, lines)) for score in scores))
 
     def cells(self, tokens: Sequence[str] | None = None) -> list[list[str]]:
         """The rows from the top, as marks: a dot, W, or one of two tokens."""
@@ -117,9 +134,13 @@ class Position(NamedTuple):
     def __str__(self) -> str:
         return "/".join(map("".join, self.cells()))
 
+    @property
+    def labelled(self) -> str:
+        """The grid after its game's label, which reads back as the same game with no flag."""
+        return f"{self.game.label}:{self}"
+
     def __repr__(self) -> str:
-        connect = "" if self.game.implies_its_line else f", connect={self.game.connect}"
-        return f"parse({str(self)!r}, game={self.game.name!r}{connect})"
+        return f"parse({self.labelled!r})"
 
     def to_svg(self, highlight: Bitboard = 0, tokens: Sequence[str] | None = None) -> str:
         from c3.solver.svg import draw_grid  # Slow to load, for a query.
@@ -163,5 +184,5 @@ def landing_cell(game: Game, filled: Bitboard, move: Move) -> Bitboard:
 
 def coordinates(game: Game, cells: Bitboard) -> tuple[int, int]:
     """The row and column of the lowest of some cells."""
-    col, height = divmod(bits.lowest_index(cells), bits.STRIDE)
+    col, height = divmod(bits.lowest_index(cells), game.stride)
     return game.rows - 1 - height, col

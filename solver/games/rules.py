@@ -9,21 +9,27 @@ The flags of `Game` get their meaning here.
 
 from typing import Any
 
-from c3.solver.games.bits import BOTTOM_ROW, DIRECTIONS, Bitboard, count, lowest
-from c3.solver.games.catalogue import most
+from c3.solver.games.bits import Bitboard, count, lowest
 from c3.solver.games.game import Game
 
 Merit = int
 
-MAX_MERIT = 50
-UNSETTLED = 127  # Not a merit: the rules alone cannot tell.
-assert most(lambda r: r.max_lines if r.has_margin else r.max_cells) < MAX_MERIT, "merits too large"
-assert MAX_MERIT < UNSETTLED < 1 << 7, "a table holds a merit in a signed byte"
+MAX_MERIT = 120  # Above the cells of any board, and the lines of any walls board.
+UNSETTLED = 127  # Not a merit: the rules alone cannot tell. It fits a table's signed byte.
+
+# Finding an order of moves can take exponential time. A position has a value even if no order
+# gives it, so after this many dead ends it is accepted.
+MAX_DEAD_ENDS = 5000
+
+
+def directions(game: Game) -> tuple[int, int, int, int]:
+    """The shifts that step up a column, then along a diagonal, a row and the other diagonal."""
+    return 1, game.stride - 1, game.stride, game.stride + 1
 
 
 def playable(game: Game, filled: Bitboard) -> Bitboard:
     """The cells that the next token can take."""
-    return game.cells & (filled + BOTTOM_ROW if game.gravity else ~filled)
+    return game.cells & (filled + game.bottom if game.gravity else ~filled)
 
 
 def removable(game: Game, filled: Bitboard) -> Bitboard:
@@ -33,33 +39,47 @@ def removable(game: Game, filled: Bitboard) -> Bitboard:
 
 def floating(game: Game, filled: Bitboard) -> Bitboard:
     """The tokens that would fall."""
-    return filled & ~(filled << 1 | BOTTOM_ROW) if game.gravity else 0
+    return filled & ~(filled << 1 | game.bottom) if game.gravity else 0
 
 
 def line_starts(game: Game, stones: Bitboard, step: int) -> Bitboard:
-    """The first cell of each line within `stones` that runs in one direction."""
-    starts = stones & stones >> step & stones >> 2 * step
-    return starts if game.connect == 3 else starts & stones >> 3 * step
+    """The first cell of each line within `stones` that runs in one direction.
+
+    Runs of 2 overlap to make runs of 3 or 4, and runs of 4 to make the longer ones.
+    """
+    starts = stones & stones >> step
+    starts &= starts >> step * min(game.connect - 2, 2)
+    return starts & starts >> step * max(game.connect - 4, 0)
+
+
+def line_cells(game: Game, starts: Bitboard, step: int) -> Bitboard:
+    """All the cells of the lines that start at some cells."""
+    cells = starts | starts << step
+    cells |= cells << step * min(game.connect - 2, 2)
+    return cells | cells << step * max(game.connect - 4, 0)
 
 
 def has_line(game: Game, stones: Bitboard) -> bool:
     starts = 0
-    for step in DIRECTIONS:
+    for step in directions(game):
         starts |= line_starts(game, stones, step)
     return starts != 0
 
 
 def count_lines(game: Game, stones: Bitboard) -> int:
     lines = 0
-    for step in DIRECTIONS:
+    for step in directions(game):
         lines += count(line_starts(game, stones, step))
     return lines
 
 
 def threats(game: Game, stones: Bitboard) -> Bitboard:
-    """The cells, taken or not, where one more stone would complete a line."""
+    """The cells where one more stone would complete a line. Some of them may be taken."""
     cells = 0
-    for step in DIRECTIONS:
+    for step in directions(game):
+        if game.connect > 4:
+            cells |= gaps_in_long_lines(game, stones, step)
+            continue
         behind, ahead = stones << step, stones >> step
         two_behind, two_ahead = behind & behind << step, ahead & ahead >> step
         if game.connect == 3:
@@ -68,6 +88,15 @@ def threats(game: Game, stones: Bitboard) -> Bitboard:
             cells |= two_behind & (ahead | stones << 3 * step)
             cells |= two_ahead & (behind | stones >> 3 * step)
     return cells & game.cells
+
+
+def gaps_in_long_lines(game: Game, stones: Bitboard, step: int) -> Bitboard:
+    """`threats` in one direction, for any length of line. The short cases above are quicker."""
+    no_gap, one_gap, ahead, board = stones, game.cells, stones, game.cells
+    for _ in range(1, game.connect):  # Both hold the starts of runs, a cell longer each time.
+        ahead, board = ahead >> step, board >> step
+        no_gap, one_gap = no_gap & ahead, one_gap & ahead | no_gap & board
+    return line_cells(game, one_gap, step) & ~stones
 
 
 def winning_cells(game: Game, mover: Bitboard, other: Bitboard) -> Bitboard:
@@ -123,9 +152,9 @@ def settled_cell(game: Game, mover: Bitboard, other: Bitboard) -> Bitboard:
     return 0 if is_over(game, mover, other) else lowest(winning_cells(game, mover, other))
 
 
-def score_and_plies(game: Game, merit: Any, ply: Any) -> tuple[Any, Any]:
-    """What a merit means at a ply. Neither is branched on, so both may be NumPy arrays."""
-    lead, empties = merit * (1 - 2 * (ply & 1)), count(game.cells) - ply
+def score_and_plies(game: Game, merit: Any, ply: Any, empties: Any) -> tuple[Any, Any]:
+    """What a merit means at a ply. No number is branched on, so all may be NumPy arrays."""
+    lead = merit * (1 - 2 * (ply & 1))
     if game.counts_lines:
         return lead, empties
     return (lead > 0) * 1 - (lead < 0), empties - (merit != 0) * (abs(merit) - 1)
@@ -139,7 +168,7 @@ def can_unplay(game: Game, first: Bitboard, second: Bitboard, dead_ends: set[Bit
     filled = start = first | second
     taken = [0]
     tried = 0  # The cell just put back: lower ones at this depth have failed too.
-    while filled:
+    while filled and len(dead_ends) < MAX_DEAD_ENDS:
         last_player = first if count(filled) & 1 else second
         choices = removable(game, filled) & last_player & (-2 * tried if tried else -1)
         if choices:

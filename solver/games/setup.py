@@ -4,10 +4,16 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from c3.solver.errors import InputError, Setting, quoted
-from c3.solver.games.catalogue import CONNECT, TICTACTOE, WALLS, rule_set_named
+from c3.solver.games.catalogue import (
+    CONNECT,
+    TICTACTOE,
+    WALLS,
+    RuleSet,
+    rule_set_named,
+    rules_named,
+)
 from c3.solver.games.game import Game, move_targets, usual_game
 from c3.solver.games.notation import MAX_POSITION_LENGTH, read_grid
-from c3.solver.games.rule_set import RuleSet
 
 if TYPE_CHECKING:
     from random import Random
@@ -47,6 +53,9 @@ def choose_setup(
     """Resolve the settings; `default` is the game when none at all is given."""
     if all(setting is None for setting in (game, rows, cols, connect, layout)):
         game = default
+    if game is not None:
+        named, connect = rules_named(game, connect)
+        game = named.name
     if layout is None:
         board = usual_game(CONNECT.name if game is None else game, connect, rows, cols)
         return Setup(board, board.rule_set.usual_walls if rows is None and cols is None else 0)
@@ -77,8 +86,8 @@ def _drawn(
 def _scattered(
     rule_set: RuleSet, rows: int | None, cols: int | None, connect: int | None, walls: str
 ) -> Setup:
-    """Random walls go on the largest board, unless a side is given."""
-    rows, cols = (rule_set.max_side if side is None else side for side in (rows, cols))
+    """Random walls go on the board of the walls game, unless a side is given."""
+    rows, cols = (WALLS.max_side if side is None else side for side in (rows, cols))
     board = usual_game(rule_set.name, connect, rows, cols)
     most = min(MAX_RANDOM_WALLS, rows * cols - 1)
     if not (re.fullmatch("[0-9]{1,2}", walls) and int(walls) <= most):

@@ -1,7 +1,7 @@
 """A value in words, which always say whose win it is."""
 
 from c3.solver.games.game import Game
-from c3.solver.games.position import Value
+from c3.solver.games.position import Bounds, Value
 
 
 def counted(number: int, noun: str) -> str:
@@ -26,3 +26,19 @@ def describe_value(game: Game, value: Value | None, tokens: tuple[str, str] | No
 
 def sentence(words: str) -> str:
     return f"{words[0].upper()}{words[1:]}."
+
+
+def describe_bounds(game: Game, bounds: Bounds, tokens: tuple[str, str] | None = None) -> str:
+    """For a position whose exact value was not proven in time."""
+    (low, high), (first, second) = bounds, tokens or game.tokens
+    if low == high == 0:
+        return "a draw"
+    if low > 0 or high < 0:
+        winner, margin = (first, low) if low > 0 else (second, -high)
+        if game.rule_set.has_margin:
+            return f"{winner} wins by at least {margin}"
+        return f"{winner} wins, but how soon is not proven"
+    if low == 0 or high == 0:
+        loser, other = (second, first) if low == 0 else (first, second)
+        return f"{loser} cannot win, but whether {other} can is not proven"
+    return describe_value(game, None)

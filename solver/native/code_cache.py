@@ -1,59 +1,57 @@
-"""Machine code, kept between runs under a digest of all that it was made from.
-
-Numba's own cache will not do: it overlooks a change to a helper in another file, and fails on a
-file that was cut short.
-"""
+"""Machine code, kept between runs under a digest of all that it was made from."""
 
 import hashlib
 import os
-import pickle
 import re
-import sys
+import time
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-import numba
 import platformdirs
-from numba.core import caching, compiler, serialize
 
 from c3.solver.system.files import whole_file
 
+UNUSED_SECONDS = 30 * 24 * 3600  # Then a file is deleted. Another version of c3 may still want it.
+
 _PACKAGE = Path(__file__).parents[2]
+_FILE_NAME = re.compile(r"c3\.[\w.<>]+-[0-9a-f]{16}")
 # Parsing whole modules to find these would slow every start.
 _IMPORT = re.compile(r"^ *(?:from (c3[\w.]*) import (\([^)]*\)|.*)|import (c3[\w.]*))", re.M)
 
 
-class CodeCache(caching.NullCache):  # type: ignore[misc]
-    """One kernel's code, a file to each signature. What cannot be read or kept is compiled."""
+def code_path(name: str, sources: Iterable[Path], *settings: object) -> Path:
+    """The name changes with the settings, the sources, and any c3 module that they import."""
+    facts = [settings, *sorted(map(_fingerprint, with_imports(*sources)))]
+    folder = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("c3")
+    return Path(folder, f"{name}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}")
 
-    def __init__(self, name: str, sources: set[Path], options: dict[str, Any]) -> None:
-        self._name = name
-        self._folder = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("c3"))
-        tools = sys.version, numba.__version__, numba.config.OPT, numba.config.BOUNDSCHECK
-        self._origin = _digest([tools, options, *map(_fingerprint, sorted(sources))])
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        try:  # The compressed form ends in a checksum, so damage anywhere shows here.
-            pickled = zlib.decompress(self._path(signature, context).read_bytes())
-        except (OSError, zlib.error):
-            return None
-        return compiler.CompileResult._rebuild(context, *pickle.loads(pickled))
+def read_code(path: Path) -> bytes | None:
+    """None if it is missing or damaged. The compressed form ends in a checksum."""
+    try:
+        code = zlib.decompress(path.read_bytes())
+    except (OSError, zlib.error):
+        return None
+    with suppress(OSError):
+        os.utime(path)  # Marks it as in use.
+    return code
 
-    def save_overload(self, signature: Any, result: Any) -> None:
-        if result.library.has_dynamic_globals:  # Addresses that hold in this process alone.
-            return
-        with suppress(OSError):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with whole_file(self._path(signature, result.target_context)) as file:
-                file.write(zlib.compress(serialize.dumps(result._reduce())))
 
-    def _path(self, signature: Any, context: Any) -> Path:
-        processor = context.codegen().magic_tuple()
-        return self._folder / f"{self._name}-{_digest([self._origin, signature, processor])}"
+def save_code(path: Path, code: bytes) -> None:
+    """Code that cannot be saved is compiled again next time."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with whole_file(path) as file:
+            file.write(zlib.compress(code))
+        for old in path.parent.iterdir():
+            if (
+                _FILE_NAME.fullmatch(old.name)
+                and old.stat().st_mtime < time.time() - UNUSED_SECONDS
+            ):
+                old.unlink()
 
 
 def with_imports(*sources: Path) -> set[Path]:
@@ -71,11 +69,11 @@ def _imports(source: Path) -> list[Path]:
     modules = []
     for package, names, module in _IMPORT.findall(source.read_text(encoding="utf-8")):
         modules += [package or module, *(f"{package}.{name}" for name in re.findall(r"\w+", names))]
-    return [path for module in modules for path in _source_of(module)]
+    return [path for module in modules for path in source_of(module)]
 
 
 @cache
-def _source_of(module: str) -> list[Path]:
+def source_of(module: str) -> list[Path]:
     """Empty for a name that is no module."""
     stem = _PACKAGE.joinpath(*module.split(".")[1:])
     return [path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
@@ -84,7 +82,3 @@ def _source_of(module: str) -> list[Path]:
 @cache
 def _fingerprint(source: Path) -> bytes:
     return hashlib.sha256(source.read_bytes()).digest()
-
-
-def _digest(facts: list[Any]) -> str:
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

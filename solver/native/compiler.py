@@ -2,24 +2,25 @@
 
 import inspect
 import logging
+import pickle
 import sys
 import threading
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
 
+import llvmlite.binding as llvm
 import numba
-from numba.core import event
+from numba.core import caching, compiler, event, serialize
 from numba.extending import register_jitable
 
 from c3.solver.games import bits, rules, symmetry
-from c3.solver.games.game import new_game
-from c3.solver.native import Function, intrinsics
-from c3.solver.native.code_cache import CodeCache, with_imports
-from c3.solver.native.memory import CHECKED
-
-GAME = numba.typeof(new_game())
+from c3.solver.games.game import with_constants
+from c3.solver.native import CHECKED, Function, intrinsics
+from c3.solver.native.code_cache import code_path, read_code, save_code
+from c3.solver.native.intrinsics import WORD, words_at
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "boundscheck": CHECKED}
 
@@ -55,15 +56,64 @@ def shared_kernel(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """A function that compiles on its first call, and runs without Python's global lock."""
     compiled = numba.njit(**_OPTIONS)(function)
-    sources = with_imports(Path(inspect.getfile(function)), Path(__file__))
-    compiled._cache = CodeCache(f"{function.__module__}.{function.__name__}", sources, _OPTIONS)
+    compiled._cache = _KernelCache(function)
     return cast(Function, compiled)
 
 
-def fix_types(compiled: Any, *parameters: Any) -> None:
-    """Compile a kernel that returns an integer now. One that calls itself needs this to cache."""
-    compiled.compile(numba.int64(*parameters))
-    compiled.disable_compile()
+class _KernelCache(caching.NullCache):  # type: ignore[misc]
+    """One kernel's code, a file to each signature.
+
+    Numba's own cache will not do: it overlooks a change to a helper in another file, and fails on
+    a file that was cut short. Numba has no public way to replace it.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__module__}.{function.__name__}"
+        self._sources = Path(inspect.getfile(function)), Path(__file__)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        code = read_code(self._path(signature, context))
+        return code and compiler.CompileResult._rebuild(context, *pickle.loads(code))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if not result.library.has_dynamic_globals:  # Addresses that hold in this process alone.
+            code = serialize.dumps(result._reduce())
+            save_code(self._path(signature, result.target_context), code)
+
+    def _path(self, signature: Any, context: Any) -> Path:
+        tools = sys.version, numba.__version__, numba.config.OPT, numba.config.BOUNDSCHECK
+        processor = context.codegen().magic_tuple()
+        return code_path(self._name, self._sources, tools, _OPTIONS, signature, processor)
+
+
+def object_code(function: Callable[..., int], machine: Any, name: str) -> bytes:
+    """An entry point as an object file, which needs nothing of Numba or Python to run."""
+    _announce()
+    compiled = numba.cfunc(WORD(*[WORD] * 6), error_model="numpy")(_from_addresses(function))
+    module = llvm.parse_assembly(compiled.inspect_llvm())
+    # Once all else is private, LLVM carries the entry point's constants into the recursion.
+    for part in (*module.functions, *module.global_variables):
+        if part.name == compiled.native_name:
+            part.name = name
+        elif not part.is_declaration:
+            part.linkage = "internal"
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    builder.getModulePassManager().run(module, builder)
+    return bytes(machine.emit_object(module))
+
+
+def checked_entry(function: Callable[..., int]) -> Callable[..., int]:
+    return cast(Callable[..., int], numba.njit(**_OPTIONS)(_from_addresses(function)))
+
+
+def _from_addresses(function: Callable[..., int]) -> Callable[..., int]:
+    compiled = numba.njit(**_OPTIONS)(function)
+
+    def call(a: int, a_words: int, b: int, b_words: int, c: int, c_words: int) -> Any:
+        return compiled(words_at(a, a_words), words_at(b, b_words), words_at(c, c_words), b_words)
+
+    return call
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
@@ -85,3 +135,6 @@ def _announce() -> None:
 event.register("numba:compile", _Notice())
 for _module in (bits, rules, symmetry):
     share(_module)
+
+
+helper(with_constants)

@@ -1,25 +1,72 @@
-"""Machine operations that Numba does not offer. They can be called only from compiled code."""
+"""Raw memory, and machine operations that Numba does not offer. Only compiled code calls these.
 
+Raw memory is a bare pointer or, in checked mode, one that knows its length. Whatever touches it
+gets its address from `address_of`, which is where the check is.
+"""
+
+import operator
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic, lower_builtin, models, overload, register_model
 
 from c3.solver.games import bits
-from c3.solver.games.catalogue import RULE_SETS
-from c3.solver.native.memory import Pointer, address_of, new_pointer
+from c3.solver.native import CHECKED
+
+
+class BoundedPointer(types.CPointer):  # type: ignore[misc]
+    """Typed as any pointer is, but held as a pair: the address, and the number of items."""
+
+    def __init__(self, dtype: Any) -> None:
+        super().__init__(dtype)
+        self.name = f"bounded {dtype}*"
+
+
+Pointer = BoundedPointer if CHECKED else types.CPointer
+
+
+def new_pointer(builder: Any, start: Any, length: Any) -> Any:
+    """Emit a `Pointer` to `length` items."""
+    return cgutils.make_anonymous_struct(builder, [start, length]) if CHECKED else start
+
+
+def address_of(builder: Any, pointer: Any, index: Any, items: int = 1) -> Any:
+    """Emit the address of `pointer[index]`, for an access to so many items from there on."""
+    if not CHECKED:
+        return builder.gep(pointer, [index])
+    start, length = cgutils.unpack_tuple(builder, pointer, 2)
+    before = builder.icmp_signed("<", index, index.type(0))
+    beyond = builder.icmp_signed(">", index, builder.sub(length, length.type(items)))
+    with cgutils.if_unlikely(builder, builder.or_(before, beyond)):
+        complaint = "index is out of bounds of raw memory"
+        cpu_target.target_context.call_conv.return_user_exc(builder, IndexError, (complaint,))
+    return builder.gep(start, [index])
+
+
+@register_model(BoundedPointer)
+class _Pair(models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, pointer: Any) -> None:
+        members = [("start", types.CPointer(pointer.dtype)), ("length", types.intp)]
+        super().__init__(manager, pointer, members)
+
+
+@lower_builtin(operator.getitem, BoundedPointer, types.Integer)  # type: ignore[untyped-decorator]
+def _read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.load(address_of(builder, *arguments))
+
+
+@lower_builtin(operator.setitem, BoundedPointer, types.Integer, types.Any)  # type: ignore[untyped-decorator]
+def _write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    pointer, index, value = arguments
+    builder.store(value, address_of(builder, pointer, index))
+
 
 WORD = types.int64
 WORDS = Pointer(WORD)
-
-STACK_WORDS = 32
-assert all(
-    (rule_set.max_side if rule_set.gravity else rule_set.max_cells) <= STACK_WORDS
-    for rule_set in RULE_SETS.values()
-), "a stack array must have a word for each move of a position"
 
 
 def operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -54,6 +101,11 @@ def _reverse_bytes(builder: Any, word: Any) -> Any:
     return builder.bswap(word)
 
 
+@operation(WORD, WORD)
+def _itself(builder: Any, word: Any) -> Any:
+    return word
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _address(context: Any, array: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -70,7 +122,7 @@ def _replace(plain: Callable[..., Any], machine: Any) -> Callable[..., Any]:
         return machine(argument)
 
     compiled.__qualname__ = plain.__name__  # Code from different runs is linked by name.
-    scalar = types.Integer | types.Array  # `lanes` has operations of its own.
+    scalar = types.Integer | types.Array  # `words` has operations of its own.
     overload(plain, strict=False)(lambda kind: compiled if isinstance(kind, scalar) else None)
     return plain
 
@@ -79,6 +131,8 @@ REPLACED = (
     _replace(bits.count, _count),
     _replace(bits.lowest_index, _lowest_index),
     _replace(bits.reverse_bytes, _reverse_bytes),
+    _replace(bits.low_word, _itself),
+    _replace(bits.top_word, _itself),
     _replace(bits.raw, _address),
     bits.where,
 )
@@ -89,15 +143,25 @@ def _where(condition, chosen, otherwise):  # type: ignore[no-untyped-def]
     def where(condition, chosen, otherwise):  # type: ignore[no-untyped-def]
         return chosen if condition else otherwise
 
-    return where if isinstance(condition, types.Boolean) else None
+    is_plain = all(isinstance(kind, types.Integer | types.Boolean) for kind in (chosen, otherwise))
+    return where if is_plain and isinstance(condition, types.Boolean) else None
 
 
-@operation(WORDS)
-def stack_words(builder: Any) -> Any:
-    """STACK_WORDS words that last until the calling function returns."""
-    word = ir.IntType(64)
-    start = cgutils.alloca_once(builder, word, size=STACK_WORDS)
-    return new_pointer(builder, start, word(STACK_WORDS))
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def stack_words(context: Any, count: Any) -> Any:
+    """A constant number of words, which last until the calling function returns."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = ir.IntType(64)
+        start = cgutils.alloca_once(builder, word, size=count.literal_value)
+        return new_pointer(builder, start, word(count.literal_value))
+
+    return WORDS(count), generate
+
+
+@operation(WORDS, WORD, WORD)
+def words_at(builder: Any, address: Any, length: Any) -> Any:
+    return new_pointer(builder, builder.inttoptr(address, address.type.as_pointer()), length)
 
 
 @operation(WORD, WORDS, WORD)

@@ -18,6 +18,16 @@ class OutOfTime(Exception):
     """The deadline came before the proof."""
 
 
+class Unfinished(OutOfTime):
+    """With all that a search had proven by then. Merits are the mover's."""
+
+    def __init__(self, low: int, best: int, ceilings: dict[int, int]) -> None:
+        self.low = low  # The position is worth at least this.
+        self.best = best  # A cell that is known to reach `low`, or 0.
+        self.ceilings = ceilings  # The most that each playable cell can be worth.
+        self.high = max(ceilings.values())
+
+
 class Deadline:
     """A time to stop, and optionally another reason to: `abandoned`, asked now and then."""
 

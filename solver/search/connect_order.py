@@ -2,14 +2,13 @@
 
 Each weight is a pair: for the player who faces an even number of empty cells and so is left with
 the odd rows, then for the other. They were fitted to node counts on random Connect 4 middle games.
+These functions run interpreted or compiled, and `weigh_tactics` also on lanes.
 """
 
-from c3.solver.games.bits import STRIDE, Bitboard, Memory, count, lowest, where
+from c3.solver.games.bits import Bitboard, Memory, count, lowest, lowest_index, where
 from c3.solver.games.game import Game
 from c3.solver.games.rules import line_starts, playable, threats
-from c3.solver.native.compiler import helper
-from c3.solver.native.lanes import Lanes, gather, lane_numbers
-from c3.solver.search.follow_up import ACROSS, above, upper_rows
+from c3.solver.search.follow_up import above, across, upper_rows
 
 FORCING = (680, 485)  # The opponent has one reply, so the move is cheap to try.
 UNDERMINING = (-590, -560)  # It lets the opponent up to a threat of ours.
@@ -18,7 +17,7 @@ PER_THREAT = (175, 70)  # One that no threat of the opponent lies just beneath.
 PER_LOWEST_THREAT = (165, 150)  # More again, if none at all lies beneath it.
 PER_OPEN_RIVAL_LINE = (-21, -8)
 PER_OWN_ODD_LINE = (18, -4)  # A line that lacks only odd rows.
-PER_HALF_COLUMN_OFF_CENTRE = (-60, -36)
+AT_THE_EDGE = (-420, -252)  # Nothing in the centre, and in proportion between.
 PER_ROW_UP = (13, 18)
 ON_UPPER_ROW = (27, 63)
 
@@ -28,30 +27,26 @@ HISTORY_SHIFT = 4  # Each result moves it a sixteenth of the way.
 HISTORY_WEIGHT_SHIFT = 3
 
 
-@helper
-def count_lines_across(game: Game, cells: Lanes) -> Lanes:
+def count_lines_across(game: Game, cells: Bitboard) -> int:
     lines = 0
-    for step in ACROSS:
+    for step in across(game):
         lines += count(line_starts(game, cells, step))
     return lines
 
 
-@helper
 def for_side(weights: tuple[int, int], empty: Bitboard) -> int:
     return where(count(empty) & 1 == 0, weights[0], weights[1])
 
 
-@helper
-def weigh_moves(
-    game: Game, mover: Bitboard, filled: Bitboard, danger: Bitboard, cell: Lanes, own: Lanes
-) -> Lanes:
-    """How promising each cell is. `own` is the mover's threats once it is played."""
+def weigh_tactics(
+    game: Game, mover: Bitboard, filled: Bitboard, danger: Bitboard, cell: Bitboard, own: Bitboard
+) -> int:
+    """What a move does to threats and lines. `own` is the mover's threats once it is played."""
     empty, stones = game.cells ^ filled, mover | cell
     urgent = own & playable(game, filled | cell)
     usable = own & ~urgent & ~(danger << 1)
     undermines = (threats(game, mover) & empty) >> 1 & cell != 0
     with_odd_rows = stones | empty & ~upper_rows(game)
-    off_centre = 2 * lane_numbers() + 1 - game.cols
     return (
         where(urgent != 0, for_side(FORCING, empty), 0)
         + where(undermines, for_side(UNDERMINING, empty), 0)
@@ -60,25 +55,32 @@ def weigh_moves(
         + for_side(PER_LOWEST_THREAT, empty) * count(usable & ~above(game, usable | danger))
         + for_side(PER_OPEN_RIVAL_LINE, empty) * count_lines_across(game, game.cells ^ stones)
         + for_side(PER_OWN_ODD_LINE, empty) * count_lines_across(game, with_odd_rows)
-        + for_side(PER_HALF_COLUMN_OFF_CENTRE, empty)
-        * where(off_centre < 0, -off_centre, off_centre)
-        + for_side(PER_ROW_UP, empty) * (count(cell - 1) & STRIDE - 1)
-        + where(cell & upper_rows(game) != 0, for_side(ON_UPPER_ROW, empty), 0)
     )
 
 
-@helper
-def weigh_history(table: Memory, history: int, cell: Lanes) -> Lanes:
-    means = gather(table, history + (count(cell - 1) & 63))
-    return (means + HISTORY_RANGE) >> HISTORY_WEIGHT_SHIFT
+def weigh_place(game: Game, empty: Bitboard, index: int) -> int:
+    """Where a cell lies, by the index of its bit."""
+    col, height = index // game.stride, index % game.stride
+    return (
+        for_side(AT_THE_EDGE, empty) // game.cols * abs(2 * col + 1 - game.cols)
+        + for_side(PER_ROW_UP, empty) * height
+        + for_side(ON_UPPER_ROW, empty) * ((game.rows - height) & 1)
+    )
 
 
-@helper
+def weigh_first_move(game: Game, mover: Bitboard, other: Bitboard, cell: Bitboard) -> int:
+    """The kernel's order, for a move at the root. There is no history yet."""
+    filled = mover | other
+    danger, own = threats(game, other) & ~filled, threats(game, mover | cell) & ~(filled | cell)
+    place = weigh_place(game, game.cells ^ filled, lowest_index(cell))
+    return place + weigh_tactics(game, mover, filled, danger, cell, own)
+
+
 def learn(table: Memory, history: int, refutation: Bitboard, failures: Bitboard) -> None:
     """Note a cell that reached beta after others had not."""
     cells = failures | refutation
     while cells:
-        at = history + count(lowest(cells) - 1)
+        at = history + lowest_index(cells)
         goal = HISTORY_RANGE if lowest(cells) == refutation else -HISTORY_RANGE
         table[at] += (goal - table[at]) >> HISTORY_SHIFT
         cells &= cells - 1

@@ -6,13 +6,13 @@ thread whose question a teammate has answered drops it. Marks only steer: result
 table alone.
 """
 
-from c3.solver.games.bits import Memory
-from c3.solver.games.catalogue import CONNECT
-from c3.solver.games.rules import Merit
+from c3.solver.games.bits import Memory, top_word
+from c3.solver.games.rules import MAX_MERIT, Merit
 from c3.solver.native.compiler import helper
 from c3.solver.native.intrinsics import atomic_load, atomic_store
+from c3.solver.native.words import get, get_whole, put, words_in
+from c3.solver.search.calls import METER_WORDS, STOPPED, TEAM
 from c3.solver.search.connect_table import ENDGAME_EMPTIES, MARK_BITS, bounds_in, top_bits
-from c3.solver.search.kernel_tools import METER_WORDS, STOPPED, TEAM
 
 LEAST_SHARED_EMPTIES = 20  # A smaller tree is searched sooner than it is shared out.
 assert LEAST_SHARED_EMPTIES > ENDGAME_EMPTIES, "teammates must see each other's entries"
@@ -20,8 +20,8 @@ assert LEAST_SHARED_EMPTIES > ENDGAME_EMPTIES, "teammates must see each other's 
 # In a thread's meter: the node that a teammate has settled, by its empty cells, with its merit;
 # and the path from the root, as the hash, slot and beta of the node with so many empty cells.
 OVERTAKEN_AT, OVERTAKEN_MERIT, PATH = range(TEAM + 1, TEAM + 4)
-HASH, SLOT, BETA, STEP_WORDS = range(4)
-assert PATH + STEP_WORDS * (CONNECT.max_cells + 2 - LEAST_SHARED_EMPTIES) <= METER_WORDS
+HASH, _, SLOT, BETA, STEP_WORDS = range(5)  # A wide hash takes two words.
+assert PATH + STEP_WORDS * (MAX_MERIT - LEAST_SHARED_EMPTIES) <= METER_WORDS
 
 
 @helper
@@ -35,8 +35,9 @@ def enter(table: Memory, meter: Memory, hashed: int, slot: int, empties: int, be
     if meter[TEAM] == 1 or empties < LEAST_SHARED_EMPTIES:
         return False
     step = step_of(empties)
-    meter[step + HASH], meter[step + SLOT], meter[step + BETA] = hashed, slot, beta
-    atomic_store(table, top_bits(hashed, MARK_BITS), hashed)
+    put(meter, (step + HASH) // words_in(hashed), hashed)
+    meter[step + SLOT], meter[step + BETA] = slot, beta
+    atomic_store(table, top_bits(hashed, MARK_BITS), top_word(hashed))
     return True
 
 
@@ -47,15 +48,16 @@ def leave(table: Memory, hashed: int) -> None:
 
 @helper
 def is_taken(table: Memory, hashed: int) -> bool:
-    return bool(atomic_load(table, top_bits(hashed, MARK_BITS)) == hashed)
+    return bool(atomic_load(table, top_bits(hashed, MARK_BITS)) == top_word(hashed))
 
 
 @helper
-def overtaken(table: Memory, meter: Memory, empties: int) -> bool:
+def overtaken(table: Memory, meter: Memory, hashed: int, empties: int) -> bool:
     """Whether the table now settles a node of the path. The highest is noted in the meter."""
     step = step_of(empties)
     while meter[step + SLOT]:
-        lower, upper = bounds_in(atomic_load(table, meter[step + SLOT]), meter[step + HASH])
+        hashed = get(meter, (step + HASH) // words_in(hashed), hashed)
+        lower, upper = bounds_in(get_whole(table, meter[step + SLOT], hashed), hashed)
         beta = meter[step + BETA]
         if lower >= beta or upper < beta:
             meter[OVERTAKEN_AT] = empties

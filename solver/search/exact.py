@@ -1,5 +1,6 @@
 """Exact search: the top ply, shared among threads, over a kernel that answers yes or no."""
 
+import ctypes
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -7,69 +8,120 @@ from contextlib import closing, contextmanager
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game
-from c3.solver.games.layouts import standard_form
 from c3.solver.games.position import Position
 from c3.solver.games.rules import MAX_MERIT, UNSETTLED, Merit
-from c3.solver.games.symmetry import smallest_image
-from c3.solver.search.clock import Deadline
-from c3.solver.search.engine import Engine, engine_for
-from c3.solver.search.kernel_tools import LIMIT, NODES, STOPPED, new_meter, new_table
-from c3.store.arrays import Array
+from c3.solver.games.symmetry import smallest_image, standard_form
+from c3.solver.search.calls import (
+    HEADER_WORDS,
+    HIGH,
+    LIMIT,
+    LOW,
+    NODES,
+    STOPPED,
+    WORD_BYTES,
+    Kernel,
+    Words,
+    new_meter,
+    new_request,
+    task,
+)
+from c3.solver.search.clock import Deadline, OutOfTime, Unfinished
+from c3.solver.search.engines import engine_for, next_question
 
-Bound = Callable[[Bitboard, Array], Merit]  # Searches a move, under a meter.
+Bound = Callable[[Bitboard, Words], Merit]  # Searches a move, under a meter.
 
-# A smaller search is not worth handing to a thread: it takes about a millisecond.
-INLINE_NODES = 30_000
+# A smaller search is not worth handing to a thread: it takes a millisecond or two.
+INLINE_NODES = 10_000
 TEAM_INLINE_NODES = 1_000  # A team waits until then.
+LATE_NODES = 200  # After the deadline: enough to see what the table knows, and a quick end.
 
 
 class Search:
-    """Searches one game, or any walls layout, and keeps what it learns. Threads may share it.
+    """Searches one game, and keeps what it learns. Threads may share it.
 
-    `table_words` is for an engine with `least_table_words`, in place of its usual size.
-    `inline_nodes` is how far the calling thread searches, deaf to the deadline and to Ctrl-C.
+    `memory` is the bytes of its transposition table, where the engine can use any number.
+    `inline_nodes` is how far the calling thread searches without looking at the deadline.
     """
 
     def __init__(
-        self, game: Game, jobs: int, table_words: int | None = None, inline_nodes: int | None = None
+        self, game: Game, jobs: int, memory: int | None = None, inline_nodes: int | None = None
     ) -> None:
         self.nodes = 0  # With one job, a signature of the search.
         self._jobs = jobs
-        self._engine = engine_for(game)
-        usual_inline = TEAM_INLINE_NODES if self._engine.teamwork and jobs > 1 else INLINE_NODES
+        self._engine = engine = engine_for(game)
+        usual_inline = TEAM_INLINE_NODES if engine.teamwork and jobs > 1 else INLINE_NODES
         self._inline_nodes = usual_inline if inline_nodes is None else inline_nodes
-        self._table = new_table(table_words or self._engine.table_words)
-        self._engine.probe(game, 0, 0, 0, self._table, new_meter(0))  # Loads the machine code.
+        words = engine.table_words
+        if memory is not None and engine.least_table_words:
+            words = max(memory // WORD_BYTES, engine.least_table_words)
+        self._kernel = Kernel(engine.module, game, words)
 
     def forget(self) -> None:
         """Start afresh, so that `nodes` depends on the next position alone."""
         self.nodes = 0
-        self._table.fill(0)
+        ctypes.memset(self._kernel.table, 0, ctypes.sizeof(self._kernel.table))
 
-    def solve(self, position: Position, deadline: Deadline) -> tuple[Merit, Bitboard]:
-        """The merit of an unfinished position, and its first best cell in the engine's order."""
-        cells = ordered_cells(self._engine, position)
-        ceilings = dict.fromkeys(cells, MAX_MERIT)
-        questions = self._engine.questions(position)
-        low, best = -MAX_MERIT, cells[0]
-        with ThreadPoolExecutor(self._jobs) as pool:  # Its threads start only if needed.
-            while low < (high := max(ceilings.values())):
-                open_questions = (merit for merit in questions if low < merit <= high)
-                beta = next(open_questions, min(max(questions[-1], low + 1), high))
-                hopeful = [cell for cell in cells if ceilings[cell] >= beta]
-                with closing(self._bounds(position, hopeful, beta, deadline, pool)) as bounds:
-                    for cell, bound in bounds:
-                        if bound >= beta:
-                            low, best = bound, cell
-                            break
-                        ceilings[cell] = bound
-        return low, best
+    def solve(
+        self, position: Position, deadline: Deadline, reach: Merit = MAX_MERIT
+    ) -> tuple[Merit, Bitboard]:
+        """The merit of an unfinished position, and its first best cell. Raises Unfinished.
+
+        Merits beyond `reach`, either way, are not told apart. So a reach of 1 asks only who wins.
+        """
+        merit, cell = self._solve(position, -reach, reach, deadline)
+        return min(merit, reach), cell or self.ordered_cells(position)[0]
+
+    def merit(self, position: Position, deadline: Deadline, reach: Merit = MAX_MERIT) -> Merit:
+        """`solve` without the best cell. An easy position then takes one call to the kernel."""
+        nodes = self._inline_nodes if deadline.seconds_left() > 0 else LATE_NODES
+        low, high = self._narrow(position, -reach, reach, new_meter(nodes))
+        return min(low if low >= high else self._solve(position, low, high, deadline)[0], reach)
 
     def reaches(self, position: Position, cell: Bitboard, merit: Merit, deadline: Deadline) -> bool:
         """Whether a move is worth at least `merit`: far cheaper than its exact value."""
         with ThreadPoolExecutor(self._jobs) as pool:
             [(_, bound)] = self._bounds(position, [cell], merit, deadline, pool)
         return bound >= merit
+
+    def run(self, request: Words, meter: Words) -> int:
+        """Solve a request's tasks on this thread, and say how many of them the meter allowed."""
+        finished = self._kernel.run(request, meter)
+        self.nodes += meter[NODES]
+        return finished
+
+    def ordered_cells(self, position: Position) -> list[Bitboard]:
+        """The moves worth searching. Of several best moves, the first here is the one named."""
+        cells = _distinct_cells(position)
+        return sorted(
+            cells, key=lambda cell: -self._engine.weigh(position.game, *position.sides, cell)
+        )
+
+    def _solve(
+        self, position: Position, low: Merit, high: Merit, deadline: Deadline
+    ) -> tuple[Merit, Bitboard]:
+        cells = self.ordered_cells(position)
+        ceilings, best = dict.fromkeys(cells, high), 0
+        try:
+            with ThreadPoolExecutor(self._jobs) as pool:  # Its threads start only if needed.
+                while low < (high := max(ceilings.values())):
+                    beta = next_question(position.game, *position.sides, low, high)
+                    hopeful = [cell for cell in cells if ceilings[cell] >= beta]
+                    with closing(self._bounds(position, hopeful, beta, deadline, pool)) as bounds:
+                        for cell, bound in bounds:
+                            if bound >= beta:
+                                low, best = bound, cell
+                                break
+                            ceilings[cell] = bound
+        except OutOfTime:
+            raise Unfinished(low, best, _with_images(position, ceilings)) from None
+        return low, best
+
+    def _narrow(
+        self, position: Position, low: Merit, high: Merit, meter: Words
+    ) -> tuple[Merit, Merit]:
+        request = new_request(position.game, task(position.game, *position.sides, low, high))
+        self.run(request, meter)
+        return request[HEADER_WORDS + LOW], request[HEADER_WORDS + HIGH]
 
     def _bounds(
         self,
@@ -80,24 +132,22 @@ class Search:
         pool: Executor,
     ) -> Generator[tuple[Bitboard, Merit], None, None]:
         """Each move in order, with a bound on its merit that says which side of beta it is."""
-        game, (mover, other) = position.game, position.sides
 
-        def bound(cell: Bitboard, meter: Array) -> Merit:
-            merit = rules.settled_merit(game, other, mover | cell)
-            if merit == UNSETTLED:
-                merit = self._engine.probe(game, other, mover | cell, 1 - beta, self._table, meter)
-                self.nodes += int(meter[NODES])
-            return -merit
+        def bound(cell: Bitboard, meter: Words) -> Merit:
+            child = position.with_token(cell)
+            if (merit := rules.settled_merit(child.game, *child.sides)) != UNSETTLED:
+                return -merit
+            low, high = self._narrow(child, -beta, 1 - beta, meter)
+            return STOPPED if low < high else -low if low > -beta else -high
 
-        teamwork = self._engine.teamwork
         waiting = list(cells)
         while waiting:
             deadline.check()
             merit = bound(waiting[0], new_meter(self._inline_nodes))
-            if merit == -STOPPED and not teamwork:
+            if merit == STOPPED and not self._engine.teamwork:
                 yield from _apart(bound, waiting, deadline, pool)
                 return
-            if merit == -STOPPED:
+            if merit == STOPPED:
                 merit = _together(bound, waiting[0], deadline, pool, self._jobs)
             yield waiting.pop(0), merit
 
@@ -119,7 +169,7 @@ def _together(bound: Bound, cell: Bitboard, deadline: Deadline, pool: Executor, 
 
 @contextmanager
 def _running(
-    bound: Bound, tasks: list[tuple[Bitboard, Array]], pool: Executor
+    bound: Bound, tasks: list[tuple[Bitboard, Words]], pool: Executor
 ) -> Iterator[list["Future[Merit]"]]:
     """On leaving, for any reason, the searches that are left stop at their next node."""
     try:
@@ -129,17 +179,22 @@ def _running(
             meter[LIMIT] = 0
 
 
-def ordered_cells(engine: Engine, position: Position) -> list[Bitboard]:
-    """The moves worth searching. Of several best moves, the first here is the one named."""
-    return sorted(_distinct_cells(position), key=lambda cell: -engine.weigh(position, cell))
-
-
-def _distinct_cells(position: Position) -> list[Bitboard]:
-    """The playable cells, less those that mirror another in a symmetric position."""
+def _stand_ins(position: Position) -> dict[Bitboard, Bitboard]:
+    """For each playable cell, the one that is searched: itself, or its symmetric image."""
     game = position.game
     ways = smallest_image(game, position.filled, standard_form(game)[1])[1]
     ways = smallest_image(game, position.first, ways)[1]
-    cells = bits.each(rules.playable(game, position.filled))
+    cells = list(bits.each(rules.playable(game, position.filled)))
     if not bits.several(ways):
-        return list(cells)
-    return list({smallest_image(game, cell, ways)[0]: cell for cell in cells}.values())
+        return dict(zip(cells, cells, strict=True))
+    images = [smallest_image(game, cell, ways)[0] for cell in cells]
+    searched = dict(zip(images, cells, strict=True))
+    return {cell: searched[image] for cell, image in zip(cells, images, strict=True)}
+
+
+def _distinct_cells(position: Position) -> list[Bitboard]:
+    return list(dict.fromkeys(_stand_ins(position).values()))
+
+
+def _with_images(position: Position, merits: dict[Bitboard, Merit]) -> dict[Bitboard, Merit]:
+    return {cell: merits[stand_in] for cell, stand_in in _stand_ins(position).items()}

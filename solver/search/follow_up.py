@@ -9,22 +9,19 @@ These functions run interpreted or compiled, and those without loops also on lan
 
 from typing import NamedTuple
 
-from c3.solver.games.bits import (
-    BOTTOM_ROW,
-    DIRECTIONS,
-    STRIDE,
-    Bitboard,
-    count,
-    lowest,
-    several,
-    where,
-)
+from c3.solver.games.bits import Bitboard, count, lowest, several, where
 from c3.solver.games.game import Game
-from c3.solver.games.rules import MAX_MERIT, Merit, has_line, line_starts, playable
+from c3.solver.games.rules import (
+    MAX_MERIT,
+    Merit,
+    directions,
+    has_line,
+    line_cells,
+    line_starts,
+    playable,
+)
 
-ACROSS = DIRECTIONS[1:]  # A follower gets every other cell, so never a line up a column.
-CEILING_ROW = BOTTOM_ROW << STRIDE - 1  # Never cells.
-EVEN_ROWS = BOTTOM_ROW * 0b0101010  # Counted from 1 at the bottom.
+EVEN_ROWS = 0xAAA  # Of one column, counted from 1 at the bottom.
 NO_BOUND = MAX_MERIT
 
 
@@ -37,20 +34,27 @@ class Plan(NamedTuple):
     awaited: Bitboard  # Threats of the follower, one to a column, that it waits for.
 
 
+def across(game: Game) -> tuple[int, int, int]:
+    """The directions but up a column. A follower gets every other cell, so never such a line."""
+    return game.stride - 1, game.stride, game.stride + 1
+
+
 def above(game: Game, cells: Bitboard) -> Bitboard:
     """In each column, all that is higher than the lowest of some cells."""
-    cells |= CEILING_ROW
-    return game.cells & ~(cells ^ (cells - BOTTOM_ROW))
+    cells |= game.bottom << game.stride - 1  # The spare bits, so that every column has one.
+    return game.cells & ~(cells ^ (cells - game.bottom))
 
 
 def columns_of(game: Game, cells: Bitboard) -> Bitboard:
-    tops = (cells + (CEILING_ROW - BOTTOM_ROW)) & CEILING_ROW
-    return game.cells & (tops - (tops >> STRIDE - 1))
+    """Adding to a full column carries into the bit above it."""
+    used = (cells + game.cells) >> game.rows & game.bottom
+    return (used << game.rows) - used
 
 
 def upper_rows(game: Game) -> Bitboard:
     """The top row, and every other one below it: the even rows, on a board of even height."""
-    return game.cells & where(game.rows & 1 == 0, EVEN_ROWS, ~EVEN_ROWS)
+    column = where(game.rows & 1 == 0, EVEN_ROWS, ~EVEN_ROWS) & (1 << game.rows) - 1
+    return game.bottom * column
 
 
 def plan_of(game: Game, mover: Bitboard, filled: Bitboard, danger: Bitboard) -> Plan:
@@ -104,18 +108,11 @@ def count_rival_lines(game: Game, plan: Plan) -> tuple[int, Bitboard]:
     A line that lies right above a sure line is left out, as the plainest case of `too_late`.
     """
     rivals, sure_starts = count(line_starts(game, plan.possible, 1)), 0
-    for step in ACROSS:
+    for step in across(game):
         starts = line_starts(game, plan.sure, step)
         rivals += count(line_starts(game, plan.possible, step) & ~above(game, starts))
         sure_starts |= starts
     return rivals, sure_starts
-
-
-def line_from(game: Game, start: Bitboard, step: int) -> Bitboard:
-    line = start
-    for _ in range(1, game.connect):
-        line |= line << step
-    return line
 
 
 def too_late(game: Game, plan: Plan, filled: Bitboard, line: Bitboard) -> bool:
@@ -127,7 +124,7 @@ def too_late(game: Game, plan: Plan, filled: Bitboard, line: Bitboard) -> bool:
     M   F   .   .       line came first.
     """
     tops = line & ~(line >> 1)
-    beneath = tops - (columns_of(game, tops) & BOTTOM_ROW)
+    beneath = tops - (columns_of(game, tops) & game.bottom)
     return has_line(game, plan.sure & (filled | beneath))
 
 
@@ -138,10 +135,10 @@ def stops_every_line(game: Game, plan: Plan, filled: Bitboard) -> bool:
     F   M   F   F       in all the lines, it pairs those, and so gets one of them.
     """
     in_all = game.cells
-    for step in DIRECTIONS:
+    for step in directions(game):
         starts = line_starts(game, plan.possible, step)
         while starts:
-            line = line_from(game, lowest(starts), step)
+            line = line_cells(game, lowest(starts), step)
             starts &= starts - 1
             if not too_late(game, plan, filled, line):
                 in_all &= line
@@ -158,14 +155,14 @@ def most_idle_cells(game: Game, plan: Plan, filled: Bitboard) -> int:
     M   m   m   M       so count the highest. Lines in different columns add up.
     """
     idle, spent = idle_cells(game, plan.awaited), columns_of(game, plan.awaited)
-    for step in ACROSS:
+    for step in across(game):
         starts = line_starts(game, plan.sure, step)
         while starts:
-            lacking = line_from(game, lowest(starts), step) & ~filled
+            lacking = line_cells(game, lowest(starts), step) & ~filled
             starts &= starts - 1
             if not lacking & spent:
                 spent |= columns_of(game, lacking)
-                fewest = 2 * STRIDE
+                fewest = 2 * game.stride
                 while lacking:
                     fewest = min(fewest, idle_cells(game, lowest(lacking)))
                     lacking &= lacking - 1

@@ -1,60 +1,111 @@
-"""What the search kernels share: a meter that stops them, memory, and move picking."""
+"""What the search kernels share: reading a request, the meter, and picking moves."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable
+from typing import Any
 
-import numpy as np
-
-from c3.solver.games.bits import Memory
-from c3.solver.native.compiler import helper
-from c3.solver.native.intrinsics import STACK_WORDS, atomic_load
-from c3.store.arrays import Array
-
-# A meter counts the nodes that a kernel visits. Another thread stops it by lowering the limit.
-# Threads that search one position together each have a SEAT, from 0, in a TEAM of that size.
-NODES, LIMIT, SEAT, TEAM = range(4)
-METER_WORDS = 128  # The rest is the kernel's own, and keeps two threads off one cache line.
-NO_LIMIT = 1 << 62
-STOPPED = 1 << 30  # Returned all the way up in place of a result, with nothing stored.
-
-GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15 - (1 << 64)  # Odd, so multiplying by it loses no bit.
-HUGE_PAGE_WORDS = 1 << 18
+from c3.solver.games import prospects
+from c3.solver.games.bits import Bitboard, Memory, count, lowest_index, nth_lowest
+from c3.solver.games.game import Game
+from c3.solver.games.rules import UNSETTLED, playable, settled_merit
+from c3.solver.native.compiler import helper, share
+from c3.solver.native.intrinsics import atomic_load, stack_words
+from c3.solver.native.words import get, wide_zero, words_in
+from c3.solver.search import calls
+from c3.solver.search.calls import HEADER_WORDS, HIGH, LIMIT, LOW, NO_LIMIT, NODES, STOPPED
+from c3.solver.search.engines import next_question
 
 # A move to try is one word: its weight above, and its index among the node's moves below.
-INDEX_BITS = 5
-assert STACK_WORDS <= 1 << INDEX_BITS, "an index must tell all of a node's moves apart"
+INDEX_BITS = 6
+MAX_MOVES = 1 << INDEX_BITS
 TRY_FIRST = 1 << 20
 
-
-def new_meter(limit: int = NO_LIMIT, seat: int = 0, team: int = 1) -> Array:
-    meter = np.zeros(METER_WORDS, np.int64)
-    meter[LIMIT], meter[SEAT], meter[TEAM] = limit, seat, team
-    return meter
+share(prospects)
+helper(next_question)
 
 
-@contextmanager
-def background(threads: int, meters: list[Array]) -> Iterator[ThreadPoolExecutor]:
-    """Threads for kernels. On leaving, for any reason, those still running are stopped."""
-    pool = ThreadPoolExecutor(threads)
-    try:
-        yield pool
-    finally:
-        for meter in meters:
-            meter[LIMIT] = 0
-        pool.shutdown(cancel_futures=True)
+def zero_word(wide: bool) -> Callable[[], Bitboard]:
+    """A compiled function that gives an empty bitboard, of one word or of two."""
+    return wide_zero if wide else _narrow_zero
 
 
-def new_table(words: int) -> Array:
-    """Zeroed memory, paged in now so that no clock pays for it.
+@helper
+def _narrow_zero() -> Bitboard:
+    return 0
 
-    It starts on a huge page, since NumPy asks for those and a lookup in one is much quicker.
+
+@helper
+def read_task(
+    request: Memory, at: int, stride: int, connect: int, zero: Bitboard
+) -> tuple[Game, Bitboard, Bitboard]:
+    """The game, the mover's stones and the other side's. No kernel asks about walls."""
+    size = words_in(zero)
+    game = Game(
+        request[calls.ROWS],
+        request[calls.COLS],
+        connect,
+        request[calls.GRAVITY] != 0,
+        request[calls.COUNTS_LINES] != 0,
+        zero,
+        get(request, (at + calls.CELLS) // size, zero),
+        request[calls.LINE_LOSES] != 0,
+        stride,
+        get(request, calls.BOTTOM // size, zero),
+        0,
+    )
+    mover = get(request, (at + calls.MOVER) // size, zero)
+    return game, mover, get(request, (at + calls.OTHER) // size, zero)
+
+
+def exact_entry(
+    probe: Callable[..., int], weigh: Callable[..., int], stride: int, connect: int, wide: bool
+) -> Any:
+    """The entry point of an exact search, whose `probe` tells if a merit is at least beta.
+
+    It raises each task's LOW and lowers its HIGH until they meet or cross, so a task from beta - 1
+    to beta is one question. It returns how many tasks it finished before the meter ran out.
     """
-    memory = np.empty(words + 2 * HUGE_PAGE_WORDS, np.int64)
-    skip = -(memory.ctypes.data // 8) % HUGE_PAGE_WORDS
-    table = memory[skip : skip + words]
-    table.fill(0)
-    return table
+    zero = zero_word(wide)
+
+    def solve(request: Memory, table: Memory, meter: Memory, table_words: int) -> int:
+        order = stack_words(MAX_MOVES)
+        for number in range(request[calls.TASK_COUNT]):
+            at = HEADER_WORDS + number * calls.TASK_WORDS
+            game, mover, other = read_task(request, at, stride, connect, zero())
+            low, high = request[at + LOW], request[at + HIGH]
+            least, most = low, high
+
+            # 1. Narrow the bounds.
+            while low < high:
+                beta = next_question(game, mover, other, low, high)
+                bound = probe(game, mover, other, beta, table, table_words, meter)
+                if bound == STOPPED:
+                    if not request[calls.WITH_BEST]:  # Else step 2 needs the bounds as they were.
+                        request[at + LOW], request[at + HIGH] = low, high
+                    return number
+                low, high = (bound, high) if bound >= beta else (low, bound)
+
+            # 2. Find the first move that is worth so much. If all are as bad as was asked, any is.
+            if request[calls.WITH_BEST]:
+                cells, merit = playable(game, mover | other), min(low, most)
+                for index in range(count(cells)):
+                    weight = weigh(game, mover, other, nth_lowest(cells, index))
+                    order[index] = weight << INDEX_BITS | index
+                while True:
+                    cell = nth_lowest(cells, take_heaviest(order, count(cells)))
+                    reply = settled_merit(game, other, mover | cell)
+                    if reply == UNSETTLED and merit > least:
+                        reply = probe(
+                            game, other, mover | cell, 1 - merit, table, table_words, meter
+                        )
+                    if reply == STOPPED:
+                        return number
+                    if -reply >= merit or merit == least:
+                        break
+                request[at + calls.BEST] = lowest_index(cell)
+            request[at + LOW], request[at + HIGH] = low, high
+        return int(request[calls.TASK_COUNT])
+
+    return solve
 
 
 @helper
@@ -64,11 +115,11 @@ def must_stop(meter: Memory) -> bool:
 
 
 @helper
-def take_heaviest(candidates: Memory, count: int) -> int:
+def take_heaviest(candidates: Memory, length: int) -> int:
     """The index of the best move not yet taken. Most nodes need just one, so nothing is sorted."""
     heaviest = -NO_LIMIT
-    for index in range(count):
+    for index in range(length):
         heaviest = max(heaviest, candidates[index])
-    index = heaviest & ((1 << INDEX_BITS) - 1)
+    index = heaviest & MAX_MOVES - 1
     candidates[index] = -NO_LIMIT
     return index

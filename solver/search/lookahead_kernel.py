@@ -1,23 +1,24 @@
 """Search to a fixed depth and judge what is there: a guess, for any of the games."""
 
-from c3.solver.games.bits import Bitboard, Memory, count, lowest, raw
-from c3.solver.games.catalogue import MAX_MOVES, most
+from typing import Any
+
+from c3.solver.games.bits import Bitboard, Memory, count, lowest
 from c3.solver.games.game import Game
-from c3.solver.games.prospects import prospects, side_prospects
-from c3.solver.games.rules import MAX_MERIT, UNSETTLED, playable, settled_merit
-from c3.solver.native.compiler import GAME, fix_types, helper, kernel
-from c3.solver.native.intrinsics import STACK_WORDS, WORD, WORDS, stack_words
-from c3.solver.search.kernel_tools import INDEX_BITS, STOPPED, must_stop, take_heaviest
-from c3.store.arrays import Array
-
-PER_WIN = 10_000
-INFINITY = STOPPED - 1
-assert most(lambda r: r.max_lines << max(r.variants)) < PER_WIN, "a win must beat any prospects"
-assert MAX_MERIT * PER_WIN < INFINITY, "an outlook must not pass for STOPPED"
-assert min(STACK_WORDS, 1 << INDEX_BITS) >= MAX_MOVES, "a node lists all of its moves"
-
-helper(prospects)
-helper(side_prospects)
+from c3.solver.games.prospects import prospects
+from c3.solver.games.rules import UNSETTLED, playable, settled_merit
+from c3.solver.native.compiler import helper, kernel
+from c3.solver.native.intrinsics import stack_words
+from c3.solver.native.words import get, put
+from c3.solver.search.calls import HEADER_WORDS, HIGH, LOW, STOPPED
+from c3.solver.search.kernel_tools import (
+    INDEX_BITS,
+    MAX_MOVES,
+    must_stop,
+    read_task,
+    take_heaviest,
+    zero_word,
+)
+from c3.solver.search.lookahead import INFINITY, PER_WIN
 
 
 @helper
@@ -39,17 +40,18 @@ def search(
     if must_stop(meter):
         return STOPPED
 
-    candidates, cells = stack_words(), stack_words()
+    candidates, cells = stack_words(MAX_MOVES), stack_words(MAX_MOVES)
     moves = playable(game, mover | other)
     move_count = count(moves)
     for index in range(move_count):
-        cells[index] = lowest(moves)
-        moves ^= cells[index]
-        candidates[index] = prospects(game, mover | cells[index], other) << INDEX_BITS | index
+        cell = lowest(moves)
+        moves ^= cell
+        put(cells, index, cell)
+        candidates[index] = prospects(game, mover | cell, other) << INDEX_BITS | index
 
     best = -INFINITY
     for _ in range(move_count):
-        cell = cells[take_heaviest(candidates, move_count)]
+        cell = get(cells, take_heaviest(candidates, move_count), mover)
         reply = search(game, other, mover | cell, depth - 1, -beta, -max(alpha, best), meter)
         if reply == STOPPED:
             return STOPPED
@@ -59,11 +61,13 @@ def search(
     return best
 
 
-fix_types(search, GAME, WORD, WORD, WORD, WORD, WORD, WORDS)
+def entry(stride: int, connect: int, wide: bool) -> Any:
+    zero = zero_word(wide)
 
+    def outlook(request: Memory, table: Memory, meter: Memory, table_words: int) -> int:
+        """`search` of one task, whose LOW is the depth and whose HIGH is beta."""
+        game, mover, other = read_task(request, HEADER_WORDS, stride, connect, zero())
+        depth, beta = request[HEADER_WORDS + LOW], request[HEADER_WORDS + HIGH]
+        return search(game, mover, other, depth, int(-INFINITY), beta, meter)
 
-@kernel
-def outlook(
-    game: Game, mover: Bitboard, other: Bitboard, depth: int, beta: int, meter: Array
-) -> int:
-    return search(game, mover, other, depth, -INFINITY, beta, raw(meter))
+    return outlook

@@ -1,22 +1,25 @@
 """Exact search of the walls game, over the sets of lines that `walls_lines` describes."""
 
-from c3.solver.games.bits import Bitboard, Memory, count, lowest_index, raw, squeeze
+from functools import partial
+
+from c3.solver.games.bits import Bitboard, Memory, count, lowest_index, squeeze
 from c3.solver.games.game import Game
+from c3.solver.games.prospects import prospects_after
 from c3.solver.games.rules import Merit
-from c3.solver.native.compiler import fix_types, helper, kernel
+from c3.solver.native.compiler import helper, kernel
 from c3.solver.native.intrinsics import (
-    WORD,
-    WORDS,
     atomic_load,
     atomic_store,
     compare_and_swap,
     stack_words,
 )
+from c3.solver.search.calls import GOLDEN_RATIO, STOPPED
+from c3.solver.search.engines import WALLS_TABLE_WORDS
 from c3.solver.search.kernel_tools import (
-    GOLDEN_RATIO,
     INDEX_BITS,
-    STOPPED,
+    MAX_MOVES,
     TRY_FIRST,
+    exact_entry,
     must_stop,
     take_heaviest,
 )
@@ -35,7 +38,6 @@ from c3.solver.search.walls_lines import (
     lower_bound,
     upper_bound,
 )
-from c3.store.arrays import Array
 
 # An entry is four words that hold the whole key. A writer makes VERSION odd while it works, and a
 # reader trusts only what it read under one even version, so an entry is never seen torn.
@@ -56,7 +58,7 @@ assert POINT * len(LINES) < BIAS, "a field must hold the value of winning or los
 NO_CELL = FIELD
 assert len(THROUGH) <= NO_CELL, "a field must hold any cell, and NO_CELL besides"
 
-TABLE_BITS = 20
+TABLE_BITS = (WALLS_TABLE_WORDS // ENTRY_WORDS).bit_length() - 1
 LEAST_CELLS_FOR_ENTRY = 8  # A smaller tree is searched sooner than memory answers.
 
 # Move order: what a cell does to the sum of prices, with a lean towards one's own lines.
@@ -120,7 +122,7 @@ def search(
         return lower
 
     # 2. Weigh the cells that lie on a live line; an extra mark never hurts, so the rest can wait.
-    candidates, moves = stack_words(), stack_words()
+    candidates, moves = stack_words(MAX_MOVES), stack_words(MAX_MOVES)
     useful = move_count = best_rise = 0
     while cells:
         move = lowest_index(cells)
@@ -150,9 +152,9 @@ def search(
     # 4. Recall what is known.
     best_move = NO_CELL
     worth_an_entry = move_count >= LEAST_CELLS_FOR_ENTRY
-    entry = recall(table, mine | ripe, theirs, useful) if worth_an_entry else 0
-    if entry:
-        lower, upper, best_move = unpack(entry)
+    known = recall(table, mine | ripe, theirs, useful) if worth_an_entry else 0
+    if known:
+        lower, upper, best_move = unpack(known)
         if lower >= beta:
             return lower
         if upper < beta:
@@ -161,7 +163,7 @@ def search(
             candidates[count(useful & ((1 << best_move) - 1))] += TRY_FIRST << INDEX_BITS
 
     # 5. Search the moves until one reaches beta.
-    tried, tried_count = stack_words(), 0
+    tried, tried_count = stack_words(MAX_MOVES), 0
     best = -BIAS
     for _ in range(move_count):
         move = moves[take_heaviest(candidates, move_count)]
@@ -194,12 +196,15 @@ def search(
     return best
 
 
-fix_types(search, WORD, WORD, WORD, WORD, WORD, WORDS, WORDS)
-
-
-@kernel
+@helper
 def probe(
-    game: Game, mover: Bitboard, other: Bitboard, beta: Merit, table: Array, meter: Array
+    game: Game,
+    mover: Bitboard,
+    other: Bitboard,
+    beta: Merit,
+    table: Memory,
+    table_words: int,
+    meter: Memory,
 ) -> Merit:
     """`search`, from a position and in merits."""
     mine = theirs = ripe = paid = 0
@@ -216,5 +221,8 @@ def probe(
             mine |= (their_marks == 0) << index
             theirs |= (my_marks == 0) << index
     cells = squeeze(game.cells ^ (mover | other), GRID)
-    to_come = search(mine, theirs, ripe, cells, POINT * beta - paid, raw(table), raw(meter))
+    to_come = search(mine, theirs, ripe, cells, POINT * beta - paid, table, meter)
     return STOPPED if to_come == STOPPED else (paid + to_come) // POINT
+
+
+entry = partial(exact_entry, probe, prospects_after)

@@ -20,16 +20,19 @@ opponent the same holds after one move, which gives the upper bound.
 
 import numpy as np
 
-from c3.solver.games.bits import DIRECTIONS, Memory, count, each, rectangle
+from c3.solver.games.bits import Memory, count, each
 from c3.solver.games.catalogue import WALLS
+from c3.solver.games.game import new_game
+from c3.solver.games.rules import directions
 from c3.solver.native.compiler import helper
 
 Lines = int  # A set of indices into LINES.
 Cells = int  # A set of indices into THROUGH.
 SET_BITS = 63  # A word, less its sign.
 
-GRID = rectangle(WALLS.max_side, WALLS.max_side)
-_TRIPLES = [cell | cell << step | cell << 2 * step for cell in each(GRID) for step in DIRECTIONS]
+_LARGEST = new_game(WALLS.name, WALLS.max_side, WALLS.max_side)
+GRID, _STEPS = _LARGEST.cells, directions(_LARGEST)
+_TRIPLES = [cell | cell << step | cell << 2 * step for cell in each(GRID) for step in _STEPS]
 LINES = np.array([triple for triple in _TRIPLES if triple & GRID == triple])
 assert len(LINES) <= SET_BITS, "the lines of the largest walls board must fit in a word"
 THROUGH = np.array(

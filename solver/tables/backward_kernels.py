@@ -1,8 +1,8 @@
 """From one ply's merits to those of the ply before: minimax, a group at a time."""
 
-from c3.solver.games.bits import Memory, count, raw, several
-from c3.solver.games.game import Game
-from c3.solver.games.rules import MAX_MERIT, UNSETTLED, settled_merit
+from c3.solver.games.bits import BYTE, Bitboard, Memory, count, raw, several
+from c3.solver.games.game import Game, with_constants
+from c3.solver.games.rules import MAX_MERIT, UNSETTLED, Merit, settled_merit
 from c3.solver.games.symmetry import IDENTITY_ONLY, Symmetries, smallest_image
 from c3.solver.tables.forward_kernels import DRAWN, LOST, WON
 from c3.solver.tables.groups import Groups, Links
@@ -25,6 +25,7 @@ def score(
     `links` has each group's moves, and `sources` the group of `children` that each leads to. A move
     is tried on a whole group at once, so that its children are read in the order they lie in.
     """
+    game = with_constants(game, BYTE, game.connect)
     firsts, merits, best_ranks = raw(listed.stones), raw(listed.data[0]), raw(listed.data[1])
     child_firsts, child_merits = raw(children.stones), raw(children.data[0])
     groups, members = raw(keys[0]), raw(keys[1])
@@ -52,7 +53,7 @@ def score(
             for index in range(start, end):
                 first = firsts[index] | token
                 mover = first ^ to_mover
-                merit = settled_merit(game, mover, mover ^ (filled | cell))
+                merit = quick_merit(game, mover, mover ^ (filled | cell))
                 if merit == UNSETTLED:
                     if ways == IDENTITY_ONLY:  # In order, so it lies just past the last one.
                         at = gallop(child_firsts, at, high, first)
@@ -73,6 +74,15 @@ def score(
             merit = merits[index]
             images = count(symmetries) // count(fixing)
             outcomes[WON if merit > 0 else LOST if merit < 0 else DRAWN] += images
+
+
+def quick_merit(game: Game, mover: Bitboard, other: Bitboard) -> Merit:
+    """`settled_merit`, in code that is compiled for the usual lines."""
+    if game.connect == 3:
+        return settled_merit(with_constants(game, BYTE, 3), mover, other)
+    if game.connect == 4:
+        return settled_merit(with_constants(game, BYTE, 4), mover, other)
+    return settled_merit(game, mover, other)
 
 
 def gallop(items: Memory, low: int, high: int, item: int) -> int:

@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock, Timeout
 
 from c3.solver.errors import C3Error, ignore
-from c3.solver.games.game import Game
-from c3.solver.games.layouts import standard_form
-from c3.solver.games.rule_set import Goal
-from c3.solver.system.machine import usable_cores
+from c3.solver.games.catalogue import Goal
+from c3.solver.games.game import Game, as_game
+from c3.solver.games.symmetry import standard_form
+from c3.solver.system.arguments import job_count
 from c3.solver.tables import estimate, passes, steps
 from c3.solver.tables.cluster import cluster_pool
 from c3.solver.tables.estimate import BuildProgress, OnBuildProgress
@@ -38,7 +38,7 @@ BUILDABLE_GOALS = (Goal.LINE_WINS, Goal.LINE_LOSES, Goal.MOST_LINES)
 
 
 def build_table(
-    game: Game,
+    game: Game | str,
     db: Folder = None,
     *,
     force: bool = False,
@@ -48,7 +48,7 @@ def build_table(
     report: OnBuildProgress = ignore,
 ) -> Stats:
     """Store the table of a game, unless it is there already and `force` is off."""
-    path = table_path(game, db)
+    path = table_path(game := as_game(game), db)
     if force or not path.exists():
         folder = path.parent / WORK_FOLDER / table_name(game)
         memory = estimate.require_room(game, folder, memory)
@@ -149,7 +149,7 @@ def start_pool(
 ) -> Iterator[Pool]:
     standing = estimate.standing_bytes(game)
     if scheduler is None:
-        threads = int(jobs or usable_cores())  # NumPy's small integers would overflow.
+        threads = job_count(jobs)
         with ThreadPoolExecutor(threads) as executor:
             yield Pool(executor, threads, memory, standing)
     else:

@@ -1,10 +1,10 @@
-"""The steps of a lookup, as loops over arrays. Every rule in them is a single lookup's own."""
+"""The steps of a bulk lookup, as loops over arrays. Every rule in them is a single lookup's own."""
 
 from c3.solver.games.bits import count, lowest_index
-from c3.solver.games.game import Game
-from c3.solver.games.reachability import obstacle
+from c3.solver.games.game import Game, with_cells
+from c3.solver.games.legality import obstacle
 from c3.solver.games.rules import UNSETTLED, settled_cell, settled_merit
-from c3.solver.games.symmetry import Symmetries, representative
+from c3.solver.games.symmetry import Symmetries, representative, smallest_image
 from c3.solver.tables.keys import cell_of, group_of, member_of
 from c3.store.arrays import Array
 
@@ -22,6 +22,30 @@ def first_unreachable(game: Game, firsts: Array, seconds: Array) -> int:
     return -1
 
 
+def settle(
+    game: Game, cells: Array, firsts: Array, seconds: Array, merits: Array, best: Array
+) -> None:
+    """Ask the rules about each position, on its own cells."""
+    for index in range(len(firsts)):
+        first, second = int(firsts[index]), int(seconds[index])
+        mover, other = (second, first) if count(first | second) & 1 else (first, second)
+        layout = with_cells(game, int(cells[index]))
+        merits[index] = merit = settled_merit(layout, mover, other)
+        cell = 0 if merit == UNSETTLED else settled_cell(layout, mover, other)
+        best[index] = lowest_index(cell) if cell else NO_CELL
+
+
+def turn_to_images(
+    game: Game, ways: Symmetries, cells: Array, firsts: Array, seconds: Array, turns: Array
+) -> None:
+    """Replace each position by the image that stands for it, and note the symmetry."""
+    for index in range(len(firsts)):
+        first, second = int(firsts[index]), int(seconds[index])
+        cells[index], keeping = smallest_image(game, int(cells[index]), ways)
+        filled, first, turns[index] = representative(game, first | second, first, keeping)
+        firsts[index], seconds[index] = first, filled ^ first
+
+
 def locate(
     game: Game, standard: Game, ways: Symmetries, firsts: Array, seconds: Array, found: Array
 ) -> None:
@@ -35,6 +59,7 @@ def locate(
             found[GROUP, index] = group_of(standard, filled)
             found[MEMBER, index] = member_of(filled, first)
             found[FOOTPRINT, index], found[SYMMETRY, index] = filled, symmetry
+            found[CELL, index] = NO_CELL
         else:
             cell = settled_cell(game, mover, other)
             found[CELL, index] = lowest_index(cell) if cell else NO_CELL

@@ -16,7 +16,9 @@ import numpy as np
 from c3.solver.errors import Call, InputError, Setting
 from c3.solver.games import bits, rules
 from c3.solver.games.game import Game, move_targets
+from c3.solver.system.arguments import whole_number
 from c3.solver.system.machine import as_setting, format_bytes, usable_memory
+from c3.solver.tables.keys import table_obstacle
 
 DEFAULT_MEMORY = 2 << 30
 RUNTIME_BYTES = 220 << 20  # Python, NumPy and Numba, while compiling.
@@ -65,19 +67,19 @@ def usual_memory() -> int:
     return min(DEFAULT_MEMORY, usable_memory() // 2)
 
 
-def require_room(game: Game, folder: Path, memory: int | None) -> int:
+def require_room(game: Game, folder: Path, memory: int | None, *, quiet: bool = False) -> int:
     """Refuse a board that cannot fit, and return the memory cap to work under."""
-    memory = usual_memory() if memory is None else int(memory)
+    instead = ". ", Call("choose_move"), " and ", Call("evaluate"), " work without a table"
+    if reason := table_obstacle(game):
+        raise InputError(f"there can be no table for {game}: {reason}", *instead)
+    memory = usual_memory() if memory is None else whole_number("memory", memory, least=1)
     free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
     free += sum(
         file.stat().st_size for file in folder.glob("*") if file.exists()
     )  # Work to resume.
     disk, least_memory = disk_bytes(game), memory_bytes(game)
-    cells, most_cells = bits.count(game.cells), game.rule_set.max_table_cells
     obstacle: tuple[object, ...]
-    if most_cells and cells > most_cells:
-        obstacle = (f"{cells} open cells, over the limit of {most_cells}",)
-    elif disk > free * DISK_ERROR:
+    if disk > free * DISK_ERROR:
         obstacle = (f"needs about {format_bytes(disk)} of disk, with {format_bytes(free)} free",)
     elif least_memory > memory:
         obstacle = (
@@ -86,17 +88,17 @@ def require_room(game: Game, folder: Path, memory: int | None) -> int:
             "has counted them",
         )
     else:
-        if disk * DISK_ERROR > free:
+        if disk * DISK_ERROR > free and not quiet:
             logging.getLogger("c3").warning(
                 "this may fill the disk: it needs about %s, with %s free; going on",
                 *map(format_bytes, (disk, free)),
             )
         return memory
     raise InputError(
-        f"no table for {game}: ",
+        f"there is no room for a table for {game}: ",
         f"it has an estimated {sum(positions_by_ply(game)):.1e} positions and ",
         *obstacle,
-        *(". ", Call("choose_move"), " and ", Call("evaluate"), " work without a table"),
+        *instead,
     )
 
 

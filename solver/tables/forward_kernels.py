@@ -9,9 +9,8 @@ The number of games that reach a position is held in limbs of LIMB_BITS bits, a 
 
 import numpy as np
 
-from c3.solver.games.bits import BEYOND, STRIDE, Bitboard, Memory, count, lowest, lowest_index, raw
-from c3.solver.games.catalogue import MAX_MOVES
-from c3.solver.games.game import Game
+from c3.solver.games.bits import BYTE, Bitboard, Memory, count, lowest, lowest_index, raw
+from c3.solver.games.game import Game, with_constants
 from c3.solver.games.rules import UNSETTLED, ended_merit, playable, removable, settled_merit
 from c3.solver.games.symmetry import (
     IDENTITY_ONLY,
@@ -26,9 +25,8 @@ from c3.store.arrays import Array
 
 LIMB_BITS = 31
 LIMB_MASK = (1 << LIMB_BITS) - 1
-END_OF_RUN = BEYOND
+END_OF_RUN = 1 << 62  # Greater than any bitboard of a table, and still positive.
 MAX_LINKS = 25  # The parents of one footprint.
-assert MAX_MOVES <= MAX_LINKS, "a footprint has a parent for each move that can be taken back"
 assert LIMB_BITS < 32, "a limb is stored in a signed 32-bit word"
 assert MAX_LINKS <= LIMB_MASK, "a ply adds one limb, which must hold the carry from all parents"
 
@@ -41,6 +39,7 @@ def find_links(
     game: Game, symmetries: Symmetries, footprints: Array, onward: bool, links: Links
 ) -> None:
     """Fill in the footprints one move after, or one move before, each of `footprints`."""
+    game = with_constants(game, BYTE, game.connect)
     for group in range(len(footprints)):
         filled = int(footprints[group])
         cells = playable(game, filled) if onward else removable(game, filled)
@@ -96,10 +95,11 @@ def expand(
 
     The rows of `scratch` are lent out again once their step is done.
     """
+    game = with_constants(game, BYTE, game.connect)
     runs, origins, slots = raw(scratch[0]), raw(scratch[1]), raw(scratch[2])
     merged, totals = raw(scratch[3]), raw(scratch[4])
     heads = np.empty(MAX_LINKS, np.int64)  # Where each run starts.
-    buckets = np.empty(1 << STRIDE, np.int64)
+    buckets = np.empty(1 << BYTE, np.int64)
     for group in range(len(live.footprints)):
         filled = int(live.footprints[group])
 
@@ -175,7 +175,7 @@ def sort_run(
     buckets: Memory,
 ) -> None:
     """Restore the order that a symmetry upset, by a radix sort with a column for a digit."""
-    for shift in range(0, STRIDE * game.cols, STRIDE):
+    for shift in range(0, BYTE * game.cols, BYTE):
         # Count each digit, add the counts up into starting places, and deal the items out.
         for digit in range((1 << game.rows) + 1):
             buckets[digit] = 0
@@ -218,7 +218,16 @@ def merge_runs(runs: Memory, heads: Memory, run_count: int, merged: Memory, slot
 
 
 def settle(game: Game, filled: Bitboard, firsts: Memory, size: int, merits: Memory) -> None:
-    """Ask the rules about each position."""
+    """Ask the rules about each position. The usual lines get loops that are compiled for them."""
+    if game.connect == 3:
+        settle_each(with_constants(game, BYTE, 3), filled, firsts, size, merits)
+    elif game.connect == 4:
+        settle_each(with_constants(game, BYTE, 4), filled, firsts, size, merits)
+    else:
+        settle_each(game, filled, firsts, size, merits)
+
+
+def settle_each(game: Game, filled: Bitboard, firsts: Memory, size: int, merits: Memory) -> None:
     # `first ^ filled` is the second player's stones, so this picks the mover's without a branch.
     to_mover = filled if count(filled) & 1 else 0
     for index in range(size):

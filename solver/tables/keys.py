@@ -4,18 +4,24 @@
 """
 
 from c3.solver.games.bits import Bitboard, count, nth_lowest, squeeze
-from c3.solver.games.catalogue import MAX_CELLS, MAX_MOVES, most
 from c3.solver.games.game import Game
 from c3.solver.games.rules import playable
 from c3.solver.games.symmetry import Symmetry, inverse, transform
-from c3.store.format import MEMBER_BITS
 
 PLY_SHIFT = 56
 VALUE_BYTES = 2  # The merit, then the best move's rank among the playable cells.
-assert most(lambda r: r.max_cells * (1 + r.allows_walls)) <= PLY_SHIFT, "no room for the walls"
-assert MAX_CELLS << PLY_SHIFT < 1 << 63, "the ply must fit above them, in a signed word"
-assert MAX_CELLS <= MEMBER_BITS, "a member has a bit for each token"
-assert MAX_MOVES <= 1 << 7, "a rank must fit a signed byte"
+
+
+def table_obstacle(game: Game) -> str | None:
+    """Why a board can have no table on any machine, if it cannot."""
+    cells, most_cells = count(game.cells), game.rule_set.max_table_cells
+    if not game.is_small:
+        return "a table holds boards up to 7x7"
+    if most_cells and cells > most_cells:
+        return f"it has {cells} open cells, over the limit of {most_cells}"
+    if game.walls and 2 * game.rows * game.cols > PLY_SHIFT:
+        return f"a table with walls holds boards of up to {PLY_SHIFT // 2} cells"
+    return None
 
 
 def group_of(game: Game, filled: Bitboard) -> int:

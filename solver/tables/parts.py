@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from c3.solver.games.bits import BEYOND
 from c3.solver.games.game import Game
 from c3.solver.native.loader import when_worthwhile
 from c3.solver.tables import forward_kernels, shards
+from c3.solver.tables.forward_kernels import END_OF_RUN
 from c3.solver.tables.groups import Groups, Links, make_groups
 from c3.solver.tables.shards import Layer, Shard
 from c3.store.arrays import Array
@@ -44,7 +44,7 @@ class Parents(NamedTuple):
         """At most `count` parts of about equal size, each with a group for every link."""
         pieces, sample = self._survey(Layer(holding))
         cuts = np.unique(sample[len(sample) * np.arange(1, count) // count]).tolist()
-        for low, high in pairwise([0, *cuts, BEYOND]):
+        for low, high in pairwise([0, *cuts, END_OF_RUN]):
             overlapping = [p for p in pieces if low <= p.highest and p.lowest < high]
             yield self._gather(overlapping, low, high)
 

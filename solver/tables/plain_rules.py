@@ -6,8 +6,8 @@ bitboards, no symmetry, no shortcuts. A position is the text of its grid.
 
 from itertools import product
 
+from c3.solver.games.catalogue import Goal
 from c3.solver.games.game import Game, Move
-from c3.solver.games.rule_set import Goal
 
 KNOWN_GOALS = (Goal.LINE_WINS, Goal.LINE_LOSES, Goal.MOST_LINES)
 

@@ -7,15 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from c3.solver.errors import Call, TableError
+from c3.solver.errors import Call, InputError, TableError
 from c3.solver.games import bits
 from c3.solver.games.bits import Bitboard
-from c3.solver.games.catalogue import MAX_CELLS
 from c3.solver.games.game import Game, new_game
-from c3.solver.games.layouts import standard_form
 from c3.solver.games.position import Position
 from c3.solver.games.rules import Merit
-from c3.solver.games.symmetry import representative
+from c3.solver.games.symmetry import representative, standard_form
 from c3.solver.system.arguments import as_path
 from c3.solver.tables import keys
 from c3.store.format import StoreError, UnreachableError
@@ -49,6 +47,17 @@ def build_call(game: Game, folder: Path, **more: object) -> Call:
     """The call that puts a game's table in that folder."""
     elsewhere = {} if folder == table_folder() else {"db": str(folder)}
     return Call("build_table", game=game, **more, **elsewhere)
+
+
+def missing_table(game: Game, folder: Path) -> TableError:
+    """It advises a build only if that would be accepted."""
+    from c3.solver.tables.estimate import require_room  # Loads NumPy.
+
+    try:
+        require_room(game, folder, None, quiet=True)
+    except InputError as refusal:
+        return TableError(refusal)
+    return TableError(f"{folder} has no table of {game}; make it with: ", build_call(game, folder))
 
 
 def describe_rules(game: Game) -> dict[str, Any]:
@@ -94,10 +103,7 @@ class Table:
     def require(cls, game: Game, db: Folder = None) -> "Table":
         path = table_path(game, db)
         if not path.exists():
-            if bits.count(game.cells) > (game.rule_set.max_table_cells or MAX_CELLS):
-                raise TableError(f"{game} is too large to have a table")
-            remedy = build_call(game, path.parent)
-            raise TableError(f"{path.parent} has no table of {game}; make it with: ", remedy)
+            raise missing_table(game, path.parent)
         return cls(path, game)
 
     def lookup(self, position: Position) -> tuple[Merit, Bitboard] | None:

@@ -6,7 +6,7 @@ from collections import Counter
 from c3.solver.errors import ignore
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
-from c3.solver.games.game import Game
+from c3.solver.games.game import Game, as_game
 from c3.solver.games.position import Position, Value
 from c3.solver.tables.build import scratch_job, solve
 from c3.solver.tables.estimate import OnBuildProgress
@@ -17,7 +17,7 @@ from c3.store.reader import decompress
 
 
 def verify_table(
-    game: Game,
+    game: Game | str,
     db: Folder = None,
     *,
     jobs: int | None = None,
@@ -30,7 +30,7 @@ def verify_table(
     table's before the next is scored from it, so every stored entry follows from stored children.
     That takes the builder's kernels on trust, so `PlainRules` then checks it without them.
     """
-    table = Table.require(game, db)
+    table = Table.require(game := as_game(game), db)
     with table.reading() as reader:
         held = sum(sum(decompress(block.data).sizes) for block in reader.blocks())
     with scratch_job(table.game, table.path.parent, jobs, memory) as (job, pool):

@@ -9,10 +9,11 @@ from c3.cli.main import main
 from c3.solver.search.exact import Search
 
 
-def wait_in_vain(search, position, deadline):
-    deadline.await_result(Future())
+def wait_in_vain(search, position, cells, beta, deadline, pool):
+    yield deadline.await_result(Future())
 
 
 if __name__ == "__main__":
-    Search.solve = wait_in_vain
+    Search._bounds = wait_in_vain
+    Search.run = lambda *_: 0
     main()

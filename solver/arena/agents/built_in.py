@@ -1,6 +1,5 @@
 """The built-in agents: the course's baselines, which ignore the clock, and those that search."""
 
-import gc
 import math
 import random
 from contextlib import suppress
@@ -10,10 +9,11 @@ from c3.solver.arena.agents.traps import Trapper, worth_trapping
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
-from c3.solver.games.game import Game, Move
+from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.rules import MAX_MERIT
-from c3.solver.search.clock import Deadline, OutOfTime
+from c3.solver.search.clock import Deadline, OutOfTime, Unfinished
+from c3.solver.search.lookahead import best_guess, load_lookahead
 from c3.solver.system.stopwatch import Stopwatch
 
 
@@ -68,10 +68,10 @@ TRAP_SHARE = 0.5
 
 class HeuristicAgent(Agent):
     def start(self, game: Game, seed: str) -> None:
-        _load_lookahead(game)
+        load_lookahead(game)
 
     def choose(self, position: Position, time_ms: int) -> Choice:
-        return Choice(_guess(position, _safe_deadline(time_ms)))
+        return Choice(position.move_into(best_guess(position, _safe_deadline(time_ms))))
 
 
 class LadderAgent(HeuristicAgent):
@@ -83,7 +83,7 @@ class LadderAgent(HeuristicAgent):
         self._plies = plies
 
     def choose(self, position: Position, time_ms: int) -> Choice:
-        return Choice(_guess(position, Deadline(), self._plies))
+        return Choice(position.move_into(best_guess(position, Deadline(), self._plies)))
 
 
 class SolutionAgent(Agent):
@@ -93,14 +93,14 @@ class SolutionAgent(Agent):
 
     def start(self, game: Game, seed: str) -> None:
         if self._evaluator.prepare(game):
-            _load_lookahead(game)
+            load_lookahead(game)
 
     def choose(self, position: Position, time_ms: int) -> Choice:
         deadline = _safe_deadline(time_ms)
         try:
             merit, cell, source = self._evaluator.solve(position, deadline.share(PROOF_SHARE))
-        except OutOfTime:
-            return Choice(_guess(position, deadline), unproven=True)
+        except Unfinished as proven:
+            return _best_so_far(position, proven, deadline)
         # Any other move than the book's would leave the book.
         if source != "book" and worth_trapping(position, merit):
             with suppress(OutOfTime):
@@ -114,15 +114,10 @@ def _safe_deadline(time_ms: int) -> Deadline:
     return Deadline(time_ms * (1 - RESERVE_SHARE) - RESERVE_MS, now=lambda: watch.seconds)
 
 
-def _guess(position: Position, deadline: Deadline, plies: int | None = None) -> Move:
-    from c3.solver.search.lookahead import best_guess  # Loads Numba.
-
-    return position.move_into(best_guess(position, deadline, plies))
-
-
-def _load_lookahead(game: Game) -> None:
-    from c3.solver.search.lookahead import load
-
-    load(Position(game))
-    if not gc.get_freeze_count():
-        gc.freeze()  # One sweep over Numba's objects takes longer than a short clock.
+def _best_so_far(position: Position, proven: Unfinished, deadline: Deadline) -> Choice:
+    """Keep a win or a draw that is proven. Otherwise guess, among the moves not proven to lose."""
+    if proven.best and proven.low >= 0:
+        keeps_value = proven.low > 0 and not position.game.rule_set.has_margin
+        return Choice(position.move_into(proven.best), unproven=not keeps_value)
+    hopeful = sum(cell for cell, high in proven.ceilings.items() if high >= min(proven.high, 0))
+    return Choice(position.move_into(best_guess(position, deadline, among=hopeful)), unproven=True)

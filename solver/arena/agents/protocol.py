@@ -3,7 +3,6 @@
 import re
 
 from c3.solver.errors import NotationError, quoted
-from c3.solver.games.catalogue import RULE_SETS
 from c3.solver.games.notation import parse
 from c3.solver.games.position import Position
 
@@ -19,7 +18,7 @@ ANSWER = re.compile(
     rb"^[ \t]*move[ \t]+(\S{1,100}|\(?-?\d{1,9}[ \t,]+-?\d{1,9}\)?)" + _END,
     re.MULTILINE | re.IGNORECASE,
 )
-_TURN = re.compile(r"([a-z]+)([34]?) (\S+) ([XO#]) ([0-9]{1,12})")
+_TURN = re.compile(r"([a-z]+[3-7]?) (\S+) ([XO#]) ([0-9]{1,12})")
 
 
 def format_turn(position: Position, time_ms: int) -> str:
@@ -27,11 +26,12 @@ def format_turn(position: Position, time_ms: int) -> str:
 
 
 def parse_turn(message: str) -> tuple[Position, int]:
-    match = _TURN.fullmatch(message.strip())
-    rule_set = match and RULE_SETS.get(match[1])
-    if not (match and rule_set) or (rule_set.has_variants and not match[2]):
+    if not (match := _TURN.fullmatch(message.strip())):
         raise NotationError(f"{quoted(message)} is not GAME GRID TOKEN TIME_MS")
-    position = parse(match[3], match[1], connect=int(match[2]) if match[2] else None)
-    if position.to_move != match[4]:
-        raise NotationError(f"{match[4]} is not to move in {position}")
-    return position, int(match[5])
+    label, grid, token, time_ms = match.groups()
+    position = parse(grid, label)
+    if position.game.label != label:
+        raise NotationError(f"{quoted(message)} is not GAME GRID TOKEN TIME_MS")
+    if position.to_move != token:
+        raise NotationError(f"{token} is not to move in {position}")
+    return position, int(time_ms)

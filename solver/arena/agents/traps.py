@@ -60,6 +60,6 @@ class Trapper:
 
     def _payoff(self, position: Position, deadline: Deadline) -> Fraction:
         """What best play is worth to the mover."""
-        merit = self._evaluator.solve(position, deadline).merit
+        merit = self._evaluator.merit(position, deadline)
         result = (merit > 0) - (merit < 0)
         return Fraction(WIN_IN_POINTS * result + merit * position.game.rule_set.has_margin)

@@ -1,13 +1,15 @@
 import shutil
 from functools import partial
+from unittest.mock import ANY
 
 import pytest
 
 from c3.solver import Evaluator, Position, TableError, build_table, new_game
+from c3.solver.evaluation import book_making
 from c3.solver.evaluation.book import Book, shipped_book, shipped_path
 from c3.solver.evaluation.book_making import build_book, counting_search
-from c3.solver.games.layouts import distinct_layouts
-from c3.solver.games.rule_set import BookPlan
+from c3.solver.games.catalogue import BookPlan
+from c3.solver.games.symmetry import distinct_layouts
 from c3.solver.search.clock import Deadline
 from support import all_positions
 
@@ -18,6 +20,7 @@ SMALL, SMALL_PLAN = new_game("connect", 4, 5, 4), BookPlan("small", 8, 3, least_
 @pytest.fixture
 def small(monkeypatch):
     """A board that is solved in a moment, and planned as 6x7 is."""
+    monkeypatch.setattr(book_making, "SEARCH_SLAB", 5)
     variants = SMALL.rule_set.variants
     monkeypatch.setitem(variants, 4, variants[4]._replace(usual_size=(4, 5), book=SMALL_PLAN))
     return partial(build_book, SMALL)
@@ -72,11 +75,11 @@ def test_a_book_holds_what_its_plan_says_and_agrees_with_the_table(small, tmp_pa
 def test_a_book_goes_on_from_its_own_file_to_the_same_bytes(small, tmp_path):
     whole, pieces, all_searches, seen = tmp_path / "whole.lmdb", tmp_path / "pieces.lmdb", [], []
     small(whole, jobs=1, on_progress=stop_at(None, all_searches))
-    for searches in (5, len(all_searches) // 2, len(all_searches) - 1):
+    for searches in (5, all_searches[len(all_searches) // 2], all_searches[-2]):
         with pytest.raises(KeyboardInterrupt):
             small(pieces, jobs=3, on_progress=stop_at(searches, seen))
         assert Book(pieces, SMALL).about["entries"] > 0
-    small(pieces, jobs=2, memory=600 << 20, on_progress=stop_at(None, seen))
+    small(pieces, jobs=2, memory=1400 << 20, on_progress=stop_at(None, seen))
     assert seen == all_searches
     assert pieces.read_bytes() == whole.read_bytes()
     small(pieces, on_progress=stop_at(None, seen))
@@ -114,7 +117,7 @@ def test_a_damaged_book_is_an_error_or_a_warning_and_can_be_made_again(small, tm
     small(path)
     sound = path.read_bytes()
     evaluator = partial(Evaluator, tmp_path, books=partial(Book, path))
-    answer = evaluator().evaluate(start)
+    answer = evaluator().evaluate(start)._replace(best=ANY)  # Two moves are equally good.
     assert answer.source == "book"
     assert evaluator(tables=False).evaluate(start) == answer._replace(source="search")
 

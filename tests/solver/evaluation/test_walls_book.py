@@ -4,7 +4,7 @@ import pytest
 
 from c3.solver import Position, new_game
 from c3.solver.evaluation.book import shipped_book, shipped_path
-from c3.solver.games.layouts import distinct_layouts
+from c3.solver.games.symmetry import distinct_layouts
 
 ANY_WALLS = new_game("walls", 5, 5)
 

@@ -19,7 +19,7 @@ from c3.solver import (
     verify_table,
 )
 from c3.solver.games import catalogue, rules
-from c3.solver.games.rule_set import Cost, Goal, RuleSet, Variant
+from c3.solver.games.catalogue import Cost, Goal, RuleSet, Variant
 from c3.solver.tables import build, forward_kernels
 from support import all_positions, assert_matches_minimax, minimax, random_game
 
@@ -36,7 +36,7 @@ MISERE = RuleSet(
 
 @pytest.fixture
 def define():
-    with patch.dict(catalogue.RULE_SETS), patch.dict(catalogue.BY_RULES):
+    with patch.dict(catalogue.RULE_SETS), patch.dict(catalogue.BY_NUMBER):
         yield catalogue.define
 
 
@@ -99,7 +99,7 @@ def test_verify_catches_rules_that_contradict_the_definition(game, tmp_path, mon
         verify_table(game, tmp_path)
 
 
-@pytest.mark.parametrize("engine", ["line_engine", "walls_engine"])
+@pytest.mark.parametrize("engine", ["tictactoe", "walls"])
 def test_an_engine_refuses_rules_that_it_was_not_made_for(engine, define):
     define(MISERE._replace(engine=engine))
     with pytest.raises(C3Error, match="cannot serve misere: it assumes that"):
@@ -117,9 +117,8 @@ def test_the_builder_refuses_a_goal_that_it_was_not_made_for(game, tmp_path, mon
     [
         ({"name": "walls"}, "defined twice"),
         ({"name": "misere3"}, "small letters"),
-        ({"goal": Goal.LINE_WINS}, "rules of another game"),
         ({"tokens": ("A", "B")}, "tokens must be"),
-        ({"variants": {5: MISERE.variants[3]}}, "3 or 4 only"),
+        ({"variants": {8: MISERE.variants[3]}}, "3 to 7 only"),
     ],
 )
 def test_a_definition_that_cannot_work_is_refused(change, complaint, define):

@@ -6,7 +6,7 @@ import pytest
 
 from c3.solver import Board, Cell, IllegalMoveError, Player, Position, new_game, parse
 from c3.solver.games import bits, symmetry
-from c3.solver.games.layouts import distinct_layouts, standard_form
+from c3.solver.games.symmetry import distinct_layouts, standard_form
 from support import (
     GAMES,
     OUTSIDE_TRUTH,

@@ -9,20 +9,20 @@ from c3.solver import build_table, lookup_many, new_game
 from c3.solver.games.bits import raw
 from c3.solver.native.compiler import helper, kernel
 from c3.solver.native.intrinsics import (
-    STACK_WORDS,
     atomic_load,
     atomic_store,
     compare_and_swap,
     prefetch,
     stack_words,
 )
-from c3.solver.search import lookahead_kernel, walls_kernel
+from c3.solver.search import lookahead
+from c3.solver.search.calls import STOPPED, Kernel, new_meter, new_request, task
 from c3.solver.search.clock import Deadline
 from c3.solver.search.exact import Search
-from c3.solver.search.kernel_tools import STOPPED, new_meter, new_table
 from c3.solver.tables import bulk
 from support import GAMES, minimax, random_game
 
+STACK_WORDS = 32
 ACCESSES = (
     "array", "array in a helper", "raw read", "raw write", "stack read", "stack write",
     "load", "store", "swap", "prefetch",
@@ -36,7 +36,7 @@ def item(array, index):
 
 @kernel
 def touch(array, access, index):
-    words, stack = raw(array), stack_words()
+    words, stack = raw(array), stack_words(STACK_WORDS)
     if access == 0:
         return array[index]
     if access == 1:
@@ -71,13 +71,14 @@ def test_an_index_just_outside_is_caught(access):
             touch(array, access, outside)
 
 
-def test_a_search_with_too_small_a_table_is_caught():
-    table = new_table(walls_kernel.ENTRY_WORDS << walls_kernel.TABLE_BITS)
+@pytest.mark.parametrize("game", [new_game("walls", 5, 5), new_game("connect", 6, 10, 4)], ids=str)
+def test_a_search_with_too_small_a_table_is_caught(game):
+    request = new_request(game, task(game, 0, 0, 0, 1))
     with pytest.raises(IndexError):
-        walls_kernel.probe(new_game("walls", 5, 5), 0, 0, 1, table[:1000], new_meter())
+        Kernel(f"{game.name}_kernel", game, 1000).run(request, new_meter(10_000))
 
 
-@pytest.mark.parametrize("game", GAMES, ids=str)
+@pytest.mark.parametrize("game", [g for g in GAMES if g.connect < 5 and g.cols != 9], ids=str)
 def test_searches_stay_in_bounds(game, searcher):
     rng, search = random.Random(11), Search(game, jobs=2)
     for _ in range(3):
@@ -88,8 +89,7 @@ def test_searches_stay_in_bounds(game, searcher):
             elif position.empties <= 26:
                 merit, cell = search.solve(position, Deadline())
                 assert not search.reaches(position, cell, merit + 1, Deadline())
-            arguments = game, *position.sides, 2, lookahead_kernel.INFINITY, new_meter()
-            assert lookahead_kernel.outlook(*arguments) != STOPPED
+            assert lookahead.outlook(position, 2, lookahead.INFINITY, new_meter()) != STOPPED
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from pathlib import Path
 import numba
 import pytest
 
-from c3.solver.native.code_cache import with_imports
+from c3.solver import Evaluator, new_game
+from c3.solver.native.code_cache import code_path, read_code, with_imports
 from c3.solver.native.compiler import kernel
 from support import ROOT
 
@@ -82,14 +83,14 @@ def test_imports_are_followed_however_they_are_written(write):
         import c3.store.format
         from c3.solver.system import (
             machine,
-            units as sizes,
+            files as other,
         )
         def later():
             from c3.solver.games.prospects import prospects
         """,
     )
     found = {path.stem for path in with_imports(source)}
-    assert found >= {"format", "machine", "units", "prospects", "rules", "bits"}
+    assert found >= {"format", "machine", "files", "prospects", "rules", "bits"}
     assert not found & {"workers", "notation"}
 
 
@@ -118,3 +119,43 @@ def test_code_is_kept_until_something_that_it_imports_changes(folder, tmp_path, 
     assert run() == "20 loaded"
     write("c3/solver/far.py", "FACTOR = 3")
     assert run() == "30 compiled"
+
+
+QUERY = """
+import sys
+from c3.cli.main import run
+assert run("query 313305 --rows 7 --cols 7 --brief".split()) == 0
+print(sorted({"numba", "numpy"} & set(sys.modules)))
+"""
+
+
+def test_a_search_loads_without_numba_and_its_file_heals(tmp_path):
+    def run():
+        command = [sys.executable, "-P", "-c", QUERY]
+        output = subprocess.check_output(command, env=os.environ | folder, text=True)
+        assert "O wins in 31 moves" in output
+        return output.splitlines()[-1]
+
+    Evaluator(tables=False).prepare(new_game())  # So that there is code to copy.
+    shutil.copytree(
+        code_path("any", []).parent, tmp_path / "code", ignore=shutil.ignore_patterns("*.draft")
+    )
+    folder = {"NUMBA_CACHE_DIR": str(tmp_path / "code")}
+    assert run() == "[]"
+    for file in (tmp_path / "code").glob("*.connect_kernel-*"):
+        file.write_bytes(file.read_bytes()[:-9])
+    assert "numba" in run()
+    assert run() == "[]"
+
+
+def test_only_c3s_own_unused_files_are_pruned(folder):
+    assert compiles()
+    [used] = folder.iterdir()
+    unused, foreign = folder / "c3.solver.gone-0123456789abcdef", folder / "notes-0123456789abcdef"
+    for file in (used, unused, foreign):
+        file.touch()
+        os.utime(file, (0, 0))
+    used = used.rename(folder / "c3.solver.kept-0123456789abcdef")
+    assert read_code(used)
+    assert compiles()
+    assert (used.exists(), unused.exists(), foreign.exists()) == (True, False, True)

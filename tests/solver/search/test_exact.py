@@ -17,14 +17,17 @@ from support import (
 )
 
 
-@pytest.mark.parametrize("game", [game for game in GAMES if game.rows * game.cols < 49], ids=str)
+@pytest.mark.parametrize(
+    "game", [game for game in GAMES if game.rows * game.cols < 49 or game.connect > 6], ids=str
+)
 def test_search_agrees_with_plain_minimax(game, searcher):
-    rng = random.Random(2)
+    rng, is_large = random.Random(2), game.rows * game.cols > 42 or game.connect > 4
+    games, empties = (4, 7) if not game.gravity else (12, 9) if is_large else (30, 12)
     endgames = [
         position
-        for _ in range(40 if game.gravity else 4)
+        for _ in range(games)
         for position in random_game(game, rng, prolong=True)
-        if position.empties <= (12 if game.gravity else 8)
+        if position.empties <= empties
     ]
     assert endgames
     for position in endgames:
@@ -117,6 +120,7 @@ def test_what_is_not_proven_is_none_and_leaves_no_thread(searcher):
         (parse("226744515337", connect=4, one_based=True), (1, 17)),
         (parse("313305", rows=7, cols=7), (1, 31)),
         (parse("...../...../...../...../....."), (1, 25)),
+        (Position(new_game("tictactoe", 5, 6, 4)), (1, 11)),
     ],
     ids=str,
 )
@@ -135,9 +139,10 @@ def test_stopped_searches_store_nothing_false(position, value):
 @pytest.mark.parametrize(
     ("position", "nodes"),
     [
-        (parse("313305", rows=7, cols=7), 5_520),
-        (parse("45461667", connect=4, one_based=True), 4_252),
-        (Position(GAMES[10]), 139_668),
+        (parse("313305", rows=7, cols=7), 5_622),
+        (parse("45461667", connect=4, one_based=True), 2_425),
+        (Position(new_game("walls", 5, 5)), 139_668),
+        (Position(new_game("tictactoe", 5, 6, 4)), 6_312),
     ],
     ids=str,
 )

@@ -16,7 +16,7 @@ BOARDS = [
     new_game("connect", rows, cols, connect)
     for connect, sizes in (
         (3, ((3, 5), (4, 4), (5, 4), (6, 3), (4, 5), (7, 3))),
-        (4, ((4, 5), (5, 5), (4, 7), (5, 6), (6, 7), (7, 6), (7, 7))),
+        (4, ((4, 5), (5, 5), (4, 7), (5, 6), (6, 7), (7, 6), (7, 7), (4, 9), (8, 4))),
     )
     for rows, cols in sizes
 ]
@@ -32,7 +32,7 @@ CONDITIONS = {
     "an odd threat flips its column": ("(upper ^ flipped)", "upper"),
     "a loose cell is not sure": ("claimed & ~ready", "claimed"),
     "one even threat a column": ("even & ~above(game, even)", "even"),
-    "lines up a column count": ("for step in DIRECTIONS:", "for step in ACROSS:"),
+    "lines up a column count": ("for step in directions(game):", "for step in across(game):"),
     "late means beneath": ("plan.sure & (filled | beneath)", "plan.sure"),
     "a pair is two cells": ("not several(in_all & plan.loose)", "not in_all & plan.loose"),
     "the pair is in all lines": ("in_all &= line", "in_all = line"),

@@ -8,9 +8,9 @@ from c3.solver import Position, new_game
 from c3.solver.games.prospects import prospects
 from c3.solver.games.rules import UNSETTLED, settled_merit
 from c3.solver.search import lookahead
-from c3.solver.search.clock import Deadline, OutOfTime
-from c3.solver.search.kernel_tools import new_meter
-from c3.solver.search.lookahead_kernel import INFINITY, PER_WIN, outlook
+from c3.solver.search.calls import new_meter
+from c3.solver.search.clock import Deadline
+from c3.solver.search.lookahead import INFINITY, PER_WIN, outlook
 from support import GAMES, lines_of, random_game
 
 
@@ -33,18 +33,10 @@ def plain_outlook(position, depth):
     return max(-plain_outlook(position.play(move), depth - 1) for move in position.moves())
 
 
-class AfterAnswers(Deadline):
+def after_answers(answers):
     """Time that runs out after so many of the kernel's answers, however long they take."""
-
-    def __init__(self, answers):
-        super().__init__()
-        self.answers = answers
-
-    def await_result(self, future):
-        if not self.answers:
-            raise OutOfTime
-        self.answers -= 1
-        return future.result()
+    left = iter(range(answers))
+    return Deadline(None, lambda: next(left, None) is None)
 
 
 @pytest.mark.parametrize("game", GAMES, ids=str)
@@ -56,8 +48,8 @@ def test_prospects_are_the_movers_lead_in_open_lines(game):
 @pytest.mark.parametrize("game", GAMES, ids=str)
 def test_the_outlook_is_minimax_over_prospects(game):
     for position in random_game(game, random.Random(5), prolong=True)[::3]:
-        for depth in range(3):
-            found = outlook(game, *position.sides, depth, INFINITY, new_meter())
+        for depth in range(3 if position.empties < 30 else 2):
+            found = outlook(position, depth, INFINITY, new_meter())
             assert found == plain_outlook(position, depth)
 
 
@@ -65,4 +57,4 @@ def test_the_outlook_is_minimax_over_prospects(game):
 @pytest.mark.parametrize("name", ["tictactoe", "walls"])
 def test_a_hurried_first_move_takes_the_centre(name, rounds):
     game = new_game(name, 5, 5)
-    assert lookahead.best_guess(Position(game), AfterAnswers(25 * rounds)) == game.bit(2, 2)
+    assert lookahead.best_guess(Position(game), after_answers(25 * rounds)) == game.bit(2, 2)

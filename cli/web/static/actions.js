@@ -108,14 +108,17 @@ export const ACTIONS = {
     const text = file.size <= MAX_RECORDS_MB * 1e6 ? await file.text().catch(() => "") : "";
     input.value = ""; // Or choosing the same file again would be no change.
     const lines = text.split(/[\r\n]+/).filter((line) => line.trim());
+    // A tournament's game has the number that its site shows. Any other has its place in the file.
+    const own = lines.map((line) => Number(/"number":\s*"?(\d+)/.exec(line)?.[1]));
+    const areUsable = !own.some(Number.isNaN) && new Set(own).size === own.length;
+    const numbers = areUsable ? own : lines.map((_, index) => index + 1);
     const fault = lines.length ? null : `That file is empty, unreadable or over ${MAX_RECORDS_MB} MB.`;
-    return (state) => (state.records = { file: file.name, lines, fault, number: 1, step: 0 });
+    return (state) => (state.records = { file: file.name, lines, numbers, fault, number: numbers[0], step: 0 });
   },
   chooseRecord({ records }, { value }) {
-    Object.assign(records, {
-      number: Math.max(1, Math.min(Math.round(+value), records.lines.length)),
-      step: 0,
-    });
+    const distance = (number) => Math.abs(number - value);
+    const number = records.numbers.reduce((near, one) => (distance(one) < distance(near) ? one : near));
+    Object.assign(records, { number, step: 0 });
   },
   exploreRecord(state) {
     const { game: name, connect, rule_set, frames } = answerTo(state, askReview(state)).data;

@@ -15,7 +15,8 @@ export function drawRecords(state, onStep) {
   setShown("record", status === "done");
   if (question) {
     setContent("record-count", `${records.lines.length}`);
-    byId("record-number").max = records.lines.length;
+    byId("record-number").min = records.numbers.reduce((a, b) => Math.min(a, b));
+    byId("record-number").max = records.numbers.reduce((a, b) => Math.max(a, b));
     if (document.activeElement !== byId("record-number")) setValue("record-number", records.number);
   }
   const wait = question && status !== "done" && "Reviewing…";

@@ -34,7 +34,7 @@ export function askMove(state) {
 }
 
 export function askReview({ records }) {
-  const body = records?.lines[records.number - 1];
+  const body = records?.lines[records.numbers.indexOf(records.number)];
   return body ? question("review", {}, { body }) : null;
 }
 

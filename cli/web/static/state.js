@@ -25,7 +25,7 @@ export const newState = () => ({
   opening: null, // A game that the server has yet to read: see `open` in transitions.js.
   clicks: [], // Cells that were chosen, and wait for the server to say what they mean.
   placesWalls: false,
-  records: null, // {file, lines, number, step}
+  records: null, // {file, lines, numbers, number, step}
   answers: new Map(), // From a question's key to {status, data, error}: see asking.js.
 });
 

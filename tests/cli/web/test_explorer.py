@@ -266,3 +266,16 @@ def test_a_record_is_reviewed_and_its_file_can_be_chosen_again(page, visit, c3, 
     says(page, "#record .note", "A mistake. O played")
     page.click("#explore")
     says(page, "#status", "X wins in")
+
+
+def test_a_tournaments_game_has_the_number_that_its_site_shows(page, visit, c3, write, tmp_path):
+    write("roster.csv", "team,agent\na,first\nb,random\n")
+    c3("tournament roster.csv --out run --game tictactoe --no-review")
+    lines = (tmp_path / "run/games.jsonl").read_text().splitlines(keepends=True)
+    visit()
+    page.set_input_files("#record-file", write("shuffled.jsonl", "".join(lines[::-1])))
+    says(page, "#record h3", "b (X) against a")
+    assert page.input_value("#record-number") == "1"
+    page.fill("#record-number", "0")
+    page.press("#record-number", "Tab")
+    says(page, "#record h3", "a (X) against b")

@@ -35,7 +35,7 @@ def test_a_sample_is_distinct_and_spread_over_layouts_and_plies(c3, tmp_path):
     board = {"game": "walls", "rows": 5, "cols": 5}
     assert result.json == [{**board, "positions": 300, "path": "s.csv", "seed": 1}]
     text = (tmp_path / "s.csv").read_text()
-    assert text.startswith("position,to_move,score,plies,best,moves\n")
+    assert text.startswith("position,to_move,score,plies,best,moves,game\n")
     positions = list(map(parse, grids(csv.DictReader(io.StringIO(text)))))
     assert len(set(positions)) == len(positions) == 300
     assert len({position.game for position in positions}) > 290

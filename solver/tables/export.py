@@ -17,7 +17,7 @@ from c3.solver.tables.groups import spans
 from c3.solver.tables.table import Table
 from c3.store.arrays import Array
 
-HEADER = b"position,to_move,score,plies,best\n"
+HEADER = b"position,to_move,score,plies,best,game\n"
 BATCH_ROWS = 1 << 18
 
 
@@ -58,6 +58,6 @@ def _rows(table: Table, game: Game, ply: int, firsts: Array, seconds: Array) -> 
     for score, plies, best, _ in distinct.view(np.int8).reshape(-1, 4).tolist():
         to_move, move = (game.tokens[ply & 1], format_move(moves[best])) if plies else ("", "")
         quote = '"' * ("," in move)
-        endings.append(f",{to_move},{score},{plies},{quote}{move}{quote}\n")
+        endings.append(f",{to_move},{score},{plies},{quote}{move}{quote},{game.label}\n")
     text = np.hstack([grids, np.array(endings, "S")[which, None].view(np.uint8)])
     return bytes(text[text != 0])

@@ -60,7 +60,7 @@ def test_a_damaged_table_fails_every_command_but_play(c3, tmp_path):
 def test_export(c3, tmp_path):
     assert c3("export --out all.csv").status == 0
     lines = (tmp_path / "all.csv").read_text().splitlines()
-    assert lines[:2] == ["position,to_move,score,plies,best", ".../.../...,O,0,9,0"]
+    assert lines[:2] == ["position,to_move,score,plies,best,game", ".../.../...,O,0,9,0,connect3"]
     assert len(lines) == 1 + 694
 
 

@@ -16,7 +16,7 @@ _STYLES = ("1;33", "1;36", "2")  # The first player, the second, and walls.
 def draw(position: Position, one_based: bool = False, tokens: Tokens | None = None) -> str:
     game, tokens = position.game, tokens or position.game.tokens
     styles = dict(zip((*tokens, "W"), _STYLES, strict=True)) if in_colour() else {}
-    width = max(map(_width, tokens))
+    width = max(map(_width, (*tokens, str(game.cols - 1 + one_based))))
     by_column = game.rule_set.moves_are_columns
     gap = "" if by_column and width == 1 else " "
 
@@ -27,12 +27,12 @@ def draw(position: Position, one_based: bool = False, tokens: Tokens | None = No
         return padding + (" " if mark == "." and not gap else mark)
 
     rows = [gap.join(map(cell, row)) for row in position.cells(tokens)]
-    numbers = gap.join(f"{col + (one_based and by_column):{width}}" for col in range(game.cols))
+    numbers = gap.join(f"{col + one_based:{width}}" for col in range(game.cols))
     if by_column:
         floor = "-" * (len(numbers) + 2)
         parts = [f" {numbers}", *(f"|{row}|" for row in rows), floor, f" {numbers}"]
     else:
-        parts = [f"  {numbers}", *(f"{index} {row}" for index, row in enumerate(rows))]
+        parts = [f"  {numbers}", *(f"{index} {row}" for index, row in enumerate(rows, one_based))]
     if game.rule_set.has_margin:
         lines = (rules.count_lines(game, stones) for stones in position[1:])
         parts.append("Score: " + ", ".join(map("{} {}".format, tokens, lines)))

@@ -10,7 +10,7 @@ from c3.solver.arena.agents.base import Agent, Choice, TakeBack
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.formats.request import Tokens
-from c3.solver.games.notation import parse_move
+from c3.solver.games.notation import parse_move, why_illegal
 from c3.solver.games.position import Position
 
 MANUAL = "manual"
@@ -57,6 +57,7 @@ class Human(Agent):
         draws: bool = False,
         start_ply: int = 0,
         tokens: Tokens | None = None,
+        one_based: bool = False,
     ) -> None:
         self._evaluator = evaluator
         self._undo_plies = undo_plies  # Back to a person's turn.
@@ -64,19 +65,21 @@ class Human(Agent):
         self._draws = draws  # Nobody else shows the board.
         self._start_ply = start_ply  # No move before it can be taken back.
         self._tokens = tokens  # The person's own, in place of the game's.
+        self._one_based = one_based
 
     def choose(self, position: Position, time_ms: int) -> Choice:
-        game = position.game
+        game, one_based = position.game, self._one_based
         token = (self._tokens or game.tokens)[position.ply & 1]
         who = "Your turn" if self._you else plain(f"Player {token}'s turn")
         by_column = game.rule_set.moves_are_columns
-        what = f"column (0 to {game.cols - 1})" if by_column else "row col (or hint, undo, q)"
+        columns = f"column ({one_based:d} to {game.cols - 1 + one_based})"
+        what = columns if by_column else "row col (or hint, undo, q)"
         if self._draws:
-            print(draw(position, tokens=self._tokens))
+            print(draw(position, one_based, self._tokens))
         while True:
             reply = ask(f"{who}. Choose {what}: ")
             if reply == "hint":
-                print_moves(self._evaluator.evaluate(position, HINT_MS), tokens=self._tokens)
+                print_moves(self._evaluator.evaluate(position, HINT_MS), one_based, self._tokens)
             elif reply in ("help", "?"):
                 print(HELP)
             elif reply == "undo" and position.ply - self._undo_plies < self._start_ply:
@@ -85,8 +88,9 @@ class Human(Agent):
                 raise TakeBack(self._undo_plies)
             else:
                 try:
-                    move = parse_move(reply, game)
-                    position.play(move)
+                    move = parse_move(reply, game, one_based)
+                    if move not in position.moves():
+                        raise InputError(why_illegal(position, move, one_based))
                     return Choice(move)
                 except InputError as error:
                     cause = (

@@ -9,8 +9,7 @@ from typing import Annotated, Any, NamedTuple
 from typer import Argument, Option
 
 from c3.solver.errors import InputError
-from c3.solver.formats.reader import read
-from c3.solver.formats.request import Reading, Settings
+from c3.solver.formats.request import Settings
 from c3.solver.games.catalogue import MIN_SIDE, RULE_SETS
 from c3.solver.games.game import Game
 from c3.solver.games.setup import MAX_RANDOM_WALLS, Setup, choose_setup
@@ -44,7 +43,10 @@ Games = Annotated[int, Option("--games", metavar="N", help="Games for a pairing;
 RecordsOut = Annotated[
     Path | None, Option("--out", metavar="GAMES.jsonl", help="Write the game records here.")
 ]
-OneBased = Annotated[bool, Option("--one-based", help="Read and print columns from 1.")]
+OneBased = Annotated[bool, Option("--one-based", help="Read and print moves from 1, not 0.")]
+ByColumns = Annotated[
+    bool, Option("--by-columns", help="The board lists its columns, each from the bottom.")
+]
 Start = Annotated[
     str | None, Option("--start", metavar="POSITION", help="Begin here, in mid-game.")
 ]
@@ -100,17 +102,14 @@ class BoardFlags(NamedTuple):
 
         return setup.draw(random.Random(seed))
 
-    def settings(self, first: str | None, one_based: bool) -> Settings:
+    def settings(self, first: str | None, one_based: bool, by_columns: bool = False) -> Settings:
         """For the reader: a position must not contradict the flags."""
         game, rows, cols, connect, layout = self
         if layout is None:
-            return Settings(game, rows, cols, connect, one_based, first)
+            return Settings(game, rows, cols, connect, one_based, first, None, by_columns)
         board = self.setup().game
         drawn = board if "/" in layout else None
-        return Settings(board.name, rows, cols, connect, one_based, first, drawn)
-
-    def reading(self, text: str, first: str | None, one_based: bool) -> Reading:
-        return read(text, self.settings(first, one_based))
+        return Settings(board.name, rows, cols, board.connect, one_based, first, drawn, by_columns)
 
 
 def spread_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -19,39 +19,44 @@ MENU_MAX_SIDE = 7  # As the assignment has it.
 AI = "solution"
 
 
-def run_menu(game: Game | None, evaluator: Evaluator, time_ms: int) -> Record | None:
+def run_menu(
+    game: Game | None, evaluator: Evaluator, time_ms: int, one_based: bool = False
+) -> Record | None:
     print(f"Welcome to {(game or new_game()).title} by c3")
     print("A. Two-player mode\nB. Play against AI\nQ. Quit")
     with suppress(Quit):
         if ask_among(">>> ", "ABQ") == 0:
-            return run_two_player_mode(game, evaluator)
-        return run_ai_mode(game, evaluator, time_ms)
+            return run_two_player_mode(game, evaluator, one_based)
+        return run_ai_mode(game, evaluator, time_ms, one_based)
     return None
 
 
 def run_two_player_mode(
-    game: Game | None = None, evaluator: Evaluator | None = None
+    game: Game | None = None, evaluator: Evaluator | None = None, one_based: bool = False
 ) -> Record | None:
     """Two people play, on a board that they choose unless one is given. None if they quit."""
     evaluator = evaluator or Evaluator(on_notice=tell)
     with suppress(Quit):
         game = game or new_game("connect", _ask_side("rows"), _ask_side("columns"))
-        people = Human(evaluator, undo_plies=1), Human(evaluator, undo_plies=1)
-        return _play(game, (MANUAL, MANUAL), people, DEFAULT_CLOCK_MS)
+        one, two = (Human(evaluator, undo_plies=1, one_based=one_based) for _ in range(2))
+        return _play(game, (MANUAL, MANUAL), (one, two), DEFAULT_CLOCK_MS, one_based)
     return None
 
 
 def run_ai_mode(
-    game: Game | None = None, evaluator: Evaluator | None = None, time_ms: int = DEFAULT_CLOCK_MS
+    game: Game | None = None,
+    evaluator: Evaluator | None = None,
+    time_ms: int = DEFAULT_CLOCK_MS,
+    one_based: bool = False,
 ) -> Record | None:
     """A person plays the perfect opponent, on 3x3 unless a game is given. None if they quit."""
     game, evaluator = game or new_game(), evaluator or Evaluator(on_notice=tell)
-    person, ai = Human(evaluator, you=True), SolutionAgent(evaluator)
+    person, ai = Human(evaluator, you=True, one_based=one_based), SolutionAgent(evaluator)
     ai.grace_ms = math.inf  # Nobody wants to beat it by a hiccup of the machine.
     with suppress(Quit):
         if ask_among("Will you play as {} or {}? ".format(*game.tokens), game.tokens) == 0:
-            return _play(game, (MANUAL, AI), (person, ai), time_ms)
-        return _play(game, (AI, MANUAL), (ai, person), time_ms)
+            return _play(game, (MANUAL, AI), (person, ai), time_ms, one_based)
+        return _play(game, (AI, MANUAL), (ai, person), time_ms, one_based)
     return None
 
 
@@ -60,11 +65,13 @@ def _ask_side(what: str) -> int:
     return MIN_SIDE + ask_among(f"How many {what}? ({sizes[0]} to {sizes[-1]}) ", sizes)
 
 
-def _play(game: Game, names: tuple[str, str], agents: tuple[Agent, Agent], time_ms: int) -> Record:
+def _play(
+    game: Game, names: tuple[str, str], agents: tuple[Agent, Agent], time_ms: int, one_based: bool
+) -> Record:
     def show(position: Position, turn: Turn | None) -> None:
         if turn and names[turn.before.ply & 1] == AI:
             print("AI's turn" + " (out of time, so this move is a guess)" * turn.unproven)
-        print(draw(position))
+        print(draw(position, one_based))
 
     show(Position(game), None)
     record = play_game(game, names, agents, time_ms, 0, show)

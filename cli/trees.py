@@ -15,8 +15,10 @@ _BOUND_WORDS = {"exact": "", "lower": "at least ", "upper": "at most "}
 
 
 def node_fields(reading: Reading, node: Node) -> dict[str, Any]:
+    game = node.position.game
     return {
-        "game": node.position.game.name,
+        "game": game.name,
+        **({"connect": game.connect} if game.rule_set.has_variants else {}),
         "path": [format_move(move, reading.one_based) for move in node.path],
         "position": str(node.position),
         "to_move": node.position.to_move,

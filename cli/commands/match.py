@@ -37,6 +37,7 @@ def run(
     start: options.Start = None,
     first: options.First = None,
     one_based: options.OneBased = False,
+    by_columns: options.ByColumns = False,
     jobs: Annotated[int, Option(min=1, metavar="N", help="Games at once, one a core at most.")] = 1,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
@@ -56,7 +57,7 @@ def run(
     by_hand = MANUAL in (a.lower(), b.lower())
     if by_hand and as_json:
         raise InputError("manual prompts on standard output, so it does not go with --json")
-    reading = read_start(start, flags, first, one_based)
+    reading = read_start(start, flags, first, one_based, by_columns)
     start_ply = openings + (reading.position.ply if reading else 0)
     match = Match(
         _agent(a, start_ply, reading),
@@ -95,8 +96,10 @@ def run(
 def _agent(name: str, start_ply: int, reading: Reading | None) -> AgentSpec:
     if name.lower() != MANUAL:
         return name
-    tokens = reading.tokens if reading else None
-    return Entrant(name, partial(Human, draws=True, start_ply=start_ply, tokens=tokens))
+    tokens, one_based = (reading.tokens, reading.one_based) if reading else (None, False)
+    return Entrant(
+        name, partial(Human, draws=True, start_ply=start_ply, tokens=tokens, one_based=one_based)
+    )
 
 
 def _print_conditions(match: Match, reading: Reading | None) -> None:
@@ -104,7 +107,7 @@ def _print_conditions(match: Match, reading: Reading | None) -> None:
     print(f"{match.setup}{opened}, {match.time_ms:,} ms a move, --seed {match.seed}", flush=True)
     if reading:
         print(plain(f"From this position, with {reading.to_move(reading.position)} to move:"))
-        print(draw(reading.position, tokens=reading.tokens), flush=True)
+        print(draw(reading.position, reading.one_based, reading.tokens), flush=True)
 
 
 def _print_summary(summary: Summary) -> None:

@@ -22,7 +22,7 @@ from c3.solver.arena.conditions import fresh_seed
 from c3.solver.arena.records import Record, describe_result, format_record
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game
 from c3.solver.errors import InputError
-from c3.solver.formats.request import Reading
+from c3.solver.formats.request import Reading, Settings
 from c3.solver.games.catalogue import CONNECT
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position
@@ -42,6 +42,7 @@ def run(
     start: options.Start = None,
     first: options.First = None,
     one_based: options.OneBased = False,
+    by_columns: options.ByColumns = False,
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
     db: options.Db = None,
@@ -60,7 +61,7 @@ def run(
     has_agents = x is not None or o is not None
     if ai and has_agents:
         raise InputError("--ai chooses the players itself, so it does not go with --x or --o")
-    reading = read_start(start, flags, first, one_based)
+    reading = read_start(start, flags, first, one_based and start is not None, by_columns)
     seed = fresh_seed() if seed is None else seed
     evaluator = Evaluator(db, on_notice=tell)
 
@@ -73,17 +74,18 @@ def run(
         else:
             setup = flags.setup(default="tictactoe" if has_agents else "connect")
             board = setup.draw(random.Random(seed))
-            has_menu, empty = board.rule_set is CONNECT, Reading(Position(board), board.tokens)
+            has_menu = board.rule_set is CONNECT
+            empty = Reading(Position(board), board.tokens, Settings(one_based=one_based))
             if has_agents or not (ai or has_menu):
                 print(f"{board}: {board_flags(board)} --seed {seed}")
                 record = _watch(empty, _sides(empty, x, o), evaluator, time, seed)
             elif ai:
                 print(f"{board}" + f": {board_flags(board)} --seed {seed}" * (not has_menu))
                 print(HELP)
-                record = playgame.run_ai_mode(board, evaluator, time)
+                record = playgame.run_ai_mode(board, evaluator, time, one_based)
             else:
                 sized = flags.rows or flags.cols or flags.connect
-                record = playgame.run_menu(board if sized else None, evaluator, time)
+                record = playgame.run_menu(board if sized else None, evaluator, time, one_based)
     if as_json and record:
         print(format_record(record._replace(seed=seed)))
 
@@ -106,7 +108,7 @@ def _sides(start: Reading, x: str | None, o: str | None) -> tuple[str, str]:
 
 
 def _ask_sides(start: Reading) -> tuple[str, str]:
-    print(f"{HELP}\n{draw(start.position, tokens=start.tokens)}")
+    print(f"{HELP}\n{draw(start.position, start.one_based, start.tokens)}")
     question = "{} is to move. Will you play as {} or {}? "
     side = ask_among(
         plain(question.format(start.to_move(start.position), *start.tokens)), start.tokens
@@ -124,11 +126,15 @@ def _watch(
 ) -> Record:
     """If `lenient`, nobody forfeits on time."""
     people, tokens = [name.lower() == MANUAL for name in names], start.tokens
+    one_based = start.one_based
 
     def make(side: int) -> Agent:
         if people[side]:
             turn = 1 if all(people) else 2
-            return Human(evaluator, undo_plies=turn, start_ply=start.position.ply, tokens=tokens)
+            ply = start.position.ply
+            return Human(
+                evaluator, undo_plies=turn, start_ply=ply, tokens=tokens, one_based=one_based
+            )
         agent = resolve(names[side])(evaluator)
         if lenient:
             agent.grace_ms = math.inf
@@ -140,8 +146,9 @@ def _watch(
             if output := agents[side].take_output():
                 print(textwrap.indent(plain(output), "> "), file=sys.stderr)
             note = f"{turn.ms} ms" + ", unproven" * turn.unproven
-            print(plain(f"{names[side]} ({tokens[side]}) plays {format_move(turn.move)} ({note})"))
-        print(draw(position, tokens=tokens), flush=True)
+            move = format_move(turn.move, one_based)
+            print(plain(f"{names[side]} ({tokens[side]}) plays {move} ({note})"))
+        print(draw(position, one_based, tokens), flush=True)
 
     agents = make(0), make(1)
     show(start.position, None)

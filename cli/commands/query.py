@@ -7,11 +7,11 @@ from c3.cli import options
 from c3.cli.advice import spell
 from c3.cli.answers import draw, evaluation_fields, print_moves
 from c3.cli.options import BoardFlags
-from c3.cli.reading import given_text, read_position
+from c3.cli.reading import given_text
 from c3.cli.terminal import print_json, warn
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluation, Evaluator
-from c3.solver.formats.reader import other_readings
+from c3.solver.formats.reader import other_readings, read
 from c3.solver.formats.request import Reading
 from c3.solver.games.notation import format_move
 from c3.solver.games.wording import counted, describe_value, sentence
@@ -37,6 +37,7 @@ def run(
     time: options.Patience = DEFAULT_TIME_MS,
     jobs: options.Jobs = None,
     one_based: options.OneBased = False,
+    by_columns: options.ByColumns = False,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
@@ -50,31 +51,30 @@ def run(
     """
     evaluator = Evaluator(db, tables=not no_table, jobs=jobs)
 
-    def answer(board: object, reading: Reading) -> Evaluation:
+    def answer(board: object, reading: Reading) -> None:
         evaluation = evaluator.evaluate(reading.position, time, moves=not brief)
         if as_json:
             print_json(evaluation_fields(evaluation, brief, reading.one_based, reading.tokens))
         else:
             _print_heading(board, reading)
             _print_answer(evaluation, reading)
-        return evaluation
 
     if file is None:
         if position is None:
             raise InputError(options.NO_POSITION)
         text = given_text(position)
-        answer(text, read_position(text, flags, first, one_based))
+        answer(text, read(text, flags.settings(first, one_based, by_columns)))
         return
     if position is not None:
         raise InputError("give a POSITION or --file, not both")
     from c3.cli.item_files import PositionFile  # Loads the whole reader.
 
     flags.setup()  # A bad flag is one error, not one for each position.
-    items = PositionFile(file, flags.settings(first, one_based), as_json)
+    items = PositionFile(file, flags.settings(first, one_based, by_columns), as_json)
     for number, (board, reading) in items:
         if not as_json:
             print(f"Line {number}: {reading.grid(reading.position)}")
-        items.compare(number, board, answer(board, reading).value)
+        answer(board, reading)
         if not as_json:
             print(flush=True)
     if not items.item_count:
@@ -84,12 +84,11 @@ def run(
 
 def _print_heading(board: object, reading: Reading) -> None:
     game = reading.position.game
-    by_column = game.rule_set.moves_are_columns
-    moves = f"columns from {reading.one_based:d}" if by_column else "cells as row,col from 0"
+    moves = "columns" if game.rule_set.moves_are_columns else "cells as row,col"
     walls = game.walls.bit_count()
     others = other_readings(board, reading)
     print(
-        f"{game.title}, {moves}, on {game.rows}x{game.cols}"
+        f"{game.title}, {moves} from {reading.one_based:d}, on {game.rows}x{game.cols}"
         + f" with {counted(walls, 'wall')}" * bool(walls)
         + f" (it also reads with {' or '.join(map(spell, others))})" * bool(others)
     )

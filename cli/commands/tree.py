@@ -4,12 +4,13 @@ from typer import Option
 
 from c3.cli import options
 from c3.cli.options import BoardFlags
-from c3.cli.reading import read_position
+from c3.cli.reading import given_text
 from c3.cli.terminal import print_json
 from c3.cli.trees import graphviz_lines, node_fields, text_lines
 from c3.solver.errors import C3Error, InputError
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.evaluation.tree import UnprovenError, scored_tree
+from c3.solver.formats.reader import read
 
 
 def run(
@@ -27,6 +28,7 @@ def run(
     first: options.First = None,
     time: options.Patience = DEFAULT_TIME_MS,
     one_based: options.OneBased = False,
+    by_columns: options.ByColumns = False,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
@@ -44,7 +46,7 @@ def run(
         raise InputError("choose --dot or --json, not both")
     if best_first and not alpha_beta:
         raise InputError("--best-first orders the moves of --alpha-beta; give both")
-    reading = read_position(position, flags, first, one_based)
+    reading = read(given_text(position), flags.settings(first, one_based, by_columns))
     root, evaluator = reading.position, Evaluator(db)
     try:
         nodes = scored_tree(

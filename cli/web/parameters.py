@@ -16,15 +16,21 @@ MAX_THINKING_MS = DEFAULT_TIME_MS
 def reading() -> Reading:
     if "position" not in request.args:
         raise InputError("give a position")
-    settings = Settings(
+    return read(request.args["position"], settings())
+
+
+def settings() -> Settings:
+    chosen = request.args.get("chosen")
+    return Settings(
         game=request.args.get("game"),
         rows=number("rows"),
         cols=number("cols"),
         connect=number("connect"),
         one_based=flag("one_based"),
         first=request.args.get("first"),
+        by_columns=flag("by_columns"),
+        chosen=read(chosen, Settings()).position.game if chosen else None,
     )
-    return read(request.args["position"], settings)
 
 
 def time_ms() -> int:

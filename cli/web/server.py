@@ -68,9 +68,7 @@ def make_app(evaluator: Evaluator) -> flask.Flask:
     def query() -> dict[str, Any]:
         reading, brief = parameters.reading(), parameters.flag("brief")
         answer = evaluator.evaluate_until(reading.position, parameters.deadline(), moves=not brief)
-        fields = evaluation_fields(answer, brief, reading.one_based, reading.tokens)
-        warnings = [explain(warning) for warning in reading.warnings]
-        return fields | ({"warnings": warnings} if warnings else {})
+        return evaluation_fields(answer, brief, reading.one_based, reading.tokens)
 
     app.register_blueprint(page_routes(evaluator))
     return app

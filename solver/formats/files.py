@@ -1,166 +1,290 @@
-"""Finding the boards in a file: one to a line, a column of a table, or drawn on several lines.
+"""Finding the boards in a file: one to a line, a column of a table, JSON, or drawings.
 
 A file streams, so its kind is judged by its head: as much as could be read without waiting.
 """
 
 import csv
+import io
+import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
+from typing import TextIO
 
-from c3.solver.errors import InputError, NotationError, Notice
-from c3.solver.formats import captions, own, shapes
-from c3.solver.formats.cells import find_cells
+from c3.solver.errors import InputError, NotationError, Retry, Setting
+from c3.solver.formats import facts
+from c3.solver.formats.cells import MAX_BOARD_LENGTH, content_of
 from c3.solver.formats.drawings import MAX_LINES
-from c3.solver.formats.general import PONS_LINE
-from c3.solver.formats.marks import is_number
-from c3.solver.formats.reader import reads
-from c3.solver.formats.request import Settings
+from c3.solver.formats.grids import CONNECT_4_SIZE, is_board, size_of
+from c3.solver.formats.marks import WORDS, as_mark, is_number
+from c3.solver.formats.meaning import Options
+from c3.solver.formats.reader import ADVICE, try_reading
+from c3.solver.formats.request import Content, Facts, Settings
 from c3.solver.games import notation
+from c3.solver.games.catalogue import CONNECT, MAX_SIDE, MIN_SIDE, TICTACTOE
+from c3.solver.system.items import numbered_lines
 
 Lines = Iterator[tuple[int, str]]  # Numbered, with their line breaks.
 Boards = Iterator[tuple[int, object]]  # In place of a board there may be an InputError.
 
 MOST_TITLE_LINES = 20
+MAX_JSON_LENGTH = 1 << 26  # Indented JSON is read whole.
 
-_COLUMNS = ("position", "board")
-_LIKE_MOVES = re.compile(r"[1-7]? +[1-7]")  # A Pons line of one move or none, or else columns.
+_BOARD_COLUMNS = ("position", "board")
+_EXPORT_COLUMNS = {"position", "to_move", "score", "plies", "best"}
+_SCORED = re.compile(r"([0-9]*) +(-?[0-9]{1,2})")  # Columns, and another solver's score.
 
 
-def boards_in(
-    head: str, lines: Lines, settings: Settings, on_doubt: Callable[[Notice], object]
-) -> Boards:
-    if re.match(r"\s*\[\s*\{", head):
-        raise NotationError("this is one JSON array; write each object on a line of its own")
+def boards_in(head: str, file: TextIO, settings: Settings) -> Boards:
+    """Each board, with the number of its first line."""
     top = re.split(r"\r\n?|\n", head)
-    filled = [line for line in top if not is_blank(line)]
-    if filled and own.is_grid(filled[0]):
-        return _one_to_a_line(lines, filled, settings, on_doubt)
+    filled = [line for line in top if not _is_blank(line)]
+    if filled and _is_json_document(filled, settings):
+        if len(text := file.read(MAX_JSON_LENGTH + 1)) > MAX_JSON_LENGTH:
+            raise NotationError(
+                f"JSON has at most {MAX_JSON_LENGTH:,} characters; give each board a line"
+            )
+        if boards := _in_json(text, settings):
+            return iter(boards)
+        file = io.StringIO(text)
+    lines = numbered_lines(file, notation.MAX_ITEM_LENGTH)
+    if filled and (grid := notation.own_grid(filled[0])) and is_board(grid):
+        return _one_to_a_line(lines, filled, settings)
     for at, line in enumerate(top[:MOST_TITLE_LINES]):
         if delimiter := _delimiter_of_header(line):
-            return _table(islice(lines, at, None), delimiter)
-        if not is_blank(line) and reads(line.strip(), settings):
+            return _table(islice(lines, at, None), delimiter, settings, top[:at], top[at + 1 :])
+        if not _is_blank(line) and try_reading(line.strip(), settings):
             break
-    if len(top) <= MAX_LINES and _is_drawing(top, settings, on_doubt):
-        return _paragraphs(lines) if _repeats(top, settings) else _whole(lines)
-    for paragraph in islice(_paragraphs(enumerate(f"{line}\n" for line in top)), 2):
-        if _is_drawing(str(paragraph[1]).split("\n"), settings, on_doubt):
-            return _paragraphs(lines)
-    return _one_to_a_line(lines, filled, settings, on_doubt)
+    paragraphs = [
+        str(text) for _, text in islice(_paragraphs(enumerate(f"{line}\n" for line in top)), 2)
+    ]
+    if len(top) <= MAX_LINES and _is_drawing(top, settings):
+        repeats = len(paragraphs) > 1 and _is_drawing(paragraphs[0].split("\n"), settings)
+        return _paragraphs(lines) if repeats else _whole(lines)
+    if any(_is_drawing(paragraph.split("\n"), settings) for paragraph in paragraphs):
+        return _paragraphs(lines)
+    return _one_to_a_line(lines, filled, settings)
 
 
-def is_blank(line: str) -> bool:
+def _is_blank(line: str) -> bool:
     """A spreadsheet's empty row is blank too, and so is Markdown's fence."""
-    return re.fullmatch(r"""[\s,;"]*|```\w*[\s,;]*""", line) is not None
+    return re.fullmatch(r"""[\s,;"]*+|```\w*+[\s,;]*+""", line) is not None
 
 
-def _one_to_a_line(
-    lines: Lines, head: list[str], settings: Settings, on_doubt: Callable[[Notice], object]
-) -> Boards:
-    may_be_pons = settings.connect == 4 and settings.one_based
-    is_pons = may_be_pons and any(map(_is_surely_pons, head))
+# Lines
+
+
+def _one_to_a_line(lines: Lines, head: list[str], settings: Settings) -> Boards:
+    has_scores = settings.connect is not None and any(_is_surely_scored(line) for line in head)
     for number, line in lines:
-        if is_blank(line):
+        if _is_blank(line):
             continue
-        text = line.rstrip()
-        is_pons = is_pons or (may_be_pons and _is_surely_pons(text))
-        if may_be_pons and (
-            match := PONS_LINE.fullmatch(text) or PONS_LINE.fullmatch(text.strip())
-        ):
-            if is_pons:
-                yield number, match[1]
-                continue
-            doubt = f"line {number} was read as columns; if it ends in a score, take that away"
-            on_doubt(Notice(doubt))
-        # Nine cells may start or end with a blank one.
-        is_flat = len(line.rstrip("\n")) == 9 and re.fullmatch("[XOxo ]+", text)
-        yield (
-            number,
-            line.rstrip("\n") if is_flat or len(line) > notation.MAX_ITEM_LENGTH else text.strip(),
-        )
+        text = line.rstrip("\n")
+        scored = None
+        if settings.connect and len(text) <= notation.MAX_POSITION_LENGTH:
+            has_scores = has_scores or _is_surely_scored(text)
+            scored = _SCORED.fullmatch(text.rstrip()) or _SCORED.fullmatch(text.strip())
+        is_flat = re.fullmatch(r"(?:[^\W\d_]|\s)++", text)  # Its first or last cell may be blank.
+        is_too_long = len(text) > notation.MAX_ITEM_LENGTH
+        if has_scores and scored:
+            yield number, scored[1]
+        else:
+            yield number, text if is_flat or is_too_long else text.strip()
 
 
-def _is_surely_pons(line: str) -> bool:
-    text = line.rstrip()
-    return bool(PONS_LINE.fullmatch(text)) and not _LIKE_MOVES.fullmatch(text)
+def _is_surely_scored(line: str) -> bool:
+    """`5 1` may be two columns, but `555 1` and `5 -1` are columns and a score."""
+    match = _SCORED.fullmatch(line.rstrip()[: notation.MAX_POSITION_LENGTH])
+    numbers = match.groups() if match else ()
+    return any(not 0 <= int(number or 0) <= MAX_SIDE or len(number) > 2 for number in numbers)
+
+
+# JSON
+
+
+def _is_json_document(filled: list[str], settings: Settings) -> bool:
+    """As against a value on each line, which can be answered as it comes."""
+    first = filled[0].strip()
+    if first[0] not in "[{":
+        return False
+    is_open = sum(map(first.count, "[{")) > sum(map(first.count, "]}"))
+    holds_lists = re.match(r"""\[\s*+[\[{"]|\{\s*+"\w*+"\s*+:\s*+\[\s*+[\[{"]""", first)
+    return is_open or bool(len(filled) == 1 and holds_lists and not try_reading(first, settings))
+
+
+def _in_json(text: str, settings: Settings) -> list[tuple[int, object]]:
+    """The boards in a series of JSON values. There are none if the text is not JSON."""
+    decode, gap = json.JSONDecoder().raw_decode, re.compile(r"[\s,]*+")
+    found: list[tuple[int, object]] = []  # With the offset of each.
+
+    def skip(at: int) -> int:
+        return gap.match(text, at).end()  # type: ignore[union-attr]
+
+    at = skip(0)
+    try:
+        while at < len(text):
+            value, end = decode(text, at)
+            if isinstance(value, dict) and list(value) in (["boards"], ["positions"]):
+                [value] = value.values()
+            if _is_list_of_boards(value, settings):
+                at = text.index("[", at) + 1
+                for item in value:
+                    found.append((at := skip(at), item))
+                    at = decode(text, at)[1]
+            else:
+                found.append((at, value))
+            at = skip(end)
+    except (ValueError, RecursionError) as error:
+        if len(found) <= 1 and not re.match(r'\s*+\[\s*+\{\s*+"', text):
+            return []
+        line, cause = getattr(error, "lineno", 1), getattr(error, "msg", "too deep or too long")
+        raise NotationError(f"line {line} is not JSON: {cause}") from None
+
+    numbered, line, counted = [], 1, 0
+    for offset, board in found:
+        line, counted = line + text.count("\n", counted, offset), offset
+        numbered.append((line, board))
+    return numbered
+
+
+def _is_list_of_boards(value: object, settings: Settings) -> bool:
+    """As against the rows, the cells or the moves of one board."""
+    if not isinstance(value, list) or try_reading(value, settings):
+        return False
+    if any(isinstance(item, dict) for item in value):
+        return True
+    with suppress(InputError):
+        holds_texts = any(isinstance(item, str) for item in value)
+        if not holds_texts and Options(content_of(value), Settings()).legal:
+            return False
+    return any(map(_could_be_board, value))
+
+
+def _could_be_board(item: object) -> bool:
+    if isinstance(item, list):
+        holds_rows = any(isinstance(one, list | str) and len(one) >= MIN_SIDE for one in item)
+        return holds_rows or len(item) >= MIN_SIDE**2
+    return isinstance(item, str) and len(item) > 1 and as_mark(item) not in WORDS
+
+
+# Tables
 
 
 def _delimiter_of_header(line: str) -> str | None:
     for delimiter in ",;\t|":
         with suppress(csv.Error):
-            if any(
-                _name(field) in _COLUMNS for field in next(csv.reader([line], delimiter=delimiter))
-            ):
+            if set(_BOARD_COLUMNS).intersection(_names(line, delimiter)):
                 return delimiter
     return None
+
+
+def _names(header: str, delimiter: str) -> list[str]:
+    return list(map(_name, next(csv.reader([header], delimiter=delimiter))))
 
 
 def _name(field: str) -> str:
     return field.strip().strip("\"'").lower()
 
 
-def _table(lines: Lines, delimiter: str) -> Boards:
-    """Each row as a mapping, so that its other columns can tell of the game."""
+def _table(
+    lines: Lines, delimiter: str, settings: Settings, titles: list[str], head: list[str]
+) -> Boards:
+    """The other columns of a row, and a title above the header, may tell of the game."""
     start, header = next(lines)
-    names = [_name(field) for field in next(csv.reader([header], delimiter=delimiter))]
-    column = next(name for name in _COLUMNS if name in names)
+    names = _names(header, delimiter)
+    column = next(name for name in _BOARD_COLUMNS if name in names)
     if names.count(column) > 1:
         raise NotationError(f"two columns are named {column}")
+    said = Facts()
+    for title in titles:
+        if facts.is_caption(title):
+            said = said.merged(facts.in_caption(title.strip(delimiter + '" ')))
+    is_bare_export = (
+        _EXPORT_COLUMNS.issubset(names) and "game" not in names and not (said.game or said.title)
+    )
+    shows_a_win = any(re.search(r"[,;\t]-?1[,;\t][0-9]+[,;\t]", line) for line in head)
+
+    def content_in(fields: list[str]) -> Content:
+        if len(names) == 1:
+            return content_of(delimiter.join(fields)).with_facts(said)
+        if "".join(fields[len(names) :]).strip():
+            raise NotationError("the row has more fields than the header; quote its commas")
+        row = {name: field for name, field in zip(names, fields, strict=False) if field.strip()}
+        if column not in row:
+            raise NotationError(f"the row has no {column}")
+        board, stated = facts.in_object(row, is_table_row=True)
+        if is_bare_export:
+            stated = stated.merged(_game_of_export(row, settings, shows_a_win))
+        return content_of(board).with_facts(stated.merged(said))
+
     rows = csv.reader((line for _, line in lines), delimiter=delimiter, skipinitialspace=True)
     while True:
         number = start + rows.line_num + 1
+        board: Content | InputError
         try:
-            fields = next(rows)
-        except StopIteration:
-            return
+            fields = next(rows, None)
+            if fields is None:
+                return
+            if _is_blank("".join(fields).strip(" |:-")) or list(map(_name, fields)) == names:
+                continue
+            board = content_in(fields)
         except csv.Error as error:
-            yield number, NotationError(f"this is no row of a table: {error}")
-            continue
-        if is_blank("".join(fields).strip(" |:-")) or list(map(_name, fields)) == names:
-            continue
-        row = dict(zip(names, fields, strict=False))
-        if len(names) == 1:
-            yield number, delimiter.join(fields)
-        elif "".join(fields[len(names) :]).strip():
-            yield number, NotationError("the row has more fields than the header; quote its commas")
-        elif not row.get(column, "").strip():
-            yield number, NotationError(f"the row has no {column}")
-        else:
-            yield number, {name: field for name, field in row.items() if field.strip()}
+            board = NotationError(f"this is no row of a table: {error}")
+        except InputError as error:
+            board = error
+        yield number, board
 
 
-def _is_drawing(lines: list[str], settings: Settings, on_doubt: Callable[[Notice], object]) -> bool:
+def _game_of_export(row: dict[str, str], settings: Settings, shows_a_win: bool) -> Facts:
+    """An export without the column `game` is of the game that the settings would export."""
+    if settings.game not in (None, CONNECT.name):
+        return Facts()
+    grid, rest = row["position"].strip().split("/"), row.get("to_move", "") + row.get("best", "")
+    is_connect = not re.search("[XW,]", row["position"] + rest)
+    has_size = (len(grid), len(grid[0])) == (settings.rows or MIN_SIDE, settings.cols or MIN_SIDE)
+    has_line = settings.rows or settings.cols or shows_a_win  # On 3x3, only lines of 3 can win.
+    if is_connect and (settings.connect or (has_size and has_line)):
+        return Facts(CONNECT.name, connect=settings.connect or CONNECT.usual_connect)
+    cause = "this export has no column `game`, so give its "
+    raise NotationError(cause, Setting("game"), " and ", Setting("connect"))
+
+
+# Drawings
+
+
+def _is_drawing(lines: list[str], settings: Settings) -> bool:
     """Whether some lines are one board, rather than one each."""
-    filled = [line.strip() for line in lines if not is_blank(line)]
-    if len(filled) < 3:
-        return False
+    filled = [line.strip() for line in lines if not _is_blank(line)]
     text = "\n".join(lines)
-    if filled[0] == "{" or re.fullmatch(r"\{.*[,\[]", filled[0]):
-        return reads(text, settings) or filled[-1].endswith("}")
-    try:
-        cells = find_cells(text, settings)
-    except InputError:
+    if len(filled) < MIN_SIDE or len(text) > MAX_BOARD_LENGTH:
         return False
-    marks = [mark for row in cells.rows for mark in row]
-    alone = [reads(line, settings) for line in filled]
-    if not shapes.is_board(cells.rows):
-        return not any(alone) and reads(text, settings)
-    if not (any(alone) and all(map(is_number, marks))):
+    if filled[0] == "{" or (filled[0].startswith("{") and filled[0][-1] in ",["):
+        return filled[-1].endswith("}")
+    try:
+        content = content_of(text)
+    except InputError as error:  # A board with a caption that is not understood is still one.
+        return "caption" in str(error) and not any(try_reading(line, settings) for line in filled)
+    alone = [try_reading(line, settings) is not None for line in filled]
+    grid = content.layouts[0].rows if content.layouts else []
+    if not is_board(grid):
+        return not any(alone) and try_reading(text, settings) is not None
+    if not (any(alone) and all(map(is_number, chain(*grid)))):
         return not all(alone)
-    if not all(alone) and shapes.size_of(cells.rows) == (6, 7) and reads(text, settings):
-        return True
-    as_one = (settings, settings._replace(game=settings.game or "tictactoe"))
-    if any(reads(text, way) for way in as_one):
-        doubt = "each line was read as columns; if the lines are one board, join them with /"
-        on_doubt(Notice(doubt))
+
+    # Rows of numbers, some of which are lists of columns too.
+    size = size_of(grid)
+    is_square_board = size[0] == size[1] and try_reading(
+        text, settings._replace(game=TICTACTOE.name)
+    )
+    if not all(alone):
+        return bool(is_square_board) or size == CONNECT_4_SIZE
+    if is_square_board and settings.names_no_game:
+        cause = "each line may be a list of columns, or the lines one board"
+        raise NotationError(
+            cause, ADVICE, Retry(game=CONNECT.name), " or ", Retry(game=TICTACTOE.name)
+        )
     return False
-
-
-def _repeats(lines: list[str], settings: Settings) -> bool:
-    """Whether the first paragraph is a board by itself, and others follow."""
-    paragraphs = list(_paragraphs(enumerate(f"{line}\n" for line in lines)))
-    return len(paragraphs) > 1 and reads(paragraphs[0][1], settings)
 
 
 def _whole(lines: Lines) -> Boards:
@@ -169,8 +293,19 @@ def _whole(lines: Lines) -> Boards:
 
 
 def _paragraphs(lines: Lines) -> Boards:
+    """Words that stand alone are the caption of the boards below, up to the next such words."""
+    caption, boards_under_it = "", 0
     for is_gap, group in groupby(lines, lambda line: not line[1].strip("\r\n")):
         number, first = next(group)
         paragraph = [first, *(line for _, line in islice(group, MAX_LINES))]
-        if not is_gap and not all(is_blank(line) or captions.is_prose(line) for line in paragraph):
-            yield number, "".join(paragraph)
+        filled = [line for line in paragraph if not _is_blank(line)]
+        if is_gap or not filled:
+            continue
+        if not all(map(facts.is_caption, filled)):
+            yield number, caption + "".join(paragraph)
+            boards_under_it += 1
+        elif boards_under_it and any(map(facts.names_a_player, filled)):
+            yield number, NotationError("these words may be of either board; join them to theirs")
+        else:
+            kept = "" if boards_under_it else caption[-MAX_BOARD_LENGTH:]
+            caption, boards_under_it = kept + "".join(filled), 0

@@ -1,73 +1,211 @@
-"""A position from rows of marks."""
+"""What a grid of marks shows: its tokens, which games it may be of, and who may have begun."""
 
-from c3.solver.errors import IllegalPositionError, NotationError, Setting
-from c3.solver.formats import players, shapes
-from c3.solver.formats.marks import COLOURS, Grid, kind_of
-from c3.solver.formats.request import Reading, Settings
-from c3.solver.games.catalogue import CONNECT, TICTACTOE, WALLS, RuleSet, rule_set_named
-from c3.solver.games.game import new_game
-from c3.solver.games.legality import require_reachable
-from c3.solver.games.notation import require_size
-from c3.solver.games.position import Position
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain, compress, pairwise
 
+from c3.solver.errors import IllegalPositionError, NotationError, quoted
+from c3.solver.formats import marks
+from c3.solver.formats.marks import COLOURS, kind_of
+from c3.solver.formats.request import Cells, Facts, Grid, Settings, Size, Tokens
+from c3.solver.games import rules
+from c3.solver.games.catalogue import (
+    CONNECT,
+    MAX_SIDE,
+    MIN_SIDE,
+    RULE_SETS,
+    TICTACTOE,
+    WALLS,
+    RuleSet,
+)
+from c3.solver.games.game import Game
 
-def read_grid(grid: Grid, settings: Settings, by_counts: bool = False) -> Reading:
-    """With `by_counts`, even the usual tokens say nothing of who began."""
-    shapes.require_board(grid)
-    size = shapes.size_of(grid)
-    require_size(size, settings.rows, settings.cols)
-    was_numbered, grid = shapes.is_numbered(grid), shapes.unnumbered(grid)
-    marks = [mark for row in grid for mark in row]
-    tokens, walls = players.tokens_among(marks), players.walls_among(marks)
-    empty = set(marks) - {*tokens, *walls}
+SIDES = range(MIN_SIDE, MAX_SIDE + 1)
+CONNECT_4_SIZE = CONNECT.variants[4].usual_size
+WALLS_SIZE = WALLS.variants[3].usual_size
+ASSIGNMENT_MAX_SIDE = 7  # Of the Connect 3 assignment, whose tokens are O and #.
 
-    if settings.names_no_game:
-        kinds = set(map(kind_of, tokens)) | ({"X"} if was_numbered else set())
-        rule_set = WALLS if walls else _guess_rules(size, kinds, shapes.rests(grid, empty))
-    else:
-        rule_set = rule_set_named(settings.game or CONNECT.name)
-    connect = _usual_connect(rule_set, size) if settings.connect is None else settings.connect
-    game = new_game(rule_set.name, *size, connect)
-    if rule_set.moves_are_columns:
-        _require_upright(grid, empty, settings)
-
-    def cells_of(*wanted: str) -> int:
-        places = ((row, col) for row in range(game.rows) for col in range(game.cols))
-        return sum(game.bit(row, col) for row, col in places if grid[row][col] in wanted)
-
-    pair = players.in_order(tokens, marks, settings.first, game.tokens, by_counts)
-    first, second = (cells_of(token) if token in tokens else 0 for token in pair)
-    wall_cells = cells_of(*walls) or (settings.layout.walls if settings.layout else 0)
-    position = Position(game.with_walls(wall_cells), first, second)
-    require_reachable(position, pair)
-    return Reading(position, pair, settings, is_foreign=True)
+Rules = tuple[RuleSet, int]  # With the length of a line.
 
 
-def _guess_rules(size: shapes.Size, kinds: set[str], rests: bool) -> RuleSet:
-    if max(size) > WALLS.max_side or kinds & {"#", *COLOURS}:
-        return CONNECT
-    if ("X" in kinds and size == (3, 3)) or (kinds & {"X", "O"} and not rests):
-        return WALLS if size == (5, 5) else TICTACTOE
-    raise NotationError(
-        "the board does not show what is played on it, so it needs ", Setting("game")
+class MarkedGrid:
+    """A grid whose marks have been told apart, with all that was said of it."""
+
+    def __init__(self, cells: Cells, settings: Settings, facts: Facts) -> None:
+        self.size = require_board(cells.rows)
+        self._rows, self._style = cells.rows, cells.style
+        self._settings, self._facts = settings, facts
+        given = list(chain(*cells.rows))
+        self._marks = marks.unnumbered(given)
+        self.tokens, self.walls = marks.tokens_among(self._marks), marks.walls_among(self._marks)
+        self._empty = set(given).difference(self.tokens, self.walls)
+        self._rests = rests(cells.rows, self._empty)
+        self._kinds = set(map(kind_of, self.tokens))
+        is_numbered = self._marks is not given  # Only tic-tac-toe is drawn so.
+        if is_numbered or kind_of(marks.as_mark(facts.mover or "")) == "X":
+            self._kinds.add("X")
+
+    def bits(self, game: Game, *wanted: str) -> int:
+        is_wanted = (mark in wanted for mark in self._marks)
+        return sum(compress(bits_in_reading_order(self.size, game.stride), is_wanted))
+
+    # Which way up
+
+    def may_be_columns(self) -> bool:
+        """Many programs keep a Connect 4 board as seven lists of six."""
+        return self.size == CONNECT_4_SIZE[::-1] and self._style == "other" and self._lies()
+
+    def require_upright(self) -> None:
+        if self._rests:
+            return
+        if self.size == CONNECT_4_SIZE[::-1] and self._lies():
+            raise IllegalPositionError("tokens float: these may be columns, and not rows")
+        if rests(self._rows[::-1], self._empty):
+            raise IllegalPositionError(
+                "tokens float: if this is upside down, give the top row first"
+            )
+        refolded = folded(list(chain(*self._rows)), self.size, by_columns=True)
+        if self.size == CONNECT_4_SIZE and rests(refolded, self._empty):
+            raise IllegalPositionError("tokens float: these cells seem to go by column")
+
+    def _lies(self) -> bool:
+        """Whether the tokens rest against the left side or the right."""
+        upright = turned(self._rows)
+        return rests(upright, self._empty) or rests(upright[::-1], self._empty)
+
+    # Which game
+
+    def likely_games(self) -> tuple[list[Rules], bool]:
+        """The games that it may be of, and whether it shows enough to choose a legal one."""
+        name = self._settings.game or self._facts.title
+        rule_sets, shows_game = ([RULE_SETS[name]], True) if name else self._likely_rule_sets()
+        return [(one, line) for one in rule_sets for line in self._likely_lines(one)], shows_game
+
+    def default_game(self) -> Rules | None:
+        """Where a small board leaves the game open, c3's notation means one of the courses'."""
+        is_open = self._settings.names_no_game and not (self._facts.title or self.walls)
+        if self._style != "own" or not is_open or max(self.size) > WALLS.max_side:
+            return None
+        if self.size == WALLS_SIZE and self._kinds != {"O"} and "#" not in self._kinds:
+            return WALLS, WALLS.usual_connect
+        is_connect = "X" not in self._kinds and (self._rests or self._settings.first is None)
+        return (CONNECT, CONNECT.usual_connect) if is_connect else None
+
+    def _likely_rule_sets(self) -> tuple[list[RuleSet], bool]:
+        size, kinds, line = self.size, self._kinds, self._settings.connect
+        may_be_walls = line in (None, WALLS.usual_connect) and max(size) <= WALLS.max_side
+        if self.walls and "#" not in kinds:
+            return [WALLS if may_be_walls else TICTACTOE], True
+        if "#" in kinds or kinds & COLOURS or max(size) > TICTACTOE.max_side:
+            return [CONNECT], True
+        has_crosses = "X" in kinds or ("O" in kinds and not self._rests)
+
+        if max(size) > WALLS.max_side:
+            if self._rests or not has_crosses or set(size) == set(CONNECT_4_SIZE):
+                return [CONNECT], True
+            is_overturned = self._lies() or rests(self._rows[::-1], self._empty)
+            return (
+                ([TICTACTOE], True) if line and not is_overturned else ([CONNECT, TICTACTOE], False)
+            )
+
+        if line and self._rests and not (has_crosses and size[0] == size[1]):
+            return [CONNECT], True
+        if not line and has_crosses and size == (3, 3):
+            return [TICTACTOE], True
+        walls = [WALLS] * (size == WALLS_SIZE and may_be_walls)
+        return [CONNECT] * self._rests + walls + [TICTACTOE], has_crosses
+
+    def _likely_lines(self, rule_set: RuleSet) -> Sequence[int]:
+        settings, size = self._settings, self.size
+        if settings.connect is not None:
+            return [settings.connect]
+        if rule_set is CONNECT and size == CONNECT_4_SIZE:
+            return [4]
+        if settings.game or min(size) < 4 or not rule_set.has_variants:
+            return [rule_set.usual_connect]
+        if rule_set is CONNECT:
+            is_assignment = self._kinds <= {"O", "#"} and max(size) <= ASSIGNMENT_MAX_SIDE
+            return [3] if is_assignment else [3, 4]
+        if min(size) == 4:
+            return [3, 4]
+        if self._facts.title:
+            return [3, 4, 5]
+        return [4] if size == WALLS_SIZE else [4, 5]
+
+    # Who began
+
+    def likely_orders(self, game: Game) -> list[Tokens]:
+        """Each pair of tokens that it may have, with the first player's first."""
+        tokens, first, facts = self.tokens, self._settings.first, self._facts
+        said = facts.mover or facts.last_mover
+        if not tokens:
+            mover = facts.mover if facts.mover and marks.is_like_token(facts.mover) else None
+            return [marks.unseen_tokens(mover if first is None else first, game.tokens)]
+        one, two = tokens if len(tokens) == 2 else marks.with_rival(tokens[0], game.tokens)
+        if first is not None:
+            return [marks.named_first(first, (one, two))]
+
+        usual = marks.usual_order((one, two))
+        stated = marks.starting_with(said, (one, two)) if said else None
+        lead = self._marks.count(one) - self._marks.count(two) * (two in tokens)
+        if lead:  # Planes have no tokens of their own, so only their counts can tell.
+            is_by_counts = stated or self._style == "planes"
+            return [usual if usual and not is_by_counts else (one, two) if lead > 0 else (two, one)]
+        if stated:
+            # Many programs still call the winner the mover, once the game is over.
+            stones = self.bits(game, stated[0])
+            has_won = not game.rule_set.has_margin and rules.has_line(game, stones)
+            return [stated if facts.mover and not has_won else (stated[1], stated[0])]
+        if facts.unclear:
+            raise NotationError(f"{quoted(facts.unclear)} may say whose turn it is")
+        if said and marks.is_like_token(said):
+            raise NotationError(
+                f"it names the player {quoted(said)}, but the tokens are {one} and {two}"
+            )
+        return [usual] if usual else [(one, two), (two, one)]
+
+
+@lru_cache(maxsize=128)
+def bits_in_reading_order(size: Size, stride: int) -> list[int]:
+    rows, cols = size
+    return [1 << stride * col + row for row in reversed(range(rows)) for col in range(cols)]
+
+
+def size_of(grid: Grid) -> Size:
+    return len(grid), len(grid[0]) if grid else 0
+
+
+def is_board(grid: Grid) -> bool:
+    return len(set(map(len, grid))) == 1 and all(side in SIDES for side in size_of(grid))
+
+
+def require_board(grid: Grid) -> Size:
+    if len(set(map(len, grid))) > 1:
+        lengths = ", ".join(str(len(row)) for row in grid[:MAX_SIDE])
+        raise NotationError(f"the rows of a grid must be equally long, but these have {lengths}")
+    if not is_board(grid):
+        size = "{}x{}".format(*size_of(grid))
+        raise NotationError(f"a board has {MIN_SIDE} to {MAX_SIDE} rows and columns, not {size}")
+    return size_of(grid)
+
+
+def folded(cells: list[str], size: Size, by_columns: bool) -> Grid:
+    """The rows of flat cells."""
+    rows, cols = size
+    if by_columns:
+        return [cells[height::rows] for height in reversed(range(rows))]
+    return [cells[start : start + cols] for start in range(0, len(cells), cols)]
+
+
+def turned(columns: Grid) -> Grid:
+    """The rows of a board that was given as columns, each from the bottom."""
+    return folded(list(chain(*columns)), require_board(columns)[::-1], by_columns=True)
+
+
+def rests(grid: Grid, empty: set[str]) -> bool:
+    """Whether no token is above an empty cell."""
+    return not any(
+        upper not in empty and lower in empty
+        for row, below in pairwise(grid)
+        for upper, lower in zip(row, below, strict=True)
     )
-
-
-def _usual_connect(rule_set: RuleSet, size: shapes.Size) -> int:
-    lengths = (length for length, one in rule_set.variants.items() if one.usual_size == size)
-    return next(lengths, rule_set.usual_connect)
-
-
-def _require_upright(grid: Grid, empty: set[str], settings: Settings) -> None:
-    """Many programs keep a Connect board upside down, or as a list of columns."""
-    on_its_side = [list(column) for column in zip(*grid, strict=True)]
-    lies = any(shapes.rests(way, empty) for way in (on_its_side, on_its_side[::-1]))
-    is_seven_columns = lies and shapes.size_of(grid) == (7, 6)
-    if shapes.rests(grid, empty):
-        if is_seven_columns and settings.rows is None and settings.cols is None:
-            doubt = "these may be the 7 columns of a 6x7 board; give its rows, or else "
-            raise NotationError(doubt, Setting("rows"))
-    elif is_seven_columns:
-        raise IllegalPositionError("tokens float: if these are columns, give the rows instead")
-    elif shapes.rests(grid[::-1], empty):
-        raise IllegalPositionError("tokens float: if this is upside down, give the top row first")

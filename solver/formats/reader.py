@@ -1,22 +1,31 @@
-"""The one reader of positions. It loads the general steps only for other notations than c3's."""
+"""The one reader of positions. It answers if the input has one likely meaning, and else refuses.
 
-import operator
-import re
-import warnings
+`cells` finds what the input holds, and `meaning` which positions that may be. A refusal names the
+settings that select each of them, and every such remedy has been tried.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any, SupportsIndex
 
-from c3.solver.errors import InputError, NotationError, Notice, Retry, Setting
-from c3.solver.formats import own
-from c3.solver.formats.doubts import CONNECT_4, likelier
-from c3.solver.formats.request import Reading, Settings
+from c3.solver.errors import InputError, NotationError, Retry, Setting
+from c3.solver.formats.grids import CONNECT_4_SIZE, WALLS_SIZE, is_board
+from c3.solver.formats.marks import tokens_among, unnumbered
+from c3.solver.formats.meaning import Options, plain_array
+from c3.solver.formats.request import Cells, Content, Reading, Settings
 from c3.solver.games import notation
 from c3.solver.games.board import Board
-from c3.solver.games.catalogue import RULE_SETS, rules_named
+from c3.solver.games.catalogue import CONNECT, TICTACTOE, WALLS, rules_named
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
-from c3.solver.system.arguments import refusal
+from c3.solver.system.arguments import refusal, whole_number
 
 PositionSpec = Position | Board | str | Any  # Or whatever else `parse` reads, such as an array.
+Changes = dict[str, Any]  # To the settings.
+
+ADVICE = "; it reads with "  # In a refusal, it parts the cause from the remedies.
+MOST_REMEDIES = 4
 
 
 def parse(
@@ -28,70 +37,92 @@ def parse(
     connect: SupportsIndex | None = None,
     one_based: bool = False,
     first: str | SupportsIndex | None = None,
+    by_columns: bool = False,
 ) -> Position:
-    """The position that text, a list of moves, nested lists or an array spells.
-
-    Where another reading is likelier, a UserWarning says so.
-    """
-    rows, cols, connect = (n if n is None else operator.index(n) for n in (rows, cols, connect))
+    """The position that text, a list of moves, nested lists or an array spells."""
+    if not (game is None or isinstance(game, str | Game)):
+        raise refusal("game", "a Game or its name", game)
+    if not (first is None or isinstance(first, str) or hasattr(first, "__index__")):
+        raise refusal("first", "a token", first)
     name, layout = (game.name, game) if isinstance(game, Game) else (game, None)
-    token = None if first is None else str(first)
-    settings = Settings(name, rows, cols, connect, one_based, token, layout)
-    reading = read(board, settings)
-    for warning in reading.warnings:
-        warnings.warn(str(warning), stacklevel=2)
-    return reading.position
+    settings = Settings(
+        name,
+        None if rows is None else whole_number("rows", rows),
+        None if cols is None else whole_number("cols", cols),
+        None if connect is None else whole_number("connect", connect),
+        _switch("one_based", one_based),
+        None if first is None else str(first),
+        layout,
+        _switch("by_columns", by_columns),
+    )
+    return read(board, settings).position
+
+
+def as_position(position: PositionSpec, game: str | None = None, **settings: Any) -> Position:
+    """A public call's argument."""
+    if isinstance(position, Position):
+        return position
+    if isinstance(position, Board):
+        return position.position()
+    if position is None:
+        raise refusal("position", "a Position, a Board, or what `parse` reads", position)
+    return parse(position, game, **settings)
 
 
 def read(board: object, settings: Settings) -> Reading:
-    """The position that a board spells, which a game can reach, and how it was understood.
-
-    A refusal names the settings that lift it, each of which has been tried.
-    """
+    """The position that a board spells, which a game can reach, and how it was understood."""
     settings = _tidied(settings)
-    if isinstance(board, str) and re.fullmatch(r"[a-z]+[3-7]?:[.WXO#/]+", board):
-        position = notation.parse(board, settings.game, connect=settings.connect)
-        return Reading(position, position.game.tokens, settings)
+    if reading := plain_array(board, settings):
+        return reading
+    content, settings = _understood(board, settings)
+    options = Options(content, settings)
+    if reading := _only(options):
+        return reading
+    if options.legal:
+        readings = [option.reading for option in options.legal]
+        error: InputError = NotationError(_doubt(readings))
+    else:
+        readings, error = _near_misses(content, settings), options.errors[0]
+    remedies = _remedies(content, settings, readings[: 2 * MOST_REMEDIES])[:MOST_REMEDIES]
+    listed = [part for remedy in remedies for part in (" or ", remedy)]
+    raise type(error)(error, ADVICE, *listed[1:]) if remedies else error
+
+
+def try_reading(board: object, settings: Settings) -> Reading | None:
     try:
-        return _attempt(board, settings)
-    except InputError as error:
-        from c3.solver.formats.remedies import with_remedies
-
-        raise with_remedies(error, board, settings, _attempt) from None
-
-
-def reads(board: object, settings: Settings) -> bool:
-    try:
-        _attempt(board, _tidied(settings))
+        return _only(Options(*_understood(board, _tidied(settings))))
     except InputError:
-        return False
-    return True
-
-
-def _reads_with(board: object, settings: Settings, changes: Retry) -> bool:
-    return reads(board, settings._replace(**changes.settings))  # type: ignore[arg-type]
+        return None
 
 
 def other_readings(board: object, reading: Reading) -> list[Retry]:
-    """The settings under which the same board is another legal position."""
-    game, settings, others = reading.position.game, reading.settings, []
-    if not reading.from_moves and settings.game is None:
-        others = [Retry(game=name) for name in RULE_SETS if name != game.name]
-    elif (
-        reading.from_moves
-        and game.rule_set.moves_are_columns
-        and reading.position.ply
-        and not reading.one_based
-    ):
-        longer = {"connect": 4} if game[:2] == CONNECT_4[:2] and game != CONNECT_4 else {}
-        others = [Retry(**longer, one_based=True)]
-    return [changes for changes in others if _reads_with(board, settings, changes)]
+    """The settings for other games that c3's own notation may stand for, where it has a default."""
+    game, settings = reading.position.game, reading.settings
+    others: list[Changes] = []
+    if reading.history is None and settings.names_no_game and not game.walls:
+        if not reading.position.ply and max(game[:2]) <= WALLS.max_side:
+            others = [{"game": one.name} for one in (TICTACTOE, WALLS) if one is not game.rule_set]
+        elif game.rule_set is WALLS:
+            others = [{"game": TICTACTOE.name, "connect": 4}]
+    elif reading.history and game.rule_set.moves_are_columns and not reading.one_based:
+        is_four = game[:2] == CONNECT_4_SIZE and settings.connect is None
+        others = [{"connect": 4, "one_based": True} if is_four else {"one_based": True}]
+    return [Retry(**one) for one in others if try_reading(board, settings.changed(one))]
+
+
+def _switch(name: str, value: object) -> bool:
+    if value is False or value is True:
+        return value
+    if not (value is None or (getattr(value, "ndim", 0) == 0 and value in (0, 1))):
+        raise refusal(name, "True or False", value)
+    return bool(value)
 
 
 def _tidied(settings: Settings) -> Settings:
     if settings.game is not None:
         rule_set, connect = rules_named(settings.game, settings.connect)
-        settings = settings._replace(game=rule_set.name, connect=connect)
+        if rule_set.name != settings.game:
+            settings = settings._replace(game=rule_set.name, connect=connect)
     if layout := settings.layout:
         fixed = layout.name, layout.rows, layout.cols, layout.connect
         given = (mine or its for mine, its in zip(settings[:4], fixed, strict=True))
@@ -99,42 +130,160 @@ def _tidied(settings: Settings) -> Settings:
     return settings
 
 
-def _attempt(board: object, settings: Settings) -> Reading:
-    reading = _read_own(board, settings) if isinstance(board, str) else None
-    if reading is None:
-        from c3.solver.formats.general import read_any
+def _understood(board: object, settings: Settings) -> tuple[Content, Settings]:
+    if isinstance(board, str):
+        label, board = notation.split_label(board)
+        if label:
+            settings = _under_label(label, settings)
+        if content := _own_content(board):
+            return content, settings
+    from c3.solver.formats import cells  # Slow to load, for a query.
 
-        reading = read_any(board, settings, _attempt)
-    if settings.layout and reading.position.game != settings.layout:
-        raise NotationError("the position's size or walls differ from ", Setting("layout"))
-    for claim, changes in likelier(board, reading):
-        if _reads_with(board, settings, changes):
-            return reading._replace(warnings=(Notice(f"{claim}; if so, add ", changes),))
-    return reading
+    return cells.content_of(board), settings
 
 
-def _read_own(text: str, settings: Settings) -> Reading | None:
+def _under_label(label: str, settings: Settings) -> Settings:
+    rule_set, line = rules_named(label, settings.connect)
+    if settings.game not in (None, rule_set.name):
+        raise NotationError(f"the position is {label}, which ", Setting("game"), " contradicts")
+    return settings._replace(game=rule_set.name, connect=line)
+
+
+def _own_content(text: str) -> Content | None:
+    """c3's own notation, where it can be nothing else. `cells` finds it in all other cases."""
     if len(text) > notation.MAX_POSITION_LENGTH:
         return None
-    if own.is_grid(text):
-        return own.read_grid(text, settings)
-    if notation.is_move_list(text):
-        try:
-            return own.read_columns(text, settings)
-        except InputError:  # Digits that are no game of columns may yet be cells, or have a score.
-            digits = [character for character in text if character.isdigit()]
-            if not (
-                settings.takes_cells or " " in text or (len(digits) >= 9 and max(digits) < "3")
-            ):
-                raise
-    return None
+    if (grid := notation.own_grid(text)) and is_board(grid):
+        return Content([Cells(grid, "own")])
+    may_be_cells = len(text) == 9 or (len(text) > 9 and max(text) <= "2")
+    is_columns = text.isascii() and text.isdigit() and not may_be_cells
+    return Content(columns=text) if is_columns else None
 
 
-def as_position(position: PositionSpec, game: str | None = None, **settings: Any) -> Position:
-    if isinstance(position, Position):
-        return position
-    if isinstance(position, Board):
-        return position.position()
-    if position is None:  # Which `parse` would take for the empty board.
-        raise refusal("position", "a Position, a Board, or what `parse` reads", position)
-    return parse(position, game, **settings)
+def _only(options: Options) -> Reading | None:
+    """The reading, if there is no doubt of it. The explorer's chosen game may settle one."""
+    legal = options.legal
+    if len(legal) == 1 and legal[0].is_sure:
+        return legal[0].reading
+    if not legal or not all(option.is_sure for option in legal):
+        return None
+    readings = [option.reading for option in legal]
+    if len({reading[:2] for reading in readings}) == 1:
+        return readings[0]
+    chosen = readings[0].settings.chosen
+    readings = [one for one in readings if chosen and one.position.game.label == chosen.label]
+    return readings[0] if len(readings) == 1 else None
+
+
+def _doubt(readings: list[Reading]) -> str:
+    """What the readings disagree on."""
+    games = [reading.position.game for reading in readings]
+    sizes = list(dict.fromkeys(f"{game.rows}x{game.cols}" for game in games))
+    if len({reading.history is None for reading in readings}) > 1:
+        has_no_remedy = len({game.name for game in games}) == 1
+        how = "; give cells as a list of rows, or columns as digits, such as 0021"
+        return "these numbers may be cells or columns" + how * has_no_remedy
+    if readings[0].history is not None:
+        return "these numbers may be columns, or pairs of row and column"
+    if any(reading.settings.by_columns != readings[0].settings.by_columns for reading in readings):
+        return "these may be the 7 columns of a 6x7 board, or the rows of a 7x6 board"
+    if len(sizes) > 1:
+        return f"the board may be {' or '.join(sizes)}"
+    if len({game.name for game in games}) == 1 and len(set(games)) > 1:
+        lengths = " or ".join(dict.fromkeys(str(game.connect) for game in games))
+        return f"the board does not show whether a line is {lengths} long"
+    if len(set(games)) == 1 and len({reading.tokens for reading in readings}) > 1:
+        one, two = readings[0].tokens
+        return f"{one} and {two} have as many tokens each, so either may have begun"
+    if len(set(games)) == 1 and len(readings) > 1:
+        return "it is unclear which cell is where; give rows, with a dot in each empty cell"
+    return "the board does not show what is played on it"
+
+
+def _near_misses(content: Content, settings: Settings) -> list[Reading]:
+    """What the input means after the fewest changes that correct a likely slip."""
+    slips = list(_slips(content, content.facts.added_to(settings)))
+    doubles = [
+        one | two
+        for at, one in enumerate(slips)
+        for two in slips[:at]
+        if one.keys().isdisjoint(two) and {"first", "one_based"} & (one.keys() | two.keys())
+    ]
+    for changes in (slips, doubles):
+        options = (Options(content, settings.changed(change)).legal for change in changes)
+        readings = [option.reading for option in chain.from_iterable(options)]
+        if readings := [reading for reading in readings if _is_likely(reading)]:
+            return readings
+    return []
+
+
+def _slips(content: Content, settings: Settings) -> Iterator[Changes]:
+    """Of what the user has said, only `first` is doubted."""
+    has_moves = content.columns or content.numbers or content.pairs
+    farthest = max(chain(*content.pairs)) if content.pairs else None
+    if settings.connect is None and (farthest is None or farthest >= 3):
+        yield {"connect": 4}
+    if has_moves and not settings.one_based:
+        yield {"one_based": True}
+    if settings.game is None and (content.numbers or content.pairs):
+        yield {"game": TICTACTOE.name}
+    if settings.names_no_game and content.pairs and content.columns:
+        yield {"game": CONNECT.name}
+    if settings.names_no_game and farthest and farthest >= WALLS_SIZE[0] - 1:
+        yield {"game": WALLS.name}
+    for cells in content.layouts[:1]:
+        if cells.style == "other" and not settings.by_columns:
+            yield {"by_columns": True}
+        with suppress(InputError):
+            tokens = tokens_among(unnumbered(list(chain(*cells.rows))))
+            yield from ({"first": token} for token in tokens if token != settings.first)
+
+
+def _is_likely(reading: Reading) -> bool:
+    """Advice must not lead to some third game, merely because the cells happen to fit it."""
+    game = reading.position.game
+    if game[:2] == CONNECT_4_SIZE:
+        return game.rule_set is CONNECT
+    return game.connect <= min(game.rows, game.cols) and not reading.settings.by_columns
+
+
+def _remedies(content: Content, settings: Settings, readings: list[Reading]) -> list[Retry]:
+    """For each reading, the fewest settings that select it. What sets it apart is always named."""
+    described = [_description(reading) for reading in readings]
+    said = content.facts.added_to(settings)
+    remedies: list[Retry] = []
+    for reading, full in zip(readings, described, strict=True):
+
+        def selects(changes: Changes, wanted: Reading = reading) -> bool:
+            found = _only(Options(content, settings.changed(changes)))
+            return found is not None and found[:2] == wanted[:2]
+
+        changes = {name: value for name, value in full.items() if value != getattr(said, name)}
+        if not selects(changes):
+            continue
+        alike = ("game", "one_based", "by_columns")
+        lines = {one["connect"] for one in described if all(one[n] == full[n] for n in alike)}
+        kept = {"connect"} if len(lines) > 1 else set()
+        # Of the two settings that can each name a game, the one that is tried last stays.
+        is_by_line = len({one["game"] for one in described}) == 1 and lines != {3}
+        last = ("game", "connect") if is_by_line else ("connect", "game")
+        for name in ("first", "cols", "rows", *last):
+            fewer = {key: value for key, value in changes.items() if key != name}
+            if name in changes and name not in kept and fewer and selects(fewer):
+                changes = fewer
+        if changes and Retry(**changes) not in remedies:
+            remedies.append(Retry(**changes))
+    return remedies
+
+
+def _description(reading: Reading) -> Changes:
+    game, settings = reading.position.game, reading.settings
+    return {
+        "game": game.name,
+        "rows": game.rows,
+        "cols": game.cols,
+        "connect": game.connect,
+        "one_based": settings.one_based,
+        "first": reading.tokens[0],
+        "by_columns": settings.by_columns,
+    }

@@ -1,13 +1,15 @@
-"""What the reader is told, and what it answers."""
+"""What the reader is told, what it finds in the input, and what it answers."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
-from c3.solver.errors import Notice
-from c3.solver.games.catalogue import RULE_SETS
+from c3.solver.errors import NotationError
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 
 Tokens = tuple[str, str]  # The first player's, then the second's.
+Size = tuple[int, int]  # Rows and columns.
+Grid = list[list[str]]  # Rows of marks, from the top. `marks.py` says what a mark is.
 
 
 class Settings(NamedTuple):
@@ -20,24 +22,96 @@ class Settings(NamedTuple):
     one_based: bool = False
     first: str | None = None  # Which of the user's tokens moved first.
     layout: Game | None = None  # The very board, with the walls that moves and arrays lack.
-
-    @property
-    def takes_cells(self) -> bool:
-        """Whether a game is named whose moves are cells."""
-        return self.game in RULE_SETS and not RULE_SETS[self.game].moves_are_columns
+    by_columns: bool = False
+    chosen: Game | None = None  # The game on the explorer's board. It only settles a doubt.
 
     @property
     def names_no_game(self) -> bool:
         return self.game is None and self.connect is None
+
+    @property
+    def names_a_board(self) -> bool:
+        return not self.names_no_game or self.rows is not None or self.cols is not None
+
+    def fits(self, size: Size) -> bool:
+        return self.rows in (None, size[0]) and self.cols in (None, size[1])
+
+    def changed(self, changes: dict[str, Any]) -> "Settings":
+        return self._replace(**changes)
+
+
+class Facts(NamedTuple):
+    """What the input says of itself, in a caption, a key or an address. Settings come first."""
+
+    game: str | None = None
+    rows: int | None = None
+    cols: int | None = None
+    connect: int | None = None
+    one_based: bool | None = None
+    first: str | None = None
+    by_columns: bool | None = None
+    title: str | None = None  # A game's name, where it leaves the length of a line open.
+    sides: Size | None = None  # In either order: people call the same board 6x7 and 7x6.
+    mover: str | None = None
+    last_mover: str | None = None
+    unclear: str | None = None  # A caption or a key that may say whose turn it is.
+    ply: int | None = None  # The length of a list of moves that stands beside the board.
+    later_moves: str | None = None  # Those of a link to the explorer, which follow its board.
+
+    def merged(self, other: "Facts") -> "Facts":
+        for name, one, two in zip(self._fields, self, other, strict=True):
+            if (
+                name != "unclear"
+                and None not in (one, two)
+                and str(one).lower() != str(two).lower()
+            ):
+                raise NotationError(
+                    f"it gives both {one} and {two} as its {name.replace('_', ' ')}"
+                )
+        return Facts._make(
+            two if one is None else one for one, two in zip(self, other, strict=True)
+        )
+
+    def added_to(self, settings: Settings) -> Settings:
+        if self == Facts():
+            return settings
+        is_same_game = settings.game in (None, self.game or self.title or settings.game)
+        own = self._asdict() | ({} if is_same_game else {"connect": None})
+        return settings.changed(
+            {
+                name: value
+                for name, value in own.items()
+                if value is not None and getattr(settings, name, "") in (None, False)
+            }
+        )
+
+
+class Cells(NamedTuple):
+    """One way to cut the input into cells."""
+
+    rows: Grid  # A flat list of cells is a single row.
+    style: Literal["own", "labelled", "planes", "other"] = "other"  # "own" is c3's notation.
+    is_literal: bool = True  # False if it supposes, say, that copying has trimmed some spaces.
+
+
+class Content(NamedTuple):
+    """All that the input may be. `0 1 2 0 0 0 0 0 0` is both cells and columns."""
+
+    layouts: Sequence[Cells] = ()
+    columns: str | None = None  # Moves in c3's notation, as they were typed.
+    numbers: Sequence[int] | None = None  # Moves in a list: columns, or cells by number.
+    pairs: Sequence[tuple[int, int]] | None = None  # Moves as row and column.
+    facts: Facts = Facts()
+
+    def with_facts(self, facts: Facts) -> "Content":
+        return self._replace(facts=self.facts.merged(facts))
 
 
 class Reading(NamedTuple):
     position: Position
     tokens: Tokens  # The user's own, for answers in words.
     settings: Settings = Settings()  # The user's, and whatever the board said of itself.
-    is_foreign: bool = False  # Not c3's own notation, so an answer must show the board as read.
-    warnings: tuple[Notice, ...] = ()
-    from_moves: bool = False
+    history: Sequence[Position] | None = None  # If it was given as moves: each earlier position.
 
     @property
     def one_based(self) -> bool:

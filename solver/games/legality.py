@@ -1,11 +1,21 @@
 """Whether a game can reach a position, and if not, why. `obstacle` also runs compiled."""
 
+from functools import lru_cache
+
 from c3.solver.errors import IllegalPositionError
-from c3.solver.games.bits import Bitboard, count
+from c3.solver.games.bits import Bitboard, count, lowest
 from c3.solver.games.catalogue import Goal
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position, coordinates
-from c3.solver.games.rules import can_unplay, floating, has_line
+from c3.solver.games.rules import (
+    can_unplay,
+    directions,
+    floating,
+    has_line,
+    line_cells,
+    line_starts,
+    removable,
+)
 
 NO_OBSTACLE, ON_A_WALL, FLOATING, OUT_OF_TURN, ALREADY_OVER, NO_ORDER = range(6)
 
@@ -23,13 +33,45 @@ def obstacle(game: Game, first: Bitboard, second: Bitboard, dead_ends: set[Bitbo
         return NO_OBSTACLE
     if has_line(game, second if lead else first):
         return ALREADY_OVER
+    last, mover = (first, second) if lead else (second, first)
+    in_every_line = last  # If the game is won, the last token made all of its lines.
+    for step in directions(game):
+        starts = line_starts(game, last, step)
+        while starts:
+            in_every_line &= line_cells(game, lowest(starts), step)
+            starts ^= lowest(starts)
+    last_cells = in_every_line & removable(game, filled)
+    if filled and not last_cells:
+        return NO_ORDER
+    if unstacks_easily(game, mover, last ^ lowest(last_cells)):
+        return NO_OBSTACLE
     if dead_ends:
         dead_ends.clear()
     return NO_OBSTACLE if can_unplay(game, first, second, dead_ends) else NO_ORDER
 
 
+def unstacks_easily(game: Game, last: Bitboard, mover: Bitboard) -> bool:
+    """A quick try at `can_unplay`, for a game that nobody has won. It never goes back on a step."""
+    while last:
+        tops = last & removable(game, last | mover)
+        pairs = tops & mover << 1  # Each is a whole turn, so all of them can go at once.
+        if pairs:
+            last, mover = last ^ pairs, mover ^ pairs >> 1
+        elif tops:
+            stacked = tops & last << 1  # These are the hardest to get rid of later.
+            last, mover = mover, last ^ lowest(stacked if stacked else tops)
+        else:
+            return False
+    return True
+
+
+@lru_cache(maxsize=64)  # A refusal tries the same position under several settings.
+def _obstacle_to(position: Position) -> int:
+    return obstacle(*position, set())
+
+
 def require_reachable(position: Position, tokens: tuple[str, str] | None = None) -> None:
-    if found := obstacle(*position, set()):
+    if found := _obstacle_to(position):
         cause = _in_words(position, found, tokens or position.game.tokens)
         raise IllegalPositionError(f"impossible in {position.game.title}: {cause}")
 

@@ -1,18 +1,11 @@
-"""c3's own notation for positions and moves."""
+"""c3's own notation for positions and moves. What users bring goes to `formats.reader`."""
 
 import re
+from collections.abc import Sequence
 
 from c3.solver.errors import IllegalMoveError, NotationError, Setting, quoted
-from c3.solver.games.catalogue import (
-    CONNECT,
-    RULE_SETS,
-    TICTACTOE,
-    WALLS,
-    RuleSet,
-    rule_set_named,
-    rules_named,
-)
-from c3.solver.games.game import Game, Move, new_game, usual_game
+from c3.solver.games.catalogue import RULE_SETS, rules_named
+from c3.solver.games.game import Game, Move, move_targets, usual_game
 from c3.solver.games.legality import require_reachable
 from c3.solver.games.position import Position
 
@@ -20,56 +13,28 @@ MAX_POSITION_LENGTH = 1000
 MAX_ITEM_LENGTH = 1 << 16  # One position or game record in a file.
 
 _SEPARATORS = ",; \t"
-_MOVE_LIST = re.compile(f"[0-9{_SEPARATORS}]*")
+_MARKS = set(".WXO#")
 _NUMBER = "(-?[0-9]{1,9})"
-_COLUMN = re.compile(_NUMBER)
-_CELL = re.compile(rf"\(?\s*{_NUMBER}[\s,]+{_NUMBER}\s*\)?")
 
 
-def parse(
-    text: str,
-    game: str | None = None,
-    *,
-    rows: int | None = None,
-    cols: int | None = None,
-    connect: int | None = None,
-    one_based: bool = False,
-) -> Position:
-    """Read c3's own notation, as c3 stores and sends it. What users bring goes to `reading`."""
+def parse(text: str, game: str, *, connect: int | None = None) -> Position:
+    """A position as c3 stores and sends it, beside the name or the label of its game."""
     if len(text) > MAX_POSITION_LENGTH:
         raise NotationError(f"a position has at most {MAX_POSITION_LENGTH} characters")
-    label, _, text = bare(text).rpartition(":")
-    for word in filter(None, (game, label)):
-        rule_set, connect = rules_named(word, connect)
-        if game and rule_set is not rule_set_named(game):
-            raise NotationError(f"the position is {label}, which ", Setting("game"), " contradicts")
-        game = rule_set.name
     if is_move_list(text):
-        name = CONNECT.name if game is None else game
-        if name not in RULE_SETS or not RULE_SETS[name].moves_are_columns:
-            raise NotationError(f"a list of columns is Connect; for {game}, give a grid")
-        return _play_columns(text, usual_game(name, connect, rows, cols), one_based)
-    position = sized_grid(text, game, rows, cols, connect)
+        return play_columns(text, usual_game(game, connect), one_based=False)[-1]
+    position = read_grid(text, game, connect)
     require_reachable(position)
     return position
 
 
-def sized_grid(
-    text: str, name: str | None, rows: int | None, cols: int | None, connect: int | None
-) -> Position:
-    position = read_grid(bare(text), name or (None if connect is None else CONNECT.name), connect)
-    require_size((position.game.rows, position.game.cols), rows, cols)
-    return position
-
-
-def require_size(size: tuple[int, int], rows: int | None, cols: int | None) -> None:
-    if rows not in (None, size[0]) or cols not in (None, size[1]):
-        which = f"the grid is {size[0]}x{size[1]}, which "
-        raise NotationError(which, Setting("rows"), " or ", Setting("cols"), " contradicts")
-
-
-def is_move_list(text: str) -> bool:
-    return _MOVE_LIST.fullmatch(bare(text)) is not None
+def split_label(text: str) -> tuple[str | None, str]:
+    """The label that a position begins with, as in `connect4:3344`, and the rest."""
+    head, colon, rest = text.partition(":")
+    label = head.lstrip(" \"'").lower()
+    if not (colon and len(label) < 20 and label.rstrip("0123456789") in RULE_SETS):
+        return None, text
+    return label, bare(rest) if head[0] in "\"'" else rest
 
 
 def bare(text: str) -> str:
@@ -77,22 +42,24 @@ def bare(text: str) -> str:
     return text.strip().strip(_SEPARATORS + "\"'")
 
 
-def read_grid(text: str, name: str | None, connect: int | None = None) -> Position:
+def own_grid(text: str) -> list[list[str]] | None:
+    """The rows, if the text is a grid in c3's marks. Where # plays, X is another name for it."""
+    text = bare(text).upper()
+    rows = [list(row.strip()) for row in text.replace("X", "#" if "#" in text else "X").split("/")]
+    return rows if all(map(_MARKS.issuperset, rows)) else None
+
+
+def read_grid(text: str, name: str, connect: int | None = None) -> Position:
     """The position that a grid spells, reachable or not."""
-    rows = [row.strip() for row in text.upper().split("/")]
-    if len(rows) == 1:
-        raise NotationError(
-            f"{quoted(text)} is neither a grid, such as .../.#./.O., nor columns, such as 0021"
-        )
-    if stray := re.search("[^.WXO#]", "".join(rows)):
-        raise NotationError(f"{quoted(stray[0])} cannot be in a grid: use . W X O # and /")
-    if len({len(row) for row in rows}) > 1:
-        lengths = ", ".join(str(len(row)) for row in rows[:9])
+    rows = own_grid(text)
+    if rows is None or len(rows) == 1:
+        raise NotationError(f"{quoted(text)} is not a grid of . W X O # and /, such as .../.#./.O.")
+    if len(set(map(len, rows))) > 1:
+        lengths = ", ".join(str(len(row)) for row in rows[:12])
         raise NotationError(f"the rows of a grid must be equally long, but these have {lengths}")
-    rule_set = rule_set_named(name) if name else _guess_rules(rows)
-    connect = rule_set.usual_connect if connect is None else connect
-    game = new_game(rule_set.name, len(rows), len(rows[0]), connect)
-    cells = dict.fromkeys(".WXO#", 0)
+    rule_set, connect = rules_named(name, connect)
+    game = usual_game(rule_set.name, connect, len(rows), len(rows[0]))
+    cells = dict.fromkeys(_MARKS, 0)
     for row, tokens in enumerate(rows):
         for col, token in enumerate(tokens):
             cells[token] |= game.bit(row, col)
@@ -104,49 +71,83 @@ def read_grid(text: str, name: str | None, connect: int | None = None) -> Positi
     return Position(game, cells[first], sum(map(cells.__getitem__, second)))
 
 
-def _guess_rules(rows: list[str]) -> RuleSet:
-    """Only the courses' own games are guessed. Any other must be named."""
-    tokens, size = set("".join(rows)), (len(rows), len(rows[0]))
-    if "#" in tokens or max(size) > WALLS.max_side:
-        return CONNECT
-    if "W" in tokens or (size == (5, 5) and ("X" in tokens or tokens == {"."})):
-        return WALLS
-    return TICTACTOE if "X" in tokens else CONNECT
+def require_size(size: tuple[int, int], rows: int | None, cols: int | None) -> None:
+    if rows not in (None, size[0]) or cols not in (None, size[1]):
+        which = f"the grid is {size[0]}x{size[1]}, which "
+        raise NotationError(which, Setting("rows"), " or ", Setting("cols"), " contradicts")
 
 
-def _play_columns(text: str, game: Game, one_based: bool) -> Position:
-    labels = re.findall("[0-9]+", text) if not text.isdigit() else list(text)
-    position = Position(game)
-    for number, label in enumerate(labels, 1):
-        column = int(label) - one_based
+def is_move_list(text: str) -> bool:
+    return not bare(text).strip("0123456789" + _SEPARATORS)
+
+
+def play_columns(text: str, game: Game, one_based: bool) -> list[Position]:
+    """Each position of a game that is given as `0021` or `0,0,2,1`, from the empty board on."""
+    labels = re.findall("[0-9]+", text)
+    if labels and not game.rule_set.moves_are_columns:
+        raise NotationError(f"a list of columns is Connect; for {game.name}, give a grid")
+    if len(labels) == 1:
+        labels = _columns_in_run(labels[0], "," in text, game.cols - 1 + one_based, one_based)
+    if too_long := next((label for label in labels if len(label) > 2), None):
+        raise IllegalMoveError(f"there is no column {quoted(too_long)}; write 0021, or 0,0,2,1")
+    return play_moves(Position(game), [int(label) - one_based for label in labels], one_based)
+
+
+def _columns_in_run(digits: str, has_comma: bool, last: int, one_based: bool) -> list[str]:
+    """A digit to a move, unless two of them may be one column."""
+    long_labels = [label for label in map(str, range(10, last + 1)) if label in digits]
+    if digits in long_labels and (has_comma or (one_based and digits == "10")):
+        return [digits]
+    if long_labels:
+        label = long_labels[0]
+        raise NotationError(
+            f"{label} may be one column or two; put a comma after each move, "
+            f"as in {label}, or {label[0]},{label[1]},"
+        )
+    return list(digits)
+
+
+def play_moves(start: Position, moves: Sequence[Move], one_based: bool = False) -> list[Position]:
+    """Each position from the start on. `one_based` is only for the wording of a refusal."""
+    positions = [start]
+    for number, move in enumerate(moves, 1):
         try:
-            position = position.play(column)
+            positions.append(positions[-1].play(move))
         except IllegalMoveError:
-            cause = _why_not(position, column, one_based)
-            raise IllegalMoveError(f"move {number}, column {label[:9]}: {cause}") from None
-    return position
+            place = "column" if isinstance(move, int) else "cell"
+            cause = why_illegal(positions[-1], move, one_based)
+            name = format_move(move, one_based)
+            raise IllegalMoveError(f"move {number}, {place} {name}: {cause}") from None
+    return positions
 
 
-def _why_not(position: Position, column: int, one_based: bool) -> str:
+def why_illegal(position: Position, move: Move, one_based: bool = False) -> str:
     game = position.game
     if position.is_over:
         return f"the game of {game.title} was already over"
-    if 0 <= column < game.cols:
+    moves = list(move_targets(game))
+    if move not in moves:
+        places = "columns" if game.rule_set.moves_are_columns else "cells"
+        first, last = format_move(moves[0], one_based), format_move(moves[-1], one_based)
+        return f"{game.title} on {game.rows}x{game.cols} has {places} {first} to {last}"
+    if isinstance(move, int):
         return f"the column is full on {game.rows}x{game.cols}"
-    last = game.cols - 1 + one_based
-    return f"{game.title} on {game.rows}x{game.cols} has columns {one_based:d} to {last}"
+    state = "a wall" if game.bit(*move) & game.walls else "taken"
+    return f"cell {format_move(move, one_based)} is {state}"
 
 
-def parse_move(text: str, game: Game) -> Move:
+def parse_move(text: str, game: Game, one_based: bool = False) -> Move:
     """Read a column, or a row and a column."""
     if game.rule_set.moves_are_columns:
-        if match := _COLUMN.fullmatch(text.strip()):
-            return int(match[1])
+        if match := re.fullmatch(_NUMBER, text.strip()):
+            return int(match[1]) - one_based
         raise NotationError(f"{quoted(text)} is not a column number")
-    if match := _CELL.fullmatch(text.strip()):
-        return int(match[1]), int(match[2])
+    if match := re.fullmatch(rf"\(?\s*+{_NUMBER}[\s,]++{_NUMBER}\s*+\)?", text.strip()):
+        return int(match[1]) - one_based, int(match[2]) - one_based
     raise NotationError(f"{quoted(text)} is not a row and a column, such as 1,2")
 
 
 def format_move(move: Move, one_based: bool = False) -> str:
-    return f"{move[0]},{move[1]}" if isinstance(move, tuple | list) else str(move + one_based)
+    if isinstance(move, tuple | list):
+        return f"{move[0] + one_based},{move[1] + one_based}"
+    return str(move + one_based)

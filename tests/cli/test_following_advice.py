@@ -33,7 +33,8 @@ def test_the_memory_that_a_build_asks_for_is_enough(c3):
 
 
 def test_no_build_is_advised_that_would_be_refused(c3):
-    assert "too large to have a table" in c3("verify --game walls --seed 1").err
+    assert "build-db" not in (refusal := c3("verify --game walls --seed 1").err)
+    assert "can be no table" in refusal
 
 
 def test_force_builds_a_table_again(c3, tmp_path):
@@ -57,14 +58,18 @@ def test_the_commands_named_for_a_board_without_a_table_work(c3):
     assert c3(f"query XOXO/OXOX/XOXO/..../.... {board}").status == 0
 
 
-@pytest.mark.parametrize("line", [".../.../...", "12 --rows 6 --cols 7", "X../X.O/.O. --first X"])
+@pytest.mark.parametrize(
+    "line", [".../.../...", "12 --rows 6 --cols 7", "X..../...../...../...../....."]
+)
 def test_the_other_readings_of_an_answer_work(c3, line):
     others = re.search(r"it also reads with (.*)\)", c3(f"query {line} --brief").out)[1]
     for flags in others.split(" or "):
         assert c3(f"query {line} --brief --time 1 {flags}")[::2] == (0, "")
 
 
-@pytest.mark.parametrize("board", ["", "--rows 6 --cols 7", "--connect 4 --rows 4 --cols 4"])
+@pytest.mark.parametrize(
+    "board", ["", "--rows 6 --cols 7", "--connect 5", "--connect 4 --rows 4 --cols 4"]
+)
 def test_a_trees_flags_read_its_grids_back(c3, board):
     heading, root = c3(f"tree 0 --depth 0 --time 1 {board}").out.splitlines()[:2]
     again = c3("tree --depth 0 --time 1", root.split()[0], *typed(r"\((--.*?)\)", heading))

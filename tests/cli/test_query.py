@@ -69,7 +69,7 @@ def test_text_answers(c3, line, words):
         ("query --file missing.txt", "missing.txt"),
         ("query 0 --time 0", "--time"),
         ("query W../.../... --layout .W./.../...", "differ from --layout"),
-        ("build-db --rows 8 --cols 9", "3 to 7"),
+        ("build-db --rows 8 --cols 9", "up to 7x7"),
         ("build-db --layout WWW/WWW/WWW", "at least one cell"),
         ("play --x ~nobody-at-all/a.py", "does not exist"),
         ("build-db --layout 10", "--seed"),

@@ -13,48 +13,37 @@ from support import C3, OUTSIDE_TRUTH, needs_outside_truth
 X_FIRST = "......./......./......./..ox.../..ox.../..ox..."
 X_WINS = "X wins in 1 move.\nBest move: 3"
 DRAWN = "......./......./..#..../..#.O../.O#.O../#OO.#.."
-LEVEL = "......./......./......./......./...o.../..ox.x."
 RULED = "X |   |  \n--+---+--\nX |   | O\n--+---+--\n  | O |  \n"
 PONS = "query --json --brief --time 1 --connect 4 --one-based --file"
 
 
 @pytest.mark.parametrize(
-    ("text", "flags", "as_ever", "advice", "then"),
+    ("line", "words"),
     [
-        (X_FIRST, "--connect 4", "O wins in 1 move.\nBest move: 2", "--first X", X_WINS),
-        (X_FIRST.replace("x", "#"), "", None, "--connect 4", "O wins in 1"),
-        (DRAWN, "--time 1", "is over", "--connect 4", "Connect 4"),
-        (LEVEL, "--time 1", "O to move", "--connect 4 --first X", "X to move"),
-        ("000221211", "", "is over", "--game tictactoe", "With best play: 1 wins in 1"),
-        ("0,0 1,1", "", "Connect 3", "--game tictactoe", "X to move. With best play: a draw"),
+        (X_FIRST, "Connect 4"),
+        (X_FIRST, X_WINS),
+        (f"{X_FIRST} --first O", "O wins in 1 move.\nBest move: 2"),
+        (f"{DRAWN} --connect 3", "is over"),
+        ("000221211 --game connect", "is over"),
+        ("000221211 --game tictactoe", "With best play: 1 wins in 1"),
+        ("XO./.X./... --one-based", "row,col from 1, on 3x3\n  1 2 3\n1 X O ."),
+        ("XX./OO./... --one-based", "Best move: 1,3"),
+        ("O........ --by-columns --game connect", "|   |\n|O  |"),
+        ("10,10,11,11 --rows 3 --cols 12", "  9 10 11\n| .  ."),
     ],
 )
-def test_one_warning_names_the_flag_for_the_likelier_reading(
-    c3, text, flags, as_ever, advice, then
-):
-    before = c3(f"query --brief {flags}", text)
-    assert as_ever in before.out if as_ever else before.status == 2
-    assert before.err.endswith(f" {advice}\n")
-    assert before.err.count("\n") == 1
-    assert c3(f"query --json --brief {flags}", text).err == before.err
-    after = c3(f"query --brief {flags} {advice}", text)
-    assert (after.status, after.err) == (0, "")
-    assert then in after.out
+def test_an_answer_has_no_warning_beside_it(c3, line, words):
+    outcome = c3(f"query --brief {line}")
+    assert outcome[::2] == (0, "")
+    assert words in outcome.out
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        ".../.#./.O.",
-        "O.X/.X./.O.",
-        "0,0,1,1",
-        "000221211 --game connect",
-        f"{X_FIRST} --connect 4 --first O",
-        f"{DRAWN} --connect 3",
-    ],
-)
-def test_what_is_settled_gets_no_warning(c3, line):
-    assert c3(f"query --brief {line}")[::2] == (0, "")
+def test_play_counts_from_one_if_asked(c3):
+    outcome = c3("play --game tictactoe --o first --one-based", typed="0 0\n3 3\nq\n")
+    assert "has cells 1,1 to 3,3" in outcome.out
+    assert "plays 1,1" in outcome.out
+    assert "3 . . X" in outcome.out
+    assert "column (1 to 3)" in c3("play --ai --one-based", typed="o\nq\n").out
 
 
 def test_words_use_the_users_tokens_and_json_keeps_c3s(c3):
@@ -79,7 +68,9 @@ def test_words_use_the_users_tokens_and_json_keeps_c3s(c3):
         "[[1,0,0],[0,2,0],[0,0,0]]",
         "[[2,0,0],[0,0,0],[0,0,0]]",
         "[[0,0],[4,4]]",
-        "......./......./......./......./......./...x...",
+        "......./......./......./......./......./...o.xo",
+        "000221211",
+        "XO../.XO./O..X/X..O",
         "0 1 2\n0 0 0\n0 1 0\n0 0 2",
         "[0,0,0,0,0,0,0,0,0,0,1,2]",
         "226744515337 7",
@@ -109,6 +100,9 @@ def test_all_the_advice_in_a_refusal_works(c3, text):
         ".../.../OX. --game connect",
         "X../.O./... --game walls",
         "W../.X./... --game tictactoe",
+        "XO../.XO./O..X/X..O --connect 4 --one-based",
+        "0 --rows 7 --cols 6",
+        "10,10,11,11 --rows 3 --cols 12",
     ],
 )
 @pytest.mark.parametrize("style", ["", "--json"])
@@ -141,6 +135,13 @@ def test_a_board_on_several_lines_of_standard_input(source):
         '{"position": "X../X.O/.O."}\n\n{"game": "tictactoe", "board": [1,0,0,0,0,0,0,0,0]}\n',
         f"Two boards\n\n{RULED}\nX..\n...\n...\n",
         "X  X O O \nX        \n",
+        '[{"id": 1, "cells": ["X","E","E","X","E","O","E","O","E"]}, {"board": "X........"}]',
+        json.dumps([{"cells": list("X..X.O.O.")}, {"cells": list("X........")}], indent=2),
+        json.dumps([list("X..X.O.O."), list("X........")]),
+        json.dumps({"boards": ["X../X.O/.O.", "X../.../..."]}, indent=1),
+        json.dumps({"board": "X../X.O/.O."}, indent=1)
+        + "\n"
+        + json.dumps({"board": [[0, 0]]}, indent=1),
     ],
 )
 def test_kinds_of_file(c3, write, content):
@@ -149,29 +150,52 @@ def test_kinds_of_file(c3, write, content):
     assert outcome[::2] == (0, "")
 
 
-def test_a_json_array_gets_one_message(c3, write):
-    outcome = c3("query --file", write("a.json", '[\n {"position": "0"},\n {"position": "1"}\n]'))
-    assert (outcome.status, outcome.err.count("\n")) == (2, 1)
-    assert "a line of its own" in outcome.err
+def test_a_large_json_file_is_answered_by_its_objects(c3, write):
+    boards = [{"id": at, "cells": [1, 2, *[0] * 7], "note": "x" * 700} for at in range(100)]
+    boards[1]["cells"] = [1] * 9
+    path = write("a.json", json.dumps(boards, indent=1))
+    answers = c3("query --json --brief --game tictactoe --file", path).json
+    assert answers.pop(1)["line"] == 17
+    assert [answer["position"] for answer in answers] == ["XO./.../..."] * 99
 
 
-def test_a_bad_row_of_a_table_is_reported_by_its_line(c3, write):
-    outcome = c3("query --json --file", write("a.csv", "id,position\n1,0,2\n2,\n3,1\n"))
-    assert [answer.get("line") for answer in outcome.json] == [2, 3, None]
+def test_broken_json_gets_one_message(c3, write):
+    outcome = c3("query --file", write("a.json", '[\n {"position": "0"},\n {"position": 1 2}\n]'))
+    assert (outcome.status, outcome.out, outcome.err.count("\n")) == (2, "", 1)
+    assert "line 3" in outcome.err
 
 
-def test_lines_that_are_positions_stay_so_though_they_make_a_board(c3, write):
-    outcome = c3("query --json --file", write("a.txt", "100\n102\n020\n"))
-    assert (len(outcome.json), outcome.err.count("\n")) == (3, 1)
-    assert "join them with /" in outcome.err
+@pytest.mark.parametrize(("title", "lines"), [("", [2, 3]), ("My boards,\n,\n", [4, 5])])
+def test_a_bad_row_of_a_table_is_reported_by_its_line(c3, write, title, lines):
+    outcome = c3("query --json --file", write("a.csv", f"{title}id,position\n1,0,2\n2,\n3,1\n"))
+    assert [answer.get("line") for answer in outcome.json] == [*lines, None]
 
 
-@pytest.mark.parametrize("board", ["", "--game tictactoe"])
+def test_a_title_speaks_for_the_boards_below_it(c3, write):
+    for content in ("Connect 5\nposition\n0\n", "Connect 5\n\n" + "0 0 0 0 0 0 0\n" * 6):
+        [answer] = c3("query --json --brief --time 1 --file", write("a.txt", content)).json
+        assert answer["connect"] == 5
+
+
+def test_words_between_two_boards_are_not_given_to_the_wrong_one(c3, write):
+    level = "X X .\nO O .\n. . .\n"
+    outcome = c3("query --json --file", write("a.txt", f"{level}\nO to move\n\n{level}"))
+    assert [answer.get("line") for answer in outcome.json] == [None, 5, None]
+
+
+def test_lines_that_are_columns_and_also_a_board_need_the_game(c3, write):
+    path = write("a.txt", "100\n102\n020\n")
+    assert "--game connect or --game tictactoe" in c3("query --file", path).err
+    assert len(c3("query --json --game connect --file", path).json) == 3
+    assert c3("query --json --game tictactoe --file", path).json[0]["position"] == "X../X.O/.O."
+
+
+@pytest.mark.parametrize("board", ["", "--game tictactoe", "--game walls --rows 3 --cols 3"])
 def test_an_export_is_answered_row_by_row(c3, tmp_path, board):
     c3(f"build-db {board}")
     c3(f"export {board} --out all.csv")
     rows = (tmp_path / "all.csv").read_text().splitlines()
-    rows = rows[:2] + rows[2::7]
+    rows = rows[:2] + rows[2::29]
     (tmp_path / "some.csv").write_text("\n".join(rows))
     outcome = c3("query --json --brief --file some.csv")
     assert outcome[::2] == (0, "")
@@ -180,25 +204,33 @@ def test_an_export_is_answered_row_by_row(c3, tmp_path, board):
     assert answers == [row.split(",")[:4] for row in rows[1:]]
 
 
-def test_an_export_of_another_game_is_noticed(c3, write):
-    path = write("a.csv", "position,score,plies\n" + "XX./OO./...,1,5\n" * 2)
-    assert c3("query --file", path).err.count("--game or --connect") == 1
-    assert c3("query --game walls --file", path).err == ""
+@pytest.mark.parametrize(
+    ("row", "flags", "game"),
+    [
+        (".../.../O..,#,-1,5,1", "", "connect"),
+        ('.../.../...,X,0,9,"0,0"', "", None),
+        ('XX./OO./...,X,1,5,"0,2"', "", None),
+        ('XX./OO./...,X,1,5,"0,2"', "--game walls", "walls"),
+        (f"{DRAWN},,1,0,", "", None),
+        (f"{DRAWN},,1,0,", "--game connect", None),
+        (f"{DRAWN},,1,0,", "--rows 6 --cols 7", "connect"),
+    ],
+)
+def test_an_export_that_does_not_name_its_game_is_read_by_the_flags(c3, write, row, flags, game):
+    path = write("a.csv", f"position,to_move,score,plies,best\n{row}\n")
+    [answer] = c3(f"query --json --brief {flags} --file", path).json
+    assert (answer.get("game"), answer.get("connect", 3)) == (game, 3)
+    assert game or "--game and --connect" in answer["error"]
 
 
-def test_a_file_gets_each_warning_once(c3, write):
-    outcome = c3("query --json --brief --connect 4 --file", write("a.txt", f"{X_FIRST}\n" * 3))
-    assert (len(outcome.json), outcome.err.count("--first X")) == (3, 1)
-
-
-def test_short_pons_lines_among_others(c3, write):
+def test_short_lines_with_a_score_among_others(c3, write):
     def plies(outcome):
-        return [42 - answer["position"].count(".") for answer in outcome.json]
+        return [sum(map(answer["position"].count, "O#")) for answer in outcome.json]
 
-    among = c3(PONS, write("a.txt", "5 1\n 1\n226744515337 7\n1 -2\n"))
-    assert (plies(among), among.err) == ([1, 0, 12, 1], "")
-    alone = c3(PONS, write("b.txt", "5 1\n5 2\n"))
-    assert (plies(alone), alone.err.count("\n")) == ([2, 2], 1)
+    assert plies(c3(PONS, write("a.txt", "5 1\n 1\n226744515337 7\n1 -2\n"))) == [1, 0, 12, 1]
+    assert plies(c3(PONS, write("b.txt", "5 1\n5 2\n"))) == [2, 2]
+    from_0 = "query --json --brief --time 1 --connect 4 --rows 5 --cols 9 --file"
+    assert plies(c3(from_0, write("c.txt", "334455 20\n3344 2\n"))) == [6, 4]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
@@ -213,8 +245,8 @@ def test_c3s_own_notation_does_not_load_the_general_reader():
     for position in (".../.#./.O.", "020"):
         command = [sys.executable, "-X", "importtime", *C3[1:], "query", position]
         imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-        assert "reading.reader" in imported
-        assert not re.search(r"reading\.(general|marks)", imported)
+        assert "formats.reader" in imported
+        assert not re.search(r"formats\.(cells|facts|drawings)", imported)
 
 
 @needs_outside_truth

@@ -91,7 +91,6 @@ def four(empty, first, second, gap="", end="\n"):
 def test_tic_tac_toe_with_no_setting(text):
     reading = read(text, Settings())
     assert (str(reading.position), reading.position.game.name) == ("X../X.O/.O.", "tictactoe")
-    assert not reading.warnings
 
 
 @pytest.mark.parametrize(
@@ -150,7 +149,7 @@ def test_numbers_need_the_game(text):
 def test_six_by_seven_is_connect_4(text, tokens):
     reading = read(text, Settings())
     assert (str(reading.position), reading.position.game.connect) == (FOUR, 4)
-    assert (reading.tokens, reading.warnings) == (tuple(tokens), ())
+    assert reading.tokens == tuple(tokens)
 
 
 @pytest.mark.parametrize(
@@ -197,7 +196,7 @@ def test_other_boards(text, settings, grid):
         ("X..\n.O.\n...\n\nX..\n.O.\n..X", {}, "one board at a time"),
         ("X . . .  <- here\n. O . .\n. . . .\n. . . .", {}, "may be a row"),
         ("0 1 2\n0 0 0\n0 1 0\n0 0 2", TTT, "rows=3 or rows=4"),
-        ("....\n....\n....\nXO..", {}, "game='connect' or game='tictactoe'"),
+        ("....\n....\n....\nXO..", {}, "game='connect'.* or game='tictactoe'"),
         ("\n".join(reversed(four("0", "1", "2", " ").split("\n"))), {}, "upside down"),
         (str([[0] * 6] * 6 + [[1, 0, 0, 0, 0, 0]]), {"connect": 4}, "7 columns"),
         (str([0] * 18 + [1, 2] + [0] * 22), {}, "by column"),

@@ -80,11 +80,6 @@ def test_what_is_no_board(board):
         parse(board)
 
 
-def test_a_likelier_reading_is_a_warning():
-    with pytest.warns(UserWarning, match="game='tictactoe'"):
-        assert parse("0,0 1,1").game.name == "connect"
-
-
 @pytest.mark.parametrize("number", [np.int8, np.uint8, np.int64])
 def test_numpy_integers(number, tmp_path):
     game = new_game("connect", number(6), number(7), number(4))

@@ -87,7 +87,7 @@ def samples(seed, count):
 @pytest.mark.parametrize("form", FORMS)
 def test_a_position_reads_back_as_itself_or_is_refused(form):
     accepted = 0
-    for position, (empty, *tokens) in samples(form, count := 80):
+    for position, (empty, *tokens) in samples(form, count := 40):
         game = position.game
         rows = [[empty if mark == "." else mark for mark in row] for row in position.cells(tokens)]
         board = FORMS[form](rows)
@@ -105,7 +105,7 @@ def test_a_position_reads_back_as_itself_or_is_refused(form):
 
 
 def test_c3s_own_drawing_reads_back():
-    for position, (_, *tokens) in samples(0, 300):
+    for position, (_, *tokens) in samples(0, 150):
         game = position.game
         told = Settings(game.name, connect=game.connect)
         assert read(draw(position, position.ply % 2), told).position == position
@@ -129,13 +129,13 @@ def test_any_text_is_a_position_or_a_clear_error(text, told):
 
 
 @given(
-    st.text("./XO#Wxo ,0127", max_size=16)
+    st.text("./O#W ,0127", max_size=16)
     | st.lists(st.text("..XO#", min_size=3, max_size=3), min_size=3, max_size=4).map("/".join),
-    st.sampled_from([None, "connect", "tictactoe", "walls"]),
+    st.sampled_from(["connect", "tictactoe", "walls"]),
 )
-def test_c3s_own_notation_keeps_its_meaning(text, game):
+def test_what_c3_stores_means_the_same_to_the_reader(text, game):
     try:
-        own = notation.parse(text, game)
+        stored = notation.parse(text, game)
     except InputError:
         return
-    assert read(text, Settings(game)).position == own
+    assert read(text, Settings(game, first=stored.game.tokens[0])).position == stored

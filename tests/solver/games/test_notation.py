@@ -48,7 +48,7 @@ def test_columns_however_they_are_separated(text):
         ("0000", {}, "move 4, column 0: the column is full"),
         ("010101", {}, "move 6.*already over"),
         ("0", {"one_based": True}, "columns 1 to 3"),
-        ("0", {"rows": 13, "cols": 9}, "3 to 12 rows and columns"),
+        ("0", {"rows": 8, "cols": 13}, "3 to 12 rows and columns"),
         ("0", {"game": "walls"}, "give a grid"),
         (".../../...", {}, "equally long"),
         (".../.?./...", {}, "'\\?' cannot be in a grid"),

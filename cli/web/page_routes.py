@@ -1,14 +1,15 @@
 """The explorer's page, and the routes that are private to it. The page knows no rules."""
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
+from itertools import pairwise, product
 from typing import Any
 
 import flask
 from flask import request
 
-from c3.cli.advice import explain
-from c3.cli.answers import value_fields
 from c3.cli.trees import visit_fields
 from c3.cli.web import parameters
 from c3.solver.arena.agents.registry import BUILT_IN, LADDER, built_in
@@ -18,13 +19,17 @@ from c3.solver.arena.review import review_game
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import Evaluator, values_as_proven
 from c3.solver.evaluation.tree import Visit, require_small, trace_alpha_beta
+from c3.solver.formats.reader import ADVICE, read
 from c3.solver.games.catalogue import MAX_SIDE, MIN_SIDE, RULE_SETS
-from c3.solver.games.game import usual_game
-from c3.solver.games.notation import format_move, parse_move
-from c3.solver.games.position import Position, Value
+from c3.solver.games.game import Move, usual_game
+from c3.solver.games.notation import format_move, parse_move, play_moves
+from c3.solver.games.position import Bounds, Position, Value
 from c3.solver.games.setup import MAX_RANDOM_WALLS
+from c3.solver.search.clock import Deadline
 
+SIDES = range(MIN_SIDE, MAX_SIDE + 1)
 MOVE_MS = 1000
+ROUND_SHARES = (0.03, 0.47)  # Of the time for values. Each round spends its share twice.
 REVIEW_SHARE = 0.2  # Of a review's time left, for one move.
 MAX_LADDER_PLIES = 8  # `heuristic:N` ignores the clock, and a deeper one can take many seconds.
 AGENTS = [*BUILT_IN, *(name for name, plies in LADDER.items() if plies <= MAX_LADDER_PLIES)]
@@ -43,22 +48,27 @@ def page_routes(evaluator: Evaluator) -> flask.Blueprint:
                 | {"size": [game.rows, game.cols]}
                 for game in games
             ],
+            "most_cols": {name: _most_cols(name) for name in RULE_SETS},
             "agents": AGENTS,
             "most_random_walls": MAX_RANDOM_WALLS,
         }
-        sides = range(MIN_SIDE, MAX_SIDE + 1)
-        return flask.render_template("explorer.html", catalogue=catalogue, sides=sides)
+        return flask.render_template("explorer.html", catalogue=catalogue, sides=SIDES)
 
     @routes.get("/api/line")
-    def line() -> dict[str, Any]:
+    def line() -> tuple[dict[str, Any], int]:
         """How a position was read, and a frame for it and for each of `moves`."""
-        reading = parameters.reading()
-        position, game = reading.position, reading.position.game
-        frames = [frame(position, None)]
-        for text in request.args.get("moves", "").split():
-            move = parse_move(text, game)
-            before, position = position, position.play(move)
-            frames.append(frame(position, before) | {"move": format_move(move)})
+        try:
+            reading = parameters.reading()
+        except InputError as error:
+            return _refusal(error), 400
+        game = reading.position.game
+        moves = [parse_move(text, game) for text in request.args.get("moves", "").split()]
+        history = reading.history if parameters.flag("with_history") else None
+        positions = [*(history or ()), *play_moves(reading.position, moves)]
+        frames = [frame(positions[0], None)]
+        for before, after in pairwise(positions):
+            move = before.move_into(after.filled ^ before.filled)
+            frames.append(frame(after, before) | {"move": format_move(move)})
         return {
             "name": game.name,
             "connect": game.connect,
@@ -66,8 +76,12 @@ def page_routes(evaluator: Evaluator) -> flask.Blueprint:
             "frames": frames,
             "description": str(game),
             "one_based": reading.one_based,
-            "warnings": [explain(warning) for warning in reading.warnings],
-        }
+        }, 200
+
+    @routes.get("/api/best-line")
+    def best_line() -> dict[str, Any]:
+        moves = evaluator.best_line(parameters.reading().position, parameters.deadline())
+        return {"moves": list(map(format_move, moves))}
 
     @routes.get("/api/options")
     def options() -> dict[str, Any]:
@@ -75,14 +89,12 @@ def page_routes(evaluator: Evaluator) -> flask.Blueprint:
 
     @routes.get("/api/values")
     def values() -> flask.Response:
-        """A line of JSON for each value as it is proven: a move's, or the position's `own`."""
+        """A line of JSON for each thing that is proven of a move, or of the position: `own`."""
         position = parameters.reading().position
-        proven = values_as_proven(
-            evaluator, position, parameters.time_ms(), parameters.client_left()
-        )
+        proven = _as_proven(evaluator, position, parameters.time_ms(), parameters.client_left())
         lines = (
-            json.dumps({"own" if move is None else format_move(move): value_fields(value)}) + "\n"
-            for move, value in proven
+            json.dumps({"own" if move is None else format_move(move): fact._asdict()}) + "\n"
+            for move, fact in proven
         )
         return flask.Response(lines, mimetype="application/x-ndjson")
 
@@ -130,3 +142,52 @@ def page_routes(evaluator: Evaluator) -> flask.Blueprint:
         return replay(record, review_game(record, evaluator, lambda: deadline.share(REVIEW_SHARE)))
 
     return routes
+
+
+def _as_proven(
+    evaluator: Evaluator, position: Position, time_ms: float, has_left: Callable[[], bool]
+) -> Iterator[tuple[Move | None, Value | Bounds]]:
+    """Exact values and, in between, who wins where the exact value takes longer."""
+    waiting: set[Move | None] = {None, *position.moves()}
+    for share in ROUND_SHARES:
+        for move, value in values_as_proven(evaluator, position, share * time_ms, has_left):
+            if move in waiting:
+                waiting.remove(move)
+                yield move, value
+        if not waiting or has_left():
+            return
+        deadline = Deadline(share * time_ms, has_left)
+        found = evaluator.evaluate_until(position, deadline, moves=True, plies=False)
+        for move in waiting:
+            winner = found.value if move is None else found.moves[move]
+            bounds = found.bounds if move is None else found.move_bounds.get(move)
+            if winner:
+                bounds = Bounds(*[(winner.score > 0) - (winner.score < 0)] * 2)
+            if bounds and not bounds.low < 0 < bounds.high:
+                yield move, bounds
+
+
+def _most_cols(name: str) -> dict[int, int]:
+    """For each number of rows that a game can have."""
+    most = {}
+    for rows, cols in product(SIDES, SIDES):
+        with suppress(InputError):
+            most[rows] = usual_game(name, None, rows, cols).cols
+    return most
+
+
+def _refusal(error: InputError) -> dict[str, Any]:
+    """The cause, with each remedy as a button's label and the settings that it adds."""
+    cause = error.parts[: error.parts.index(ADVICE)] if ADVICE in error.parts else error.parts
+    words = InputError(*cause).worded(lambda term: str(term).replace("`", "").replace("_", " "))
+    remedies = []
+    for remedy in error.remedies:
+        changes = remedy.settings
+        reading = read(request.args["position"], parameters.settings().changed(changes))
+        label = str(reading.position.game)
+        label += f", {reading.tokens[0]} first" * ("first" in changes)
+        label += ", moves from 1" * ("one_based" in changes)
+        label += ", by columns" * ("by_columns" in changes)
+        settings = {name: 1 if value is True else value for name, value in changes.items()}
+        remedies.append({"label": label, "settings": settings})
+    return {"error": words} | ({"remedies": remedies} if remedies else {})

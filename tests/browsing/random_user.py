@@ -22,7 +22,7 @@ MENUS = {
     "wall-count": ["2", "6", "8"],
     "depth": ["1", "2"],
 }
-POSITIONS = ["0102", "XO./.X./...", "XXXXW/WWOX./OWOO./.OXO./X.W.O", "XXX/OO./...", "nonsense"]
+POSITIONS = ["0102", "XO./.X./...", "XXXXW/WWOX./OWOO./.OXO./X.W.O", "XXX/OO./...", "nonsense", ""]
 WEATHER = ["fine", "fine", "fine", "down", "broken", "cut", "late", "late values", "down line"]
 
 AIM = """([selector, choice]) => {

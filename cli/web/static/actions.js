@@ -7,6 +7,7 @@ import {
   countIn,
   frameOf,
   hasOwnTokens,
+  labelled,
   randomLayout,
   ruleSetOf,
   sizeOf,
@@ -54,7 +55,9 @@ export const ACTIONS = {
   placeWalls: (state) => Object.assign(state, { placesWalls: !state.placesWalls, clicks: [] }),
   choosePlayer(state, { value, dataset }) {
     state.players[dataset.side] = value;
-    Object.assign(state, { paused: !hasPerson(state), stepsAgent: false, clicks: [] });
+    // Each arrow key changes a closed menu, so this may only be an agent on the way to another.
+    const paused = !hasPerson(state) || "byKey" in dataset;
+    Object.assign(state, { paused, stepsAgent: false, clicks: [] });
   },
 
   newGame: (state) =>
@@ -68,19 +71,21 @@ export const ACTIONS = {
   showValues: (state, { checked }) => Object.assign(state, { showsValues: checked, followsBest: false }),
 
   paste(state, form) {
-    const given = [...new FormData(form)].filter(([name, value]) => value || name === "position");
-    if (!followLink(state, form.elements.position.value)) paste(state, given);
+    const position = form.elements.position.value;
+    const given = [...new FormData(form)].filter(([, value]) => value);
+    if (!position.trim()) state.notices = [{ kind: "note", text: "Paste a board or its moves first." }];
+    else if (!followLink(state, position))
+      paste(state, form.querySelector("details").open ? Object.fromEntries(given) : { position });
   },
+  retry: (state, { dataset }) => paste(state, state.notices[0].remedies[dataset.remedy].parameters),
   copyLink: (state) => copy(new URL(addressOf(state), location).href, "Copied a link to this game."),
   copyPosition(state) {
     const { game } = state;
     const tokens = hasOwnTokens(game)
       ? ""
-      : ` In it, ${ruleSetOf(game).tokens[0]} stands for your ${game.tokens[0]}.`;
-    return copy(
-      gridOf(state),
-      `Copied ${gridOf(state)} for --game ${game.name} --connect ${game.connect}.${tokens}`,
-    );
+      : `\nIn it, ${ruleSetOf(game).tokens[0]} stands for your ${game.tokens[0]}.`;
+    const text = labelled(game, gridOf(state));
+    return copy(text, `Copied ${text}${tokens}`);
   },
 
   choosePanel: (state, { value }) => (state.panel = state.panel === value ? "none" : value),

@@ -2,11 +2,11 @@
 
 import { CATALOGUE, frameOf, hasOwnTokens, movesOf } from "./game.js";
 import { PERSON, newState } from "./state.js";
-import { gameIn, open, show, warningsIn } from "./transitions.js";
+import { gameIn, open, show } from "./transitions.js";
 
 export const MAX_DEPTH = 9;
 const EMPTY_BOARD = ".../.../...";
-const READER_SETTINGS = ["game", "connect", "rows", "cols", "one_based", "moves"];
+const READER_SETTINGS = ["game", "connect", "rows", "cols", "one_based", "by_columns", "moves"];
 
 const isPlayer = (name) => name === PERSON || CATALOGUE.agents.includes(name);
 
@@ -59,29 +59,32 @@ export function revisit(state) {
 
 /** A pasted link to a game, perhaps from another machine. False if the text is none. */
 export function followLink(state, text) {
-  const [, hash] = text.trim().match(/^http[^#\s]+(#\S*&moves=\S*)$/) ?? [];
-  if (!hash) return false;
-  history.pushState(null, "", hash);
-  readAddress(state);
-  return true;
+  const [, hash] = text.trim().match(/^[^#\s]*#((?:\S*&)?position=\S*)$/) ?? [];
+  if (hash) openAddress(state, new URLSearchParams(hash));
+  return Boolean(hash);
 }
 
-/** An address from outside: a link, a reload, or one that was typed. Its position is read as `c3 query` would. */
+/** An address from outside: a link, a reload, or one that was typed. */
 export function readAddress(state) {
   const fields = new URLSearchParams(location.hash.slice(1));
+  history.replaceState(null, "");
+  readSettings(state, fields);
+  show(state, null, false);
+  openAddress(state, fields);
+}
+
+/** Its position is read as `c3 query` would. Nothing changes unless all of it can be read. */
+function openAddress(state, fields) {
   const parameters = { position: fields.get("position") ?? EMPTY_BOARD };
   for (const name of READER_SETTINGS) if (fields.get(name)) parameters[name] = fields.get(name);
   // `first` names a player here, and a token in /api/query. Both are understood.
   if (fields.get("first") && !isPlayer(fields.get("first"))) parameters.first = fields.get("first");
 
-  history.replaceState(null, "");
-  readSettings(state, fields);
-  show(state, null, false);
   open(state, parameters, (line) => {
     const game = restored(gameIn(line), fields);
     const wasLeftEarlier = game.at < game.frames.length - 1;
+    if (state.game) readSettings(state, fields);
     show(state, game, fields.get("paused") === "1" || wasLeftEarlier);
-    state.notices = warningsIn(line);
     const second = fields.get("second");
     if (second && !isPlayer(second))
       state.notices.push({ kind: "warning", text: `there is no player "${second}" here` });

@@ -1,5 +1,5 @@
 // Keeps one request open for each question that is wanted and has no answer yet.
-// An answer's status is "waiting", "done", "refused" (with an `error`), or "unreachable".
+// An answer's status is "waiting", "done", "refused" (with an `error`, and any `remedies`), or "unreachable".
 
 import { isSettled } from "./questions.js";
 
@@ -60,7 +60,7 @@ async function attempt({ url, body, leastMs }, signal, tell) {
   const [response] = await Promise.all([request, leastMs && sleep(leastMs)]);
   if (response.status >= 500) return { status: "unreachable" };
   if (TOO_LARGE.includes(response.status)) return { status: "refused", error: "it is too long" };
-  if (!response.ok) return { status: "refused", error: (await response.json()).error };
+  if (!response.ok) return { status: "refused", ...(await response.json()) };
   const chunks = response.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = "", chunk; !(chunk = await chunks.read()).done;) {
     const lines = (rest + chunk.value).split("\n");

@@ -2,7 +2,7 @@
 
 import { classes, setContent, setEnabled, setShown, setValue } from "./dom.js";
 import { CATALOGUE, countIn, frameOf, menuEntryOf, ruleSetOf, sideToMove, sizeOf } from "./game.js";
-import { answerTo, isSettled, optionsOf, questionsOf } from "./questions.js";
+import { answerTo, askBestLine, isSettled, optionsOf, questionsOf, wantsBestLine } from "./questions.js";
 import { agentToMove } from "./state.js";
 import { isUnreachable } from "./transitions.js";
 import { markOf } from "./values.js";
@@ -26,12 +26,22 @@ export function drawGame(state, board) {
   setContent("status", element("b", {}, headline(state)), element("span", {}, outlook(state)));
   setContent("position", frameOf(game).position);
   setContent("guess", guesses(game));
+  setContent("best-line", ...bestLine(state));
   board.show(ruleSetOf(game), frameOf(game), marks(state));
 }
 
-function noticeNode({ kind, text }) {
+function noticeNode({ kind, text, remedies = [] }) {
   const lead = { error: "Error: ", warning: "Warning: " }[kind];
-  return element("p", { class: classes("notice", kind) }, lead && element("b", {}, lead), text);
+  const buttons = remedies.map(({ label }, index) =>
+    element("button", { type: "button", "data-click": "retry", "data-remedy": index }, `Open as ${label}`),
+  );
+  return element(
+    "p",
+    { class: classes("notice", kind) },
+    lead && element("b", {}, lead),
+    text,
+    buttons.length > 0 && element("span", { class: "group remedies" }, ...buttons),
+  );
 }
 
 function drawSettings({ game, players, placesWalls }) {
@@ -39,10 +49,11 @@ function drawSettings({ game, players, placesWalls }) {
   const { position } = frameOf(game);
   const [rows, cols] = sizeOf(position);
   setValue("game", menuEntryOf(game).label);
-  for (const [id, side] of Object.entries({ rows, cols })) {
-    for (const option of byId(id).options) option.disabled = option.value > ruleSet.max_side;
-    setValue(id, side);
-  }
+  const mostCols = CATALOGUE.most_cols[game.name]; // By the number of rows.
+  for (const option of byId("rows").options) option.disabled = !(cols <= mostCols[option.value]);
+  for (const option of byId("cols").options) option.disabled = option.value > mostCols[rows];
+  setValue("rows", rows);
+  setValue("cols", cols);
   ["first", "second"].forEach((id, side) => {
     setValue(id, players[side]);
     setContent(`${id}-token`, game.tokens[side]);
@@ -91,6 +102,19 @@ function outlook(state) {
   const frame = frameOf(state.game);
   const mark = frame.to_move && markOf(state, frame);
   return `${runningScore(ruleSetOf(state.game), frame)} ${mark ? `With best play: ${mark.label}.` : ""}`;
+}
+
+/** Each move of the line of best play, under the token that makes it. */
+function bestLine(state) {
+  const { game } = state;
+  const moves = wantsBestLine(state) ? answerTo(state, askBestLine(state)).data.moves : null;
+  if (!moves?.length) return [];
+  const sideOf = (index) => (sideToMove(game) + index) % 2;
+  const chips = moves.map((move, index) => {
+    const tone = ["for-first", "for-second"][sideOf(index)];
+    return element("span", { class: tone }, `${game.tokens[sideOf(index)]} ${move}`);
+  });
+  return ["Line of best play:", ...chips.flatMap((chip) => [" ", chip])];
 }
 
 /** The last move of each side, if it was a guess. */

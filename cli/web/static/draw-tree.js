@@ -58,15 +58,16 @@ function treeNode(state, { frame, mark, isOpen, isOnBestLine }, depth) {
   return element(
     opens ? "button" : "div",
     {
-      class: classes("node", mark?.tone, isOpen && "open", isOnBestLine && "best-line"),
+      class: classes("node", mark?.tone, isOpen && "open", !frame.to_move && "finished", isOnBestLine && "best-line"),
       "aria-label": `${name}: ${mark?.label ?? "value hidden"}`,
       "data-move": name,
       ...behaviour,
     },
     element("span", { class: "move" }, `${mark?.best ? "★ " : ""}${name}`),
     thumbnail(ruleSetOf(state.game), frame),
-    element("b", {}, isKnown ? signed(mark.score) : (mark?.text ?? "")),
-    element("small", {}, isKnown ? [mark.text, mark.verb, mark.detail].join(" ").trim() : ""),
+    element("b", {}, isKnown ? signed(mark.score) : mark?.verb ? "?" : (mark?.text ?? "")),
+    element("small", {}, mark?.verb || isKnown ? [mark.text, mark.verb, mark.detail].join(" ").trim() : ""),
+    !frame.to_move && element("small", { class: "end" }, "game over"),
   );
 }
 

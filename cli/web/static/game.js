@@ -38,11 +38,14 @@ export function randomLayout([rows, cols], walls) {
   return gridOf(cells);
 }
 
-/** A new game on a grid without tokens. It needs no rules, and so no server. */
-export function startOn({ name, connect }, position) {
+/** c3's own notation, which reads back as the same game. */
+export const labelled = (game, grid) => `${menuEntryOf(game).label}:${grid}`;
+
+/** A new game on an empty grid, with the user's tokens if any. It needs no rules, and so no server. */
+export function startOn({ name, connect, tokens: usersTokens }, position) {
   const { tokens, has_margin } = CATALOGUE.rule_sets[name];
   const start = { position, to_move: tokens[0], score: 0, lines: has_margin ? [0, 0] : null };
-  return { name, connect, tokens, frames: [start], at: 0 };
+  return { name, connect, tokens: usersTokens ?? tokens, frames: [start], at: 0 };
 }
 
 export function afterMove(game, frame) {

@@ -37,9 +37,11 @@ for (const type of ["click", "change", "input", "submit"]) {
     update(() => ACTIONS[control.dataset[type]](state, control));
   });
 }
-byId("pruning-panel").addEventListener("keydown", (event) => {
+// The arrow keys step through alpha-beta, unless the focus is on something that has a use for them.
+document.addEventListener("keydown", (event) => {
   const action = { ArrowLeft: ACTIONS.previousStep, ArrowRight: ACTIONS.nextStep }[event.key];
-  if (!action || event.altKey || event.metaKey || event.target.matches("input, select")) return;
+  if (!action || event.altKey || event.metaKey || event.defaultPrevented) return;
+  if (byId("pruning-panel").hidden || event.target.closest("input, select, textarea, #record")) return;
   event.preventDefault();
   update(action);
 });
@@ -48,6 +50,16 @@ byId("pasted").addEventListener("keydown", (event) => {
   event.preventDefault();
   event.target.form.requestSubmit();
 });
+byId("reading").addEventListener("toggle", ({ target }) => {
+  for (const control of target.open ? [] : target.querySelectorAll("select, input")) {
+    control[control.type === "checkbox" ? "checked" : "value"] = ""; // Folded away, so gone.
+  }
+});
+for (const menu of document.querySelectorAll("[data-change=choosePlayer]")) {
+  menu.addEventListener("keydown", ({ key }) => menu.toggleAttribute("data-by-key", key !== "Enter"));
+  for (const type of ["pointerdown", "blur"])
+    menu.addEventListener(type, () => menu.removeAttribute("data-by-key"));
+}
 byId("explore").addEventListener("click", () => window.scrollTo(0, 0));
 window.addEventListener("popstate", () => update(revisit));
 window.addEventListener("resize", () => update());

@@ -21,9 +21,22 @@ export const askOptions = (state, frame) =>
 export function askValues(state, frame) {
   const moves = askOptions(state, frame);
   const isWorthKeeping = (values) =>
-    values.own && answerTo(state, moves).data.options?.every(({ move }) => values[move]);
+    isExact(values.own) && answerTo(state, moves).data.options?.every(({ move }) => isExact(values[move]));
   return question("values", about(state, frame), { isWorthKeeping });
 }
+
+export const askBestLine = (state) => question("best-line", about(state, frameOf(state.game)));
+
+/** The line is asked for once the values have come, so that it takes none of their time. */
+export function wantsBestLine(state) {
+  const frame = frameOf(state.game);
+  if (!state.showsValues || !frame.to_move || agentIsThinking(state)) return false;
+  const values = answerTo(state, askValues(state, frame));
+  return isSettled(values) && isExact(values.data.own);
+}
+
+/** Until a value has its `score` and `plies`, it may have bounds on the score: `low` and `high`. */
+export const isExact = (value) => value?.score !== undefined;
 
 export const askPruning = (state, bestFirst) =>
   question("pruning", { ...about(state, frameOf(state.game)), depth: state.depth, best_first: +bestFirst });
@@ -66,7 +79,8 @@ export function questionsOf(state) {
     } else {
       const [board, ...below] = state.showsValues ? frames.map((frame) => askValues(state, frame)) : [];
       const searches = [state.bestFirst, !state.bestFirst].map((order) => askPruning(state, order));
-      questions.push(board, ...oneByOne(state, state.panel === "pruning" ? searches : below));
+      questions.push(board, wantsBestLine(state) && askBestLine(state));
+      questions.push(...oneByOne(state, state.panel === "pruning" ? searches : below));
     }
   }
   return questions.filter(Boolean);

@@ -78,7 +78,9 @@ export function narrate({ kind, node, alpha, beta, child, narrows, cut, nodes })
     const effect = narrows
       ? `That is ${mover}'s best so far, so ${end} ${shifts} to ${signed(child.returned)}.`
       : `${mover} is already sure of as good, so ${end} stays.`;
-    return `Move ${child.move} comes up with ${value}. ${effect}`;
+    const isLastChance = alpha >= beta && child === node.children.at(-1);
+    const noCut = " Now α ≥ β, but this was the node's last move, so there is nothing left to cut.";
+    return `Move ${child.move} comes up with ${value}. ${effect}${isLastChance ? noCut : ""}`;
   }
   const arrival = node.parent ? `${rival} tries move ${node.move}.` : "The search starts at the board.";
   if (!node.to_move) return `${arrival} The game is over, with a score of ${signed(node.returned)}.`;

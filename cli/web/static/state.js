@@ -20,7 +20,7 @@ export const newState = () => ({
   step: 0, // Of alpha-beta.
   stepsAgent: false, // A paused agent makes one move.
   seed: Math.random(), // For an agent's move.
-  notices: [], // Each has a `kind` and a `text`.
+  notices: [], // Each has a `kind` and a `text`; an error may have `remedies`.
 
   opening: null, // A game that the server has yet to read: see `open` in transitions.js.
   clicks: [], // Cells that were chosen, and wait for the server to say what they mean.

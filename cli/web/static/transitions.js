@@ -1,6 +1,16 @@
 // How the state changes. Nothing here touches the page, the address or the server.
 
-import { afterMove, cellOf, frameOf, movesOf, ruleSetOf, startOn, withWallToggled } from "./game.js";
+import {
+  afterMove,
+  cellOf,
+  frameOf,
+  labelled,
+  movesOf,
+  ruleSetOf,
+  startOn,
+  withoutTokens,
+  withWallToggled,
+} from "./game.js";
 import { answerTo, askLine, askMove, isSettled, openFrames, optionsOf, questionsOf } from "./questions.js";
 import { agentIsThinking, agentToMove, hasPerson } from "./state.js";
 import { isBest } from "./values.js";
@@ -37,16 +47,17 @@ export const gameIn = ({ name, connect, tokens, frames }) => ({
   frames,
   at: frames.length - 1,
 });
-export const warningsIn = (line) => line.warnings.map((text) => ({ kind: "warning", text }));
 
-/** Open what the user pasted, and say how it was read. */
-export function paste(state, parameters) {
+/** Open what the user pasted, and say how it was read. The game on the board settles any doubt. */
+export function paste(state, given) {
+  const { game } = state;
+  const chosen = game ? { chosen: labelled(game, withoutTokens(frameOf(game).position)) } : {};
   state.clicks = [];
-  open(state, parameters, (line) => {
+  open(state, { ...chosen, ...given, with_history: 1 }, (line) => {
     show(state, gameIn(line), true);
-    const columns = line.one_based ? " Its columns count from 1, and this board's from 0." : "";
-    const text = `Read as ${line.description}; ${line.tokens[0]} moved first.${columns}`;
-    state.notices = [{ kind: "note", text }, ...warningsIn(line)];
+    const numbers = line.one_based ? " Its moves count from 1, and this board's from 0." : "";
+    const text = `Read as ${line.description}; ${line.tokens[0]} moved first.${numbers}`;
+    state.notices = [{ kind: "note", text }];
   });
 }
 
@@ -85,10 +96,14 @@ export const isUnreachable = (state) =>
 function takeLine(state) {
   const answer = answerTo(state, askLine(state));
   if (!isSettled(answer)) return;
-  const { onRead } = state.opening;
+  const { onRead, parameters } = state.opening;
   state.opening = null;
-  if (answer.error) state.notices = [{ kind: "error", text: answer.error }];
-  else onRead(answer.data);
+  if (!answer.error) return onRead(answer.data);
+  const remedies = answer.remedies?.map(({ label, settings }) => ({
+    label,
+    parameters: { ...parameters, ...settings },
+  }));
+  state.notices = [{ kind: "error", text: answer.error, remedies }];
 }
 
 function takeAgentsMove(state) {
@@ -114,6 +129,9 @@ function takeClicks(state) {
       const move = ruleSetOf(state.game).moves_are_columns ? `${cell[1]}` : `${cell}`;
       const option = options.find((one) => one.move === move);
       if (option) show(state, afterMove(state.game, option), false);
+    } else if (state.paused && !state.stepsAgent) {
+      const text = `It is the turn of ${agentToMove(state)}, which is paused. Choose Play on or Step.`;
+      state.notices = [{ kind: "note", text }];
     }
     state.clicks = later;
   }

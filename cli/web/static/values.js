@@ -3,7 +3,7 @@
 // position's own value.
 
 import { ruleSetOf } from "./game.js";
-import { answerTo, askValues, isSettled } from "./questions.js";
+import { answerTo, askValues, isExact, isSettled } from "./questions.js";
 import { agentIsThinking } from "./state.js";
 
 export const signed = (number) =>
@@ -18,6 +18,7 @@ export function markOf(state, frame, move = "own") {
   const value = answer.data[move];
   if (!value && isSettled(answer)) return { text: "?", label: "not proven in time", tone: "unknown" };
   if (!value) return agentIsThinking(state) ? null : { text: "…", label: "not proven yet", tone: "unknown" };
+  if (!isExact(value)) return describeBounds(state.game, value);
   const mark = describe(state.game, value);
   return isBest(state, frame, move) ? { ...mark, best: true, label: `${mark.label}, a best move` } : mark;
 }
@@ -27,7 +28,8 @@ export function isBest(state, frame, move) {
   return (
     state.showsValues &&
     move !== "own" &&
-    Boolean(own && value) &&
+    isExact(own) &&
+    isExact(value) &&
     own.score === value.score &&
     own.plies === value.plies
   );
@@ -41,4 +43,20 @@ function describe(game, { score, plies }) {
   const detail = has_margin ? `by ${Math.abs(score)}` : plies ? `in ${plies}` : "";
   const inFull = has_margin || !plies ? detail : `in ${counted(plies, "move")}`;
   return { score, text, verb, detail, tone, label: `${text} ${verb} ${inFull}`.trim() };
+}
+
+/** All that is proven of a hard position, in the words of `describe_bounds` in wording.py. */
+function describeBounds(game, { low, high }) {
+  if (low === 0 && high === 0) return describe(game, { score: 0 });
+  const side = low >= 0 ? 0 : 1; // The one that cannot lose.
+  const [text, other] = [game.tokens[side], game.tokens[1 - side]];
+  const tone = ["for-first", "for-second"][side];
+  if (low === 0 || high === 0) {
+    const label = `${other} cannot win, but whether ${text} can is not proven`;
+    return { text, verb: "wins", detail: "or =", tone: "unknown", label };
+  }
+  const margin = side ? -high : low;
+  return ruleSetOf(game).has_margin
+    ? { text, verb: "wins", detail: `by ${margin}+`, tone, label: `${text} wins by at least ${margin}` }
+    : { text, verb: "wins", detail: "in ?", tone, label: `${text} wins, but how soon is not proven` };
 }

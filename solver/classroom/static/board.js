@@ -74,7 +74,8 @@ class BoardView {
     this.node.addEventListener("keydown", (event) => this.steer(event));
   }
 
-  /** `marks` maps "row,col" to {text, verb, detail, label, tone, best}. A small cell drops `verb`. */
+  /** `marks` maps "row,col" to {text, verb, detail, label, tone, best}. A small cell drops `verb`,
+   * and a tiny one the word before the number in `detail`. */
   show(ruleSet, { position, last, completed = [] }, marks = {}) {
     const rows = position.split("/");
     const hadFocus = this.node.contains(document.activeElement);
@@ -124,6 +125,7 @@ class BoardView {
       title: mark?.label,
     };
     const verb = mark?.verb && element("span", { class: "verb" }, ` ${mark.verb}`);
+    const [, word, number] = mark?.detail?.match(/^(\w+ )?(.*)$/) ?? [];
     const children = [
       element("span", { class: "token" }, abbreviated(name)),
       mark &&
@@ -131,7 +133,7 @@ class BoardView {
           "span",
           { class: "mark" },
           element("b", {}, verb ? abbreviated(mark.text) : mark.text, verb),
-          mark.detail,
+          mark.detail && element("span", {}, word && element("span", { class: "word" }, word), number),
         ),
       mark?.best && element("span", { class: "star" }, "★"),
     ];

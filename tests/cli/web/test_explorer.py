@@ -12,7 +12,7 @@ from support import TESTS
 expect = pytest.importorskip("playwright.sync_api").expect
 
 RANDOM_ACTS = 200  # In each browser, with a seed of its own.
-DOUBTFUL = "......./......./......./......./......./...O#.."  # It looks like Connect 4.
+FOUR_BY_FOUR = "XO../.XO./O..X/X..O"  # With lines of 3, or of 4.
 FORCED = "game=connect&connect=4&rows=7&cols=7&position=06060"  # All moves but 0 lose at once.
 
 
@@ -105,26 +105,59 @@ def test_a_position_is_pasted_and_copied(page, visit):
     assert (page.locator("img").count(), page.inner_text("#position")) == (0, "XO./.X./...")
     page.evaluate("() => { navigator.clipboard.writeText = async (text) => (copied = text); }")
     page.click("#copy-position")
-    assert page.evaluate("copied") == "XO./.X./..."
+    assert page.evaluate("copied") == "tictactoe:XO./.X./..."
     page.click("#copy-link")
     assert page.evaluate("copied") == page.evaluate("location.href")
     paste(page, "http://localhost:8033/#game=tictactoe&position=.../.../...&moves=1,1")
     shows(page, ".../.X./...")
+    for text, notice in [(" ", "Paste a board"), ("localhost/#position=0&moves=7", "column 7")]:
+        paste(page, text)
+        says(page, "#notices", notice)
+        shows(page, ".../.X./...")
+    paste(page, "127.0.0.1:1/#game=tictactoe&position=.../.../...&moves=0,0&second=person")
+    shows(page, "X../.../...")
 
 
-def test_a_pasted_board_keeps_its_tokens_and_shows_its_warnings(page, visit, c3):
+def test_a_pasted_board_keeps_its_tokens_and_folded_settings_are_gone(page, visit):
     visit()
     page.click("#paste summary")
     page.fill("[name=first]", "O")
     paste(page, "O . .\n. X .\n. . O")
     says(page, "#status", "X to move")
+    page.click("#paste summary")
+    paste(page, "X . .\n. . .\n. . .")
+    says(page, "#notices", "X moved first")
+    paste(page, "R . .\nY . .\nR . .")
     page.reload()
-    expect(cell(page, "0,0")).to_have_text("O")
-    says(page, "#status", "X to move")
-    page.evaluate("document.getElementById('paste').reset()")
-    paste(page, DOUBTFUL)
-    warning = c3("query --brief --time 1", DOUBTFUL).err.removeprefix("c3: ").splitlines()[0]
-    says(page, "#notices .warning >> nth=0", warning)
+    expect(cell(page, "0,0")).to_have_text("R")
+    page.click("#new-game")
+    says(page, "#status", "R to move")
+
+
+def test_the_chosen_game_settles_a_doubt_and_each_remedy_is_a_button(page, visit):
+    visit("values=0")
+    paste(page, FOUR_BY_FOUR)
+    expect(page.locator("#notices")).not_to_contain_text("--")
+    page.click("#notices button:has-text('4 in a row')")
+    shows(page, FOUR_BY_FOUR)
+    paste(page, "X.../..../..../....")
+    says(page, "#notices", "Read as Tic-tac-toe (4 in a row)")
+    page.select_option("#game", "connect4")
+    paste(page, "001")
+    shows(page, "......./" * 4 + "#....../OO.....")
+    page.click("#undo")
+    shows(page, "......./" * 4 + "#....../O......")
+
+
+def test_an_agent_that_the_keys_pass_over_does_not_move(page, visit):
+    visit("game=tictactoe")
+    shows(page, ".../.../...")
+    page.focus("#first")
+    page.keyboard.press("ArrowDown")
+    says(page, "#status", "is paused")
+    cell(page, "0,0").click()
+    says(page, "#notices", "which is paused")
+    shows(page, ".../.../...")
 
 
 def test_agents_pause_and_step_and_undo_leaves_a_way_on(page, visit):
@@ -204,9 +237,11 @@ def test_the_board_and_the_tree_share_one_answer_and_one_wording(page, visit):
     assert screen["marks"]["0,0"] == "# wins in 5 moves, a best move"
     assert screen["nodes"][0] == "0: # wins in 5 moves, a best move"
     assert sum("api/values" in url for url in page.evaluate("asked")) == 1
+    expect(page.locator("#best-line span")).to_have_count(5)
     page.click("#follow")
     expect(page.locator(".level-name")).to_have_text(["Min (#)", "Max (O)"] * 3)
     expect(page.locator(".node.best-line").last).to_contain_text("# wins in 1")
+    expect(page.locator(".node.best-line").last).to_contain_text("game over")
     page.locator(".node[aria-expanded=true]").first.click()
     expect(page.locator(".level")).to_have_count(2)
 
@@ -224,16 +259,26 @@ def test_a_phone_shows_what_is_proven_and_what_is_a_guess(page, visit, stalled_s
     assert "unproven=1" in page.evaluate("location.hash")
 
 
+def test_twelve_columns_fit_a_phone(page, visit, stalled_server):
+    page.set_viewport_size({"width": 360, "height": 640})
+    visit("game=connect4&rows=9&cols=12&position=11,0,11,0,11", at=stalled_server[0])
+    expect(page.locator("#board .for-first")).to_have_count(11)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    overflows = "(mark) => mark.offsetWidth > mark.parentNode.offsetWidth"
+    assert not any(mark.evaluate(overflows) for mark in page.locator("#board .mark").all())
+    expect(page.locator("#rows option:enabled").last).to_have_text("9")
+
+
 def test_alpha_beta_is_stepped_through_as_the_command_runs_it(page, visit, c3):
     nodes = c3("tree .../O../O.# --alpha-beta --json").json
     visit("position=.../O../O.%23&panel=pruning&depth=2")
     says(page, "#reading-order", "8 of 12 nodes")
-    page.focus("#next-step")
     seen = []
     for _ in range(int(page.get_attribute("#step", "max")) + 1):
         seen.append(page.inner_text("#story"))
         page.keyboard.press("ArrowRight")
     assert "from 8 of 12 nodes" in seen[-1]
+    assert any("nothing left to cut" in story for story in seen)
     entries = [story for story in seen if re.search("tries move|starts at", story)]
     windows = [re.findall(r"= (\S+?)[,\s]", story.replace("\u2212", "-")) for story in entries]
     assert [[None if "∞" in end else int(end) for end in window] for window in windows] == [

@@ -6,6 +6,7 @@ from urllib.parse import quote, urlsplit
 import psutil
 import pytest
 
+from c3.solver import parse
 from support import wait_until
 
 FORCED = "position=06060&connect=4&rows=7&cols=7"  # All moves but 0 lose at once.
@@ -106,9 +107,15 @@ def test_the_streamed_values_are_those_of_query(server, position):
     assert sorted(streamed) == sorted(expected)
 
 
-def test_query_takes_the_users_tokens_and_passes_warnings_on(server):
+def test_query_takes_the_users_tokens_and_names_the_flags_for_a_doubt(server):
     _, body = answer(server, "/api/query?position=O../.X./..O&first=O")
     assert (body["position"], body["tokens"]) == ("X../.O./..X", ["O", "X"])
-    assert "warnings" not in body
-    _, body = answer(server, f"/api/query?time=1&position={quote('......./' * 5 + '...O#..')}")
-    assert "--connect 4" in body["warnings"][0]
+    status, body = answer(server, "/api/query?position=000221211")
+    assert (status, body["error"].endswith("--game connect or --game tictactoe")) == (400, True)
+
+
+def test_who_wins_is_told_while_the_distance_is_open(monkeypatch, searcher):
+    page_routes = pytest.importorskip("c3.cli.web.page_routes")
+    monkeypatch.setattr(page_routes, "values_as_proven", lambda *_: ())  # As if too hard.
+    proven = dict(page_routes._as_proven(searcher, parse("020"), 600_000, lambda: False))
+    assert proven == {None: (-1, -1), 0: (-1, -1), 1: (1, 1), 2: (1, 1)}

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from c3.cli.advice import game_flags
+from c3.cli.advice import game_flags, spell
 from c3.cli.answers import value_fields
+from c3.solver.errors import Retry
 from c3.solver.evaluation.tree import Node, Visit
 from c3.solver.formats.request import Reading
 from c3.solver.games.notation import format_move
@@ -39,7 +40,8 @@ def visit_fields(visit: Visit) -> dict[str, Any]:
 
 def text_lines(reading: Reading, nodes: Iterable[Node]) -> Iterator[str]:
     game, (first, second) = reading.position.game, reading.tokens
-    yield f"{game} ({game_flags(game)}). Max is {first}, Min is {second}; * is the best line."
+    flags = game_flags(game) + f" {spell(Retry(first=first))}" * (reading.tokens != game.tokens)
+    yield f"{game} ({flags}). Max is {first}, Min is {second}; * is the best line."
     trunk: list[str] = []
     search = None
     for node in nodes:

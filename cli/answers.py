@@ -8,7 +8,7 @@ from c3.solver.formats.request import Tokens
 from c3.solver.games import rules
 from c3.solver.games.game import Game
 from c3.solver.games.notation import format_move
-from c3.solver.games.position import Position, Value
+from c3.solver.games.position import Bounds, Position, Value
 
 _STYLES = ("1;33", "1;36", "2")  # The first player, the second, and walls.
 
@@ -57,6 +57,10 @@ def value_fields(value: Value | None) -> dict[str, int | None]:
     return value._asdict() if value else dict.fromkeys(Value._fields)
 
 
+def _bounds_field(bounds: Bounds | None) -> dict[str, list[int]]:
+    return {"bounds": list(bounds)} if bounds else {}
+
+
 def evaluation_fields(
     evaluation: Evaluation, brief: bool, one_based: bool, tokens: Tokens | None = None
 ) -> dict[str, Any]:
@@ -68,12 +72,17 @@ def evaluation_fields(
         **value_fields(value),
         "best": None if best is None else format_move(best, one_based),
         "exact": value is not None,
+        **_bounds_field(evaluation.bounds),
         "source": source,
         "tokens": list(tokens or position.game.tokens),
     }
     if not brief:
         fields["moves"] = [
-            {"move": format_move(move, one_based), **value_fields(value)}
+            {
+                "move": format_move(move, one_based),
+                **value_fields(value),
+                **_bounds_field(evaluation.move_bounds.get(move)),
+            }
             for move, value in moves.items()
         ]
     return fields

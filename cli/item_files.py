@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from c3.cli.advice import explain
 from c3.cli.terminal import print_json, warn
-from c3.solver.errors import InputError
+from c3.solver.errors import InputError, ignore
 from c3.solver.formats.files import boards_in
 from c3.solver.formats.reader import read
 from c3.solver.formats.request import Reading, Settings
@@ -23,6 +23,7 @@ class ItemFile(Generic[Item]):
 
     def __init__(self, path: Path, parse: Callable[[str], Item], as_json: bool) -> None:
         self.item_count = self.bad_count = 0
+        self.before_error: Callable[[], object] = ignore
         self._path, self._parse, self._as_json = path, parse, as_json
 
     @property
@@ -42,6 +43,7 @@ class ItemFile(Generic[Item]):
             yield
         except InputError as error:
             self.bad_count += 1
+            self.before_error()
             if self._as_json:
                 print_json({"line": number, "error": explain(error)})
             else:

@@ -64,3 +64,10 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    """List the skipped tests, which `.ci/run` runs again once it has installed what they need."""
+    if hasattr(config, "cache"):
+        skipped = sorted({report.nodeid for report in terminalreporter.stats.get("skipped", [])})
+        (config.cache.mkdir("c3") / "skipped").write_text("\n".join(skipped), encoding="utf-8")

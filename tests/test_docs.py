@@ -27,7 +27,7 @@ def test_examples_and_links(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("C3_DB", str(tmp_path / "db"))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    text, names = page.read_text(), {}
+    text, names, left_out = page.read_text(), {}, None
     for target in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / target).exists()
     for file, kind, body in BLOCK.findall(text):
@@ -41,8 +41,12 @@ def test_examples_and_links(page, tmp_path, monkeypatch):
             for command, expected in re.findall(
                 r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", body, re.MULTILINE
             ):
-                if "--plot" not in command or importlib.util.find_spec("matplotlib"):
+                if "--plot" in command and not importlib.util.find_spec("matplotlib"):
+                    left_out = command
+                else:
                     check_example(command, expected)
+    if left_out:
+        pytest.skip(f"all passed but `{left_out}`, which needs matplotlib")
 
 
 def check_example(command, expected):

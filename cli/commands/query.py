@@ -1,5 +1,7 @@
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
@@ -8,13 +10,18 @@ from c3.cli.advice import spell
 from c3.cli.answers import draw, evaluation_fields, print_moves
 from c3.cli.options import BoardFlags
 from c3.cli.reading import given_text
-from c3.cli.terminal import print_json, warn
-from c3.solver.errors import InputError
-from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluation, Evaluator
+from c3.cli.terminal import print_json, progress_bar, warn
+from c3.solver import Evaluation, Evaluator, InputError, Position
+from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
 from c3.solver.formats.reader import other_readings, read
 from c3.solver.formats.request import Reading
 from c3.solver.games.notation import format_move
-from c3.solver.games.wording import counted, describe_value, sentence
+from c3.solver.games.wording import counted
+from c3.solver.search.clock import Deadline
+from c3.solver.system.machine import parse_bytes
+
+BATCH = 512  # Positions of a file that are solved together.
+QUIET_SECONDS = 2
 
 _SOURCES = {
     "rules": "by the rules",
@@ -33,9 +40,13 @@ def run(
     flags: BoardFlags,
     first: options.First = None,
     brief: Annotated[bool, Option("--brief", help="Leave out the value of every move.")] = False,
+    pv: Annotated[bool, Option("--pv", help="Add the line of best play.")] = False,
     no_table: Annotated[bool, Option("--no-table", help="Use neither table nor book.")] = False,
     time: options.Patience = DEFAULT_TIME_MS,
     jobs: options.Jobs = None,
+    memory: Annotated[
+        str | None, Option(metavar="SIZE", help="The search's transposition table, such as 2GiB.")
+    ] = None,
     one_based: options.OneBased = False,
     by_columns: options.ByColumns = False,
     db: options.Db = None,
@@ -47,39 +58,95 @@ def run(
     Examples:
       c3 query .../.#./.O.
       c3 query O.X/.X./.O. --first O
-      c3 query 226744515337 --connect 4 --one-based --brief
+      c3 query 226744515337 --connect 4 --one-based --brief --pv
+      c3 query XO../.XO./O..X/X..O --connect 4
     """
-    evaluator = Evaluator(db, tables=not no_table, jobs=jobs)
+    table_bytes = None if memory is None else parse_bytes(memory)
+    evaluator = Evaluator(db, tables=not no_table, jobs=jobs, memory=table_bytes)
 
-    def answer(board: object, reading: Reading) -> None:
-        evaluation = evaluator.evaluate(reading.position, time, moves=not brief)
+    def evaluate(position: Position) -> Evaluation:
+        with _showing_progress(time) as deadline:
+            return evaluator.evaluate_until(position, deadline, moves=not brief)
+
+    def show(board: object, reading: Reading, evaluation: Evaluation) -> None:
+        line = _best_line(evaluator, evaluation, time, reading.one_based) if pv else None
         if as_json:
-            print_json(evaluation_fields(evaluation, brief, reading.one_based, reading.tokens))
+            fields = evaluation_fields(evaluation, brief, reading.one_based, reading.tokens)
+            print_json(fields | ({} if line is None else {"pv": line}))
         else:
             _print_heading(board, reading)
-            _print_answer(evaluation, reading)
+            _print_answer(evaluation, reading, line)
 
+    settings = flags.settings(first, one_based, by_columns)
     if file is None:
         if position is None:
             raise InputError(options.NO_POSITION)
-        text = given_text(position)
-        answer(text, read(text, flags.settings(first, one_based, by_columns)))
+        reading = read(text := given_text(position), settings)
+        show(text, reading, evaluate(reading.position))
         return
     if position is not None:
         raise InputError("give a POSITION or --file, not both")
     from c3.cli.item_files import PositionFile  # Loads the whole reader.
+    from c3.solver.evaluation.batch import evaluate_all  # Loads NumPy.
 
     flags.setup()  # A bad flag is one error, not one for each position.
-    items = PositionFile(file, flags.settings(first, one_based, by_columns), as_json)
-    for number, (board, reading) in items:
-        if not as_json:
-            print(f"Line {number}: {reading.grid(reading.position)}")
-        answer(board, reading)
-        if not as_json:
-            print(flush=True)
+    items = PositionFile(file, settings, as_json)
+    waiting: list[tuple[int, tuple[object, Reading]]] = []
+
+    def answer_waiting() -> None:
+        positions = [reading.position for _, (_, reading) in waiting]
+        answers = evaluate_all(evaluator, positions, time, moves=not brief, one_by_one=evaluate)
+        for (number, (board, reading)), evaluation in zip(waiting, answers, strict=True):
+            if not as_json:
+                print(f"Line {number}: {reading.grid(reading.position)}")
+            show(board, reading, evaluation)
+            if not as_json:
+                print(flush=True)
+        waiting.clear()
+
+    items.before_error = answer_waiting  # So that answers and errors keep the order of the file.
+    try:
+        for item in items:
+            waiting.append(item)
+            if len(waiting) == BATCH or not file.is_file():  # A pipe may wait for each answer.
+                answer_waiting()
+    except InputError:
+        answer_waiting()
+        raise
+    answer_waiting()
     if not items.item_count:
         warn(f"{file} holds no position")
     raise Exit(2 if items.bad_count else 0)
+
+
+@contextmanager
+def _showing_progress(time_ms: int) -> Iterator[Deadline]:
+    """A deadline that shows how much of its time is used, once a search has run for a while."""
+    with ExitStack() as cleanup:
+        bars: list[Any] = []
+
+        def tick() -> bool:
+            used = int(time_ms / 1000 - deadline.seconds_left())
+            if used >= QUIET_SECONDS:
+                if not bars:
+                    layout = "searching: {n} s of at most {total:g} s |{bar}|"
+                    bar = progress_bar("", time_ms / 1000, bar_format=layout)
+                    bars.append(cleanup.enter_context(bar))
+                bars[0].update(used - bars[0].n)
+            return False
+
+        yield (deadline := Deadline(time_ms, tick))
+
+
+def _best_line(
+    evaluator: Evaluator, evaluation: Evaluation, time_ms: int, one_based: bool
+) -> list[str]:
+    """It begins with the move that the answer names."""
+    if evaluation.best is None:
+        return []
+    with _showing_progress(time_ms) as deadline:
+        rest = evaluator.best_line(evaluation.position.play(evaluation.best), deadline)
+    return [format_move(move, one_based) for move in (evaluation.best, *rest)]
 
 
 def _print_heading(board: object, reading: Reading) -> None:
@@ -94,16 +161,20 @@ def _print_heading(board: object, reading: Reading) -> None:
     )
 
 
-def _print_answer(evaluation: Evaluation, reading: Reading) -> None:
+def _print_answer(evaluation: Evaluation, reading: Reading, line: list[str] | None) -> None:
     position, value, best, source = evaluation[:4]
     tokens, one_based, mover = reading.tokens, reading.one_based, reading.to_move(position)
     print(draw(position, one_based, tokens))
-    verdict = describe_value(position.game, value, tokens)
+    verdict = evaluation.describe(tokens=tokens)
     if position.is_over:
         print(f"The game is over: {verdict}.")
     elif best is None:
-        print(f"{mover} to move. {sentence(verdict)} A longer --time may settle it.")
+        proven = verdict if verdict.startswith(tokens) else verdict.capitalize()
+        print(f"{mover} to move. {proven}. A longer --time may settle it.")
     else:
         print(f"{mover} to move. With best play: {verdict}.")
         print(f"Best move: {format_move(best, one_based)} ({_SOURCES[source]})")
+    if line and value:
+        cut = " ... (the rest was not proven in time)" * (len(line) < value.plies)
+        print(f"Line of best play: {' '.join(line)}{cut}")
     print_moves(evaluation, one_based, tokens)

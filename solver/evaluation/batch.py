@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from queue import SimpleQueue
 from typing import Any, NamedTuple
@@ -101,18 +101,29 @@ def lookup_many(game: Game | str, positions: Any, db: Folder = None) -> bulk.Val
 
 
 def evaluate_all(
-    evaluator: Evaluator, positions: Sequence[Position], time_ms: int | None, *, moves: bool
+    evaluator: Evaluator,
+    positions: Sequence[Position],
+    time_ms: int | None,
+    *,
+    moves: bool,
+    one_by_one: Callable[[Position], Evaluation] | None = None,
 ) -> Iterator[Evaluation]:
-    """`Evaluator.evaluate` for each position, of any games, with the easy ones solved together."""
+    """`Evaluator.evaluate` for each position, of any games, with the easy ones solved together.
+
+    The others go to `one_by_one`, in their turn.
+    """
+    evaluate = one_by_one or partial(evaluator.evaluate, time_ms=time_ms, moves=moves)
     for game, run in groupby(positions, lambda position: position.game.with_walls(0)):
-        alike = list(run)
+        if len(alike := list(run)) == 1:
+            yield evaluate(alike[0])
+            continue
         nodes = None if time_ms is None else _easy_nodes(time_ms)
         solved = _solve_easy(evaluator, Boards.of(game, alike), moves, True, nodes, ignore)
         names = list(move_targets(game))
         for position, *row in zip(alike, *(field.tolist() for field in solved), strict=True):
             merit, best, source, legal, merits = row
             if merit == UNSETTLED or UNSETTLED in merits:
-                yield evaluator.evaluate(position, time_ms, moves=moves)
+                yield evaluate(position)
                 continue
             values = {names[at]: position.value_of(merits[at]) for at, ok in enumerate(legal) if ok}
             move = None if best < 0 else names[best]
@@ -313,4 +324,10 @@ def _labels(boards: Boards, solved: Solved, moves: bool, plies: bool) -> Labels:
     if not moves:
         return labels
     scores, lefts = values(solved.move_merits, solved.legal & (solved.move_merits != UNSETTLED))
-    return labels._replace(legal=solved.legal, move_scores=scores, move_plies=lefts)
+    # The first of the best moves, whichever image of the board was solved and by what.
+    best = np.where(
+        labels.exact & (solved.best >= 0), solved.move_merits.argmax(axis=1), solved.best
+    )
+    return labels._replace(
+        best=best.astype(np.int8), legal=solved.legal, move_scores=scores, move_plies=lefts
+    )

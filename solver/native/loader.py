@@ -29,18 +29,18 @@ def when_worthwhile(function: Function, compiled: bool) -> Function:
     return shared_kernel(function)
 
 
-def entry_point(module: str, *constants: int) -> EntryPoint:
-    """The machine code of the function that `entry(*constants)` in a module returns."""
+def entry_point(module: str, constants: tuple[int, ...]) -> EntryPoint:
+    """The machine code of the function that `entry(constants)` in a module returns."""
     with _loading:
-        return _entry_point(module, *constants)
+        return _entry_point(module, constants)
 
 
 @cache
-def _entry_point(module: str, *constants: int) -> EntryPoint:
+def _entry_point(module: str, constants: tuple[int, ...]) -> EntryPoint:
     if CHECKED:  # An IndexError can only come back through Numba.
         from c3.solver.native.compiler import checked_entry
 
-        return checked_entry(import_module(module).entry(*constants))
+        return checked_entry(import_module(module).entry(constants))
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
@@ -55,7 +55,7 @@ def _entry_point(module: str, *constants: int) -> EntryPoint:
     if (code := read_code(path)) is None:
         from c3.solver.native.compiler import object_code
 
-        code = object_code(import_module(module).entry(*constants), machine, ENTRY_NAME)
+        code = object_code(import_module(module).entry(constants), machine, ENTRY_NAME)
         save_code(path, code)
     _in_use.append(engine := llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine))
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))

@@ -4,7 +4,7 @@ import ctypes
 import mmap
 import struct
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game
@@ -13,11 +13,9 @@ from c3.solver.native.loader import entry_point
 Words = Any  # A ctypes array of 64-bit integers.
 
 # A request is the rules, and then its tasks. A bitboard takes two words, from an even place.
-ROWS, COLS, GRAVITY, COUNTS_LINES, LINE_LOSES, TASK_COUNT, WITH_BEST, _, BOTTOM, _, HEADER_WORDS = (
-    range(11)
-)
+ROWS, COLS, GRAVITY, COUNTS_LINES, LINE_LOSES, TASK_COUNT, WITH_BEST, _, HEADER_WORDS = range(9)
 CELLS, _, MOVER, _, OTHER, _, LOW, HIGH, BEST, _, TASK_WORDS = range(11)
-_HEADER, _TASK = struct.Struct("<7q8x16s"), struct.Struct("<16s16s16s2q16x")
+_HEADER, _TASK = struct.Struct("<7q8x"), struct.Struct("<16s16s16s2q16x")
 
 # A meter counts the nodes that a kernel visits. Another thread stops it by lowering the limit.
 # Threads that search one position together each have a SEAT, from 0, in a TEAM of that size.
@@ -33,11 +31,24 @@ HUGE_PAGE_BYTES = 2 << 20
 _Meter = ctypes.c_int64 * METER_WORDS
 
 
-class Kernel:
-    """A module's machine code, for all boards with one game's stride and length of line."""
+class Shape(NamedTuple):
+    """What a kernel is compiled for. Whatever is left open is read from each request."""
 
-    def __init__(self, module: str, game: Game, table_words: int = 0) -> None:
-        self._run = entry_point(f"{__package__}.{module}", game.stride, game.connect, game.is_wide)
+    stride: int
+    connect: int
+    wide: bool
+    rows: int = 0  # With these, the code is for one board without walls, and a little quicker.
+    cols: int = 0
+
+
+class Kernel:
+    """A module's machine code, and its transposition table."""
+
+    def __init__(
+        self, module: str, game: Game, table_words: int = 0, one_board: bool = False
+    ) -> None:
+        shape = Shape(game.stride, game.connect, game.is_wide, *(game[:2] if one_board else ()))
+        self._run = entry_point(f"{__package__}.{module}", shape)
         self.table = new_table(table_words)
 
     def run(self, request: Words, meter: Words) -> int:
@@ -47,7 +58,7 @@ class Kernel:
 
 def new_request(game: Game, tasks: bytes, with_best: bool = False) -> Words:
     count, flags = len(tasks) // _TASK.size, (game.gravity, game.counts_lines, game.line_loses)
-    header = _HEADER.pack(game.rows, game.cols, *flags, count, with_best, _packed(game.bottom))
+    header = _HEADER.pack(game.rows, game.cols, *flags, count, with_best)
     return (ctypes.c_int64 * (HEADER_WORDS + count * TASK_WORDS)).from_buffer_copy(header + tasks)
 
 

@@ -1,6 +1,6 @@
 """Exact search of Connect: is this position worth at least beta?
 
-It is compiled for each stride and length of line, and for bitboards of one word or two.
+One algorithm serves every board and line. It is compiled for bitboards of one word or of two.
 """
 
 from functools import partial

@@ -10,8 +10,9 @@ from c3.solver.games.prospects import prospects, prospects_after
 from c3.solver.games.rules import Merit
 from c3.solver.search import connect_order, connect_table
 
+HARD_CELLS = 35
 WALLS_TABLE_WORDS = 1 << 22
-LAST_QUICK_PLY = 19
+LAST_QUICK_PLY, LAST_QUICK_PLY_OF_MARKS = 19, 9  # With gravity, and without.
 
 
 class Engine(NamedTuple):
@@ -20,6 +21,7 @@ class Engine(NamedTuple):
     least_table_words: int | None = None  # If the kernel can do with any size from this up.
     weigh: Callable[[Game, Bitboard, Bitboard, Bitboard], int] = prospects_after  # Heaviest first.
     teamwork: bool = False  # Threads can search one move together. Otherwise each takes its own.
+    one_board: bool = False  # Its kernel is compiled for this very board.
     any_board: bool = False  # What it learns on one board holds on all those with the same line.
 
 
@@ -30,16 +32,13 @@ def engine_for(game: Game) -> Engine:
 
 def _connect(game: Game) -> Engine:
     _require(game, "the Connect engine", Goal.LINE_WINS, gravity=True)
-    cells = count(game.cells)
-    # The table is large only where a game can be long and hard.
-    bits = connect_table.LEAST_OPENING_BITS if game.connect == 3 or cells < 36 else 22
-    bits += 2 * (game.connect > 3 and not game.is_small)
-    words, least = (
-        connect_table.table_words(game, n) for n in (bits, connect_table.LEAST_OPENING_BITS)
-    )
-    return Engine(
-        "connect_kernel", words, least, weigh=connect_order.weigh_first_move, teamwork=True
-    )
+    # Only where a game can be long and hard is it worth a large table, and code of its own.
+    is_hard = game.connect > 3 and count(game.cells) >= HARD_CELLS
+    least_bits = connect_table.LEAST_OPENING_BITS
+    bits = least_bits if not is_hard else 22 if game.is_small else 24
+    words, least = (connect_table.table_words(game, n) for n in (bits, least_bits))
+    weigh = connect_order.weigh_first_move
+    return Engine("connect_kernel", words, least, weigh, teamwork=True, one_board=is_hard)
 
 
 def _tictactoe(game: Game) -> Engine:
@@ -87,7 +86,7 @@ def next_question(game: Game, mover: Bitboard, other: Bitboard, low: Merit, high
     elif game.gravity:
         first, last, step = 7, min(empties - 17, LAST_QUICK_PLY), 4
     else:
-        first, last, step = 3, min(empties - 3, 2 * game.connect + 3), 2
+        first, last, step = 3, min(empties - 3, LAST_QUICK_PLY_OF_MARKS), 2
     for plies in range(first, last + 1, step):
         for merit in (empties + 1 - plies, plies + 1 - empties):
             if low < merit <= high:

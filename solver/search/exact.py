@@ -54,7 +54,7 @@ class Search:
         words = engine.table_words
         if memory is not None and engine.least_table_words:
             words = max(memory // WORD_BYTES, engine.least_table_words)
-        self._kernel = Kernel(engine.module, game, words)
+        self._kernel = Kernel(engine.module, game, words, engine.one_board)
 
     def forget(self) -> None:
         """Start afresh, so that `nodes` depends on the next position alone."""

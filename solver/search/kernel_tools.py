@@ -11,7 +11,7 @@ from c3.solver.native.compiler import helper, share
 from c3.solver.native.intrinsics import atomic_load, stack_words
 from c3.solver.native.words import get, wide_zero, words_in
 from c3.solver.search import calls
-from c3.solver.search.calls import HEADER_WORDS, HIGH, LIMIT, LOW, NO_LIMIT, NODES, STOPPED
+from c3.solver.search.calls import HEADER_WORDS, HIGH, LIMIT, LOW, NO_LIMIT, NODES, STOPPED, Shape
 from c3.solver.search.engines import next_question
 
 # A move to try is one word: its weight above, and its index among the node's moves below.
@@ -35,42 +35,39 @@ def _narrow_zero() -> Bitboard:
 
 @helper
 def read_task(
-    request: Memory, at: int, stride: int, connect: int, zero: Bitboard
+    request: Memory, at: int, shape: Shape, zero: Bitboard
 ) -> tuple[Game, Bitboard, Bitboard]:
     """The game, the mover's stones and the other side's. No kernel asks about walls."""
     size = words_in(zero)
-    game = Game(
-        request[calls.ROWS],
-        request[calls.COLS],
-        connect,
-        request[calls.GRAVITY] != 0,
-        request[calls.COUNTS_LINES] != 0,
-        zero,
-        get(request, (at + calls.CELLS) // size, zero),
-        request[calls.LINE_LOSES] != 0,
-        stride,
-        get(request, calls.BOTTOM // size, zero),
-        0,
+    rows, cols = shape.rows or request[calls.ROWS], shape.cols or request[calls.COLS]
+    bottom = zero
+    for _ in range(cols):
+        bottom = bottom << shape.stride | 1
+    cells = (
+        (bottom << rows) - bottom if shape.rows else get(request, (at + calls.CELLS) // size, zero)
     )
+    gravity, counts_lines = request[calls.GRAVITY] != 0, request[calls.COUNTS_LINES] != 0
+    game = Game(
+        rows, cols, shape.connect, gravity, counts_lines, zero, cells,
+        request[calls.LINE_LOSES] != 0, shape.stride, bottom, 0,
+    )  # fmt: skip
     mover = get(request, (at + calls.MOVER) // size, zero)
     return game, mover, get(request, (at + calls.OTHER) // size, zero)
 
 
-def exact_entry(
-    probe: Callable[..., int], weigh: Callable[..., int], stride: int, connect: int, wide: bool
-) -> Any:
+def exact_entry(probe: Callable[..., int], weigh: Callable[..., int], shape: Shape) -> Any:
     """The entry point of an exact search, whose `probe` tells if a merit is at least beta.
 
     It raises each task's LOW and lowers its HIGH until they meet or cross, so a task from beta - 1
     to beta is one question. It returns how many tasks it finished before the meter ran out.
     """
-    zero = zero_word(wide)
+    zero = zero_word(shape.wide)
 
     def solve(request: Memory, table: Memory, meter: Memory, table_words: int) -> int:
         order = stack_words(MAX_MOVES)
         for number in range(request[calls.TASK_COUNT]):
             at = HEADER_WORDS + number * calls.TASK_WORDS
-            game, mover, other = read_task(request, at, stride, connect, zero())
+            game, mover, other = read_task(request, at, shape, zero())
             low, high = request[at + LOW], request[at + HIGH]
             least, most = low, high
 

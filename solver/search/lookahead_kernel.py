@@ -9,7 +9,7 @@ from c3.solver.games.rules import UNSETTLED, playable, settled_merit
 from c3.solver.native.compiler import helper, kernel
 from c3.solver.native.intrinsics import stack_words
 from c3.solver.native.words import get, put
-from c3.solver.search.calls import HEADER_WORDS, HIGH, LOW, STOPPED
+from c3.solver.search.calls import HEADER_WORDS, HIGH, LOW, STOPPED, Shape
 from c3.solver.search.kernel_tools import (
     INDEX_BITS,
     MAX_MOVES,
@@ -61,12 +61,12 @@ def search(
     return best
 
 
-def entry(stride: int, connect: int, wide: bool) -> Any:
-    zero = zero_word(wide)
+def entry(shape: Shape) -> Any:
+    zero = zero_word(shape.wide)
 
     def outlook(request: Memory, table: Memory, meter: Memory, table_words: int) -> int:
         """`search` of one task, whose LOW is the depth and whose HIGH is beta."""
-        game, mover, other = read_task(request, HEADER_WORDS, stride, connect, zero())
+        game, mover, other = read_task(request, HEADER_WORDS, shape, zero())
         depth, beta = request[HEADER_WORDS + LOW], request[HEADER_WORDS + HIGH]
         return search(game, mover, other, depth, int(-INFINITY), beta, meter)
 

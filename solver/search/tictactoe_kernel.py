@@ -5,8 +5,9 @@ whatever the *defender* does? A node holds the lines still open to each. An extr
 its owner, and three ideas follow from that.
 
 *Blocking alone.* If a defender who has no lines of its own can stop the attacker, so can the real
-one. That simpler game is searched first. In it, pairs of cells and Erdős and Selfridge's potential
-settle most positions without a move.
+one. That simpler game is searched first. In it, two things settle most positions without a move:
+a pairing, which gives each line two cells of which the defender takes one, and Erdős and
+Selfridge's potential.
 
 *Domination.* A cell is no better than another that lies on all of its lines.
 
@@ -31,6 +32,7 @@ from c3.solver.search.kernel_tools import exact_entry, must_stop
 LIST_WORDS = 121
 NEVER = 63  # More moves than any game has.
 CERTAIN = 256  # A line's price is this, halved for each cell that it lacks.
+PER_PAIRED_LINE = 3  # In choosing a pair, against 1 for a line that it takes a cell from.
 PER_ATTACKING_LINE = 3  # In the move order, against 1 for a line of the defender.
 
 # An entry is one cache line, and holds the whole key. A writer makes VERSION odd while it works,
@@ -143,6 +145,50 @@ def paired_cells(cells: Bitboard, shared: Memory) -> Bitboard:
             paired |= cell if shared[lowest_index(partners)] & cell else 0
             partners &= partners - 1
     return paired
+
+
+@helper
+def has_pairing(lines: Memory, own: Bitboard, cells: Bitboard, through: Memory) -> bool:
+    """Whether a greedy choice finds pairs of cells, all apart, so that each line holds a pair.
+
+    `through` is working memory: for each cell, a bit for each line on it.
+    """
+    if lines[0] >= WORD_BITS:
+        return False
+    free = cells
+    while cells:
+        through[lowest_index(cells)] = 0
+        cells &= cells - 1
+    for index in range(1, lines[0] + 1):
+        cells = lines[index] & ~own
+        while cells:
+            through[lowest_index(cells)] |= 1 << index - 1
+            cells &= cells - 1
+    waiting = (1 << lines[0]) - 1
+    while waiting:
+        # The line with the fewest free cells gets the pair that helps most lines and harms fewest.
+        tightest, others = lines[lowest_index(waiting) + 1] & free, waiting
+        while others:
+            cells = lines[lowest_index(others) + 1] & free
+            tightest = cells if count(cells) < count(tightest) else tightest
+            others &= others - 1
+        if not several(tightest):
+            return False
+        best, pair, stopped = -CERTAIN, 0, 0
+        while tightest:
+            first, seconds = lowest(tightest), tightest & tightest - 1
+            tightest = seconds
+            while seconds:
+                one, two = (
+                    through[lowest_index(first)] & waiting,
+                    through[lowest_index(seconds)] & waiting,
+                )
+                gain = PER_PAIRED_LINE * count(one & two) - count(one ^ two)
+                if gain > best:
+                    best, pair, stopped = gain, first | lowest(seconds), one & two
+                seconds &= seconds - 1
+        waiting, free = waiting ^ stopped, free ^ pair
+    return True
 
 
 @helper
@@ -292,6 +338,11 @@ def search(
     if proof.moves <= left:
         return proof
     if fails_in >= left:
+        return no_proof(NEVER)
+
+    only_blocks, through = not (forced or defence.far), stack_words(WORD_BITS)
+    if only_blocks and has_pairing(attacking, attacker, moves, through):
+        remember(table, at, attacking_key, defending_key, left, proof)
         return no_proof(NEVER)
 
     # 5. The attacker must find one move that wins.

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import bench_arena
+import bench_boards
 import bench_connect4
 import bench_grading
 import bench_labels
@@ -28,6 +29,9 @@ SECTIONS = {
     "search": bench_search.run,
     "connect4": bench_connect4.run,
     "book": bench_connect4.check_book,
+    "boards": bench_boards.run,
+    "empty": bench_boards.empty_boards,
+    "arrays": bench_connect4.label_arrays,
     "play": bench_play.run,
     "arena": bench_arena.run,
     "matches": bench_matches.run,
@@ -37,23 +41,33 @@ SECTIONS = {
     "site": bench_site.run,
     "scale": bench_scale.run,
 }
+# These take long, and run only when they are named.
+EXTRAS = {
+    "buffer": bench_connect4.label_a_large_buffer,
+    "whole-book": bench_connect4.check_whole_book,
+    "largest": bench_boards.largest_empty_boards,
+}
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python tests/benchmark", description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; all by default")
+    parser.add_argument(
+        "sections", nargs="*", help=f"of {', '.join(SECTIONS)}, by default; {', '.join(EXTRAS)}"
+    )
     parser.add_argument("--pons", type=Path, help="Pascal Pons' Test_L2_R2")
+    parser.add_argument("--steininger", type=Path, help="Christophe Steininger's 5x9 middle games")
     parser.add_argument("--seed", type=int, default=1, help="for the random games and layouts")
     arguments = parser.parse_args()
-    if unknown := set(arguments.sections) - set(SECTIONS):
+    if unknown := set(arguments.sections) - {*SECTIONS, *EXTRAS}:
         parser.error(f"unknown section {unknown.pop()}")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["C3_DB"] = f"{folder}/db"
-        bench = Bench(Path(folder), arguments.pons and arguments.pons.absolute(), arguments.seed)
+        files = (path and path.absolute() for path in (arguments.pons, arguments.steininger))
+        bench = Bench(Path(folder), *files, arguments.seed)
         print("| Work | Measured | Target | Met |\n|---|---|---|---|")
         for name in arguments.sections or SECTIONS:
-            SECTIONS[name](bench)
+            (SECTIONS | EXTRAS)[name](bench)
     sys.exit(bench.missed > 0)
 
 

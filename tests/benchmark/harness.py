@@ -26,8 +26,8 @@ class Run(NamedTuple):
 
 
 class Bench:
-    def __init__(self, folder, pons, seed):
-        self.folder, self.pons, self.seed = folder, pons, seed
+    def __init__(self, folder, pons, steininger, seed):
+        self.folder, self.pons, self.steininger, self.seed = folder, pons, steininger, seed
         self.missed = 0
 
     def report(self, work, measured, target, met):
@@ -41,11 +41,12 @@ class Bench:
         measured = f"{ours / theirs:.2f}x ({show(ours)} against {show(theirs)})"
         self.report(work, measured, f"at most {limit}x", ours <= limit * theirs)
 
-    def yardstick(self, name):
-        program = self.folder / name
+    def yardstick(self, name, *options):
+        program = self.folder / "".join([name, *options])
         if not program.exists():
             source = HERE / "yardsticks" / f"{name}.c"
-            subprocess.run(["cc", "-O3", "-march=native", source, "-o", program], check=True)
+            flags = os.environ.get("CFLAGS", "-O3 -march=native").split()
+            subprocess.run(["cc", *flags, *options, source, "-o", program], check=True)
         return program
 
     def write(self, name, lines):

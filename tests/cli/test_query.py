@@ -159,3 +159,19 @@ def test_ctrl_c_stops_a_search_quietly():
 def test_with_nowhere_to_keep_a_table_search_answers(c3, write):
     [answer] = c3("query 1 --json --db", write("a-file", "") / "db").json
     assert (answer["source"], answer["best"]) == ("search", "1")
+
+
+def test_the_line_of_best_play_starts_with_the_best_move_and_ends_the_game(c3):
+    [answer] = c3("query 226744515337 --connect 4 --one-based --brief --pv --json").json
+    assert (answer["pv"][0], len(answer["pv"])) == (answer["best"], answer["plies"])
+    played = "226744515337" + "".join(answer["pv"])
+    assert "O has won" in c3("query --connect 4 --one-based", played).out
+    assert "Line of best play: 0 " in c3("query 020 --pv").out
+
+
+def test_an_unproven_answer_gives_its_bounds(c3):
+    [answer] = c3(
+        "query --rows 6 --cols 10 --connect 4 --time 50 --memory 16MiB --pv --json", ""
+    ).json
+    assert (answer["exact"], answer["bounds"], answer["pv"]) == (False, [-1, 1], [])
+    assert "within this machine's" in c3("query 0 --memory 999TiB").err

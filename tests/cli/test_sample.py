@@ -8,10 +8,11 @@ import subprocess
 import sys
 from collections import Counter
 
+import numpy as np
 import psutil
 import pytest
 
-from c3.solver import Position, new_game, parse
+from c3.solver import Position, evaluate_many, new_game, parse
 from c3.solver.arena import samples
 from support import C3, all_positions, heed_ctrl_c, wait_until
 
@@ -173,3 +174,25 @@ def test_ctrl_c_stops_a_long_search():
             assert process.wait(60) == 130
         finally:
             process.kill()
+
+
+def test_a_hard_sample_has_no_obvious_move_and_a_wrong_one(c3, tmp_path):
+    assert (
+        c3("export --connect 4 --sample 30 --plies 20-30 --hard --seed 1 --out h.npz").status == 0
+    )
+    arrays = np.load(tmp_path / "h.npz")
+    labels = evaluate_many(str(arrays["game"]), arrays["boards"])
+    assert len(labels.score) == 30
+    for name in ("score", "plies", "best", "legal", "move_scores", "move_plies"):
+        assert np.array_equal(arrays[name], getattr(labels, name))
+    gives_up = labels.legal & (labels.move_scores != labels.score[:, None])
+    assert (labels.plies > 1).all() and (gives_up & (labels.move_plies > 2)).any(axis=1).all()
+
+
+def test_arrays_of_a_walls_sample_hold_each_layout(c3, tmp_path):
+    assert c3("export --layout 5 --sample 4 --plies 16 --seed 1 --out w.npz").status == 0
+    arrays = np.load(tmp_path / "w.npz")
+    assert arrays["walls"].sum(axis=(1, 2)).tolist() == [5] * 4
+    assert np.array_equal(
+        arrays["legal"].reshape(-1, 5, 5), ~arrays["walls"] & (arrays["boards"] == 0)
+    )

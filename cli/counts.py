@@ -1,5 +1,7 @@
 """A game's counts as JSON, as tables for people, and as a plot."""
 
+import io
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ from c3.solver.errors import InputError, MissingExtraError
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position, Value
 from c3.solver.games.wording import describe_value
-from c3.solver.system.files import spare_programs
+from c3.solver.system.files import require_replaceable, whole_file
 from c3.solver.system.machine import format_bytes
 from c3.solver.tables.stats import PlyCounts, Stats, upper_bound_by_ply
 
@@ -62,11 +64,11 @@ def print_plies(stats: Stats) -> None:
     print_table((*header, "tree nodes", "bound"), rows)
 
 
+PLOT_MAKER, MAX_PLOT_BYTES = b"matplotlib.org", 1 << 24
 OUTCOME_STYLES = {"first": ("#c77700", "o"), "draw": ("#6b7280", "s"), "second": ("#0b6fa4", "^")}
 
 
-def plot_stats(stats: Stats, path: Path) -> None:
-    spare_programs(path, "plot")
+def plot_stats(stats: Stats, path: Path, force: bool) -> None:
     try:
         from matplotlib.figure import Figure
     except ImportError:
@@ -85,7 +87,19 @@ def plot_stats(stats: Stats, path: Path) -> None:
     axes.locator_params(axis="x", integer=True)
     axes.grid(alpha=0.25)
     axes.legend()
-    try:
-        figure.savefig(path, dpi=110, format=path.suffix[1:] or "png")
-    except ValueError:
-        raise InputError(f"cannot draw a {path.suffix} file; use .png, .svg or .pdf") from None
+    picture, kind = io.BytesIO(), path.suffix[1:].lower() or "png"
+    if is_known := kind in figure.canvas.get_supported_filetypes():
+        figure.savefig(picture, dpi=110, format=kind)
+    is_a_plot = partial(_is_like, picture.getvalue())
+    require_replaceable(path, is_a_plot, [stats.path], force=force, setting="plot")
+    if not is_known:
+        raise InputError(f"cannot draw a {path.suffix} file; use .png, .svg or .pdf")
+    with whole_file(path) as file:
+        file.write(picture.getvalue())
+
+
+def _is_like(plot: bytes, path: Path) -> bool:
+    """Of the same format and, where that names its maker, not somebody's photo or paper."""
+    with path.open("rb") as file:
+        old = file.read(MAX_PLOT_BYTES)
+    return old[:4] == plot[:4] and (PLOT_MAKER in old or PLOT_MAKER not in plot)

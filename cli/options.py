@@ -43,6 +43,7 @@ Games = Annotated[int, Option("--games", metavar="N", help="Games for a pairing;
 RecordsOut = Annotated[
     Path | None, Option("--out", metavar="GAMES.jsonl", help="Write the game records here.")
 ]
+Force = Annotated[bool, Option("--force", help="Replace a file of another kind.")]
 OneBased = Annotated[bool, Option("--one-based", help="Read and print moves from 1, not 0.")]
 ByColumns = Annotated[
     bool, Option("--by-columns", help="The board lists its columns, each from the bottom.")

@@ -1,3 +1,5 @@
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +12,11 @@ from c3.solver.evaluation.book import shipped_path
 from c3.solver.evaluation.book_making import build_book
 from c3.solver.games.catalogue import CONNECT, WALLS
 from c3.solver.games.game import usual_game
+from c3.solver.system.files import has_content, require_replaceable
 from c3.solver.system.machine import parse_bytes
+from c3.solver.tables.table import SUFFIX
+from c3.store.format import StoreError
+from c3.store.reader import Reader
 
 
 def run(
@@ -21,7 +27,7 @@ def run(
         Path | None, Option(metavar="FILE", help="Where; over the shipped book by default.")
     ] = None,
     force: Annotated[
-        bool, Option("--force", help="Start again, whatever the file already holds.")
+        bool, Option("--force", help="Start again, and replace any file when done.")
     ] = False,
     jobs: options.Jobs = None,
     memory: options.Memory = None,
@@ -40,6 +46,13 @@ def run(
     game = usual_game(WALLS.name) if connect is None else usual_game(CONNECT.name, connect)
     path = out or shipped_path(game)
     cap = None if memory is None else parse_bytes(memory)
+    if out:
+        require_replaceable(out, _is_ours, force=force)
+    # A book that starts again grows beside the old file, which stays until it is finished.
+    target = Path(os.path.realpath(path))
+    successor = target.with_name(f"{target.stem}-unfinished{SUFFIX}")
+    growing = successor if successor.exists() or (force and has_content(path)) else target
+    require_replaceable(successor, _is_ours)
     searched = False
     with progress_bar("positions") as bar:
 
@@ -50,7 +63,8 @@ def run(
             searched, bar.total = True, known
             bar.update(done - bar.n)
 
-        entries = build_book(game, path, jobs=jobs, memory=cap, force=force, on_progress=show)
+        entries = build_book(game, growing, jobs=jobs, memory=cap, force=force, on_progress=show)
+    growing.replace(target)
     size = path.stat().st_size
     if as_json:
         print_json({"game": game.name, "entries": entries, "path": str(path), "bytes": size})
@@ -58,3 +72,10 @@ def run(
         print(f"{game}: wrote {entries:,} positions to {path} ({size:,} bytes)")
     else:
         print(f"{game}: {path} has all {entries:,} positions; --force makes it again")
+
+
+def _is_ours(path: Path) -> bool:
+    """A sound table or book. `build_book` refuses one that is not this game's book."""
+    with suppress(StoreError):
+        return bool(Reader(path))
+    return False

@@ -1,9 +1,10 @@
 import io
 import sys
 from collections.abc import Generator, Iterable
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Any
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from typer import Option
@@ -13,6 +14,7 @@ from c3.cli.answers import game_fields
 from c3.cli.options import BoardFlags
 from c3.cli.terminal import plain, print_json, progress_bar, tell, warn
 from c3.solver import Evaluation, Evaluator
+from c3.solver.arena.agents.registry import command_of
 from c3.solver.arena.conditions import chosen_seed
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.arena.samples import (
@@ -24,19 +26,20 @@ from c3.solver.arena.samples import (
     labelled,
     self_play,
 )
-from c3.solver.errors import InputError
+from c3.solver.errors import C3Error, InputError
 from c3.solver.evaluation.evaluator import build_if_tiny
 from c3.solver.games.game import Game
 from c3.solver.games.wording import counted
-from c3.solver.system.files import spare_programs, whole_file
+from c3.solver.system.files import has_content, require_replaceable, starts_with, whole_file
 from c3.solver.system.machine import parse_bytes
 from c3.solver.tables.export import csv_chunks
 from c3.solver.tables.stats import read_stats
-from c3.solver.tables.table import Table
+from c3.solver.tables.table import SUFFIX, Table, table_folder
 
 MAX_SAMPLE = 10_000_000  # Each position is remembered, in about 100 bytes, to keep them distinct.
 STDOUT = Path("-")
 ARRAYS = ".npz"
+CSV_START = b"position,to_move,score,plies,best"
 
 Sample = Annotated[
     int | None,
@@ -66,6 +69,7 @@ def run(
     seed: options.Seed = None,
     jobs: options.Jobs = None,
     memory: options.Memory = None,
+    force: options.Force = False,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
@@ -76,7 +80,10 @@ def run(
       c3 export --out connect3.csv
       c3 export --layout 5 --sample 1000 --plies 4-14 --seed 1 --out labels.csv
     """
-    spare_programs(out)
+    if out != STDOUT:
+        inputs = [*table_folder(db).glob(f"*{SUFFIX}"), *(command_of(by or "random", Path()) or ())]
+        is_an_export = _holds_arrays if out.suffix.lower() == ARRAYS else starts_with(CSV_START)
+        require_replaceable(out, is_an_export, inputs, force=force)
     if sample is None:
         if out.suffix.lower() == ARRAYS:
             raise InputError("an .npz file is for a sample: add, say, --sample 1000")
@@ -97,6 +104,12 @@ def run(
         chunks = _npz(setup.game, batches) if out.suffix.lower() == ARRAYS else _csv(batches)
         written = write(chunks, sample, out)
     report_sample(draw, written, sample, agent, out, as_json)
+
+
+def _holds_arrays(path: Path) -> bool:
+    with suppress(BadZipFile), ZipFile(path) as arrays:
+        return {"boards.npy", "move_scores.npy", "game.npy"} <= set(arrays.namelist())
+    return False
 
 
 def _csv(batches: Iterable[list[Evaluation]]) -> Generator[tuple[int, bytes], None, None]:
@@ -164,4 +177,6 @@ def write(chunks: Generator[tuple[int, bytes], None, None], total: int, out: Pat
             file.flush()
             written += count
             bar.update(count)
+        if not written and out != STDOUT and has_content(out):
+            raise C3Error(f"found no such position, so {out} is left as it was")
     return written

@@ -42,6 +42,7 @@ def run(
     time: options.Clock = DEFAULT_CLOCK_MS,
     seed: options.Seed = None,
     out: options.RecordsOut = None,
+    force: options.Force = False,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
@@ -74,7 +75,7 @@ def run(
         _print_conditions(match, reading)
 
     counts, tokens = match.tally.counts, reading.tokens if reading else None
-    played = match.play(Evaluator(db, on_notice=tell), out)
+    played = match.play(Evaluator(db, on_notice=tell), out, force)
     with progress_bar("games", games, disable=by_hand) as bar, closing(played), suppress(Quit):
         for record in played:
             if by_hand:

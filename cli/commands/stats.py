@@ -30,6 +30,7 @@ def run(
     every_table: Annotated[bool, Option("--all", help="List the stored tables.")] = False,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the counts by ply.")] = None,
     time: options.Patience = DEFAULT_TIME_MS,
+    force: options.Force = False,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
@@ -50,7 +51,7 @@ def run(
     if plot or table_path(board, db).exists():
         stats = read_stats(Table.require(board, db), board)
         if plot:
-            plot_stats(stats, plot)
+            plot_stats(stats, plot, force)
     if as_json:
         print_json(stats_fields(board, value, stats))
         return

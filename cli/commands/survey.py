@@ -13,9 +13,11 @@ from c3.solver.games.setup import MAX_RANDOM_WALLS
 from c3.solver.games.symmetry import distinct_layouts
 from c3.solver.games.wording import counted, describe_score, sentence
 from c3.solver.search.clock import Deadline
+from c3.solver.system.files import require_replaceable, starts_with
 from c3.solver.system.items import item_writer
 
 DRAWN_LAYOUTS = 8
+HEADER = "walls,position,score"
 
 ANY_WALLS = usual_game("walls")
 
@@ -26,6 +28,7 @@ def run(
     ] = 5,
     out: Annotated[Path | None, Option(metavar="F.csv", help="Write every layout's value.")] = None,
     jobs: options.Jobs = None,
+    force: options.Force = False,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
@@ -38,12 +41,15 @@ def run(
     evaluator = Evaluator(db, jobs=jobs)
     tally: Counter[tuple[int, int]] = Counter()
     examples: defaultdict[int, list[Position]] = defaultdict(list)
+    if out:
+        require_replaceable(out, starts_with(HEADER.encode()), force=force)
     with item_writer(out) as save, progress_bar("layouts") as bar:
-        save("walls,position,score")
+        row = HEADER  # Each is saved a step late: only the last makes it worth an earlier survey.
         for count in range(walls + 1):
             for start in map(Position, distinct_layouts(ANY_WALLS, count)):
+                save(row, is_result=False)
                 score = evaluator.merit(start, Deadline())
-                save(f"{count},{start},{score}")
+                row = f"{count},{start},{score}"
                 if as_json:
                     print_json(
                         {"game": "walls", "walls": count, "position": str(start), "score": score}
@@ -52,6 +58,7 @@ def run(
                 if len(examples[score]) < DRAWN_LAYOUTS:
                     examples[score].append(start)
                 bar.update()
+        save(row)
     if as_json:
         return
 

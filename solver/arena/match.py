@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from c3.solver.arena.agents.registry import LADDER, AgentSpec, Entrant, as_entrant
+from c3.solver.arena.agents.registry import LADDER, AgentSpec, Entrant, as_entrant, command_of
 from c3.solver.arena.conditions import (
     GameSpec,
     Round,
@@ -21,15 +21,16 @@ from c3.solver.arena.conditions import (
     refuse_notation,
     rounds,
 )
-from c3.solver.arena.records import Record, format_record
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS, play_game
+from c3.solver.arena.records import Record, format_record, holds_records
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS, never_ready, play_game
 from c3.solver.arena.tally import Summary, Tally
-from c3.solver.errors import Notice, OnNotice, Retry, Setting, ignore
+from c3.solver.errors import InputError, Notice, OnNotice, Retry, Setting, ignore
 from c3.solver.evaluation.evaluator import Evaluator, shared_evaluator
 from c3.solver.formats.reader import PositionSpec
 from c3.solver.games.position import Position
 from c3.solver.games.setup import Setup
 from c3.solver.system.arguments import as_path, callback, milliseconds
+from c3.solver.system.files import has_content, require_replaceable
 from c3.solver.system.items import item_writer
 from c3.solver.system.workers import map_in_workers
 from c3.solver.tables.table import Folder
@@ -85,13 +86,22 @@ class Match:
             self._jobs = 1
         self.tally = Tally([entrant.name for entrant in self._entrants])
 
-    def play(self, evaluator: Evaluator, out: Path | None) -> Generator[Record, None, None]:
+    def play(
+        self, evaluator: Evaluator, out: Path | None, force: bool = False
+    ) -> Generator[Record, None, None]:
         """Each game in order, once it is counted and saved. Close it to stop the match."""
+        if out:
+            agents = self.tally.counts.agents
+            require_replaceable(out, holds_records, _files_of(agents), force=force)
+        keeps_old_games = bool(out and has_content(out))
         with item_writer(out) as save, closing(self._games(evaluator)) as games:
             for round_, record in zip(self._rounds(), games, strict=True):
-                save(format_record(record))
+                save(format_record(record), is_result=not never_ready(record))
+                keeps_old_games &= never_ready(record)
                 self.tally.add(record, round_.side)
                 yield record
+        if keeps_old_games:
+            self._on_notice(Notice(f"no game could start, so {out} is left as it was"))
 
     def _rounds(self) -> Iterator[Round]:
         return rounds(self.setup, self.games, self.seed, self.openings, self.start)
@@ -125,6 +135,13 @@ class Match:
         return remarks
 
 
+def _files_of(agents: list[str]) -> Iterator[str]:
+    """Whatever may be the name of an agent's file."""
+    for agent in agents:
+        with suppress(InputError):  # A function or a person has no command.
+            yield from command_of(agent, Path()) or ()
+
+
 def play_match(
     a: AgentSpec,
     b: AgentSpec,
@@ -143,6 +160,7 @@ def play_match(
     openings: int = 0,
     jobs: int = 1,
     out: str | os.PathLike[str] | None = None,
+    force: bool = False,
     db: Folder = None,
     progress: OnProgress | None = None,
     on_notice: OnNotice | None = None,
@@ -158,7 +176,7 @@ def play_match(
         board = chosen_start(start, *settings, first=first, one_based=one_based)
     match = Match(a, b, board, games, time_ms, seed, openings=openings, jobs=jobs, on_notice=tell)
     file, records = None if out is None else as_path("out", out), []
-    with closing(match.play(shared_evaluator(db, on_notice=ignore), file)) as played:
+    with closing(match.play(shared_evaluator(db, on_notice=ignore), file, force)) as played:
         for record in played:
             records.append(record)
             report(Progress("playing", len(records), match.games, record))

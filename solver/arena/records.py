@@ -4,6 +4,8 @@ import json
 import math
 import os
 from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any, NamedTuple, Required, TypedDict, get_args
 
 from c3.solver.arena.agents.answers import describe_reading
@@ -131,7 +133,7 @@ class _StoredRecord(TypedDict, total=False):
 def parse_record(text: str) -> Record:
     """Read a record, and replay it to be sure that it is a game."""
     fields, names_a_winner = _stored_fields(text)
-    start = end = parse(fields["start"], fields["game"], connect=fields.get("connect", 3))
+    start = end = parse(fields["start"], fields["game"], connect=fields.get("connect"))
     moves = []
     for number, move in enumerate(fields["moves"], 1):
         try:
@@ -210,6 +212,13 @@ def read_records(path: str | os.PathLike[str]) -> list[Record]:
             except InputError as error:
                 raise InputError(f"{file}, line {number}: ", error) from None
     return records
+
+
+def holds_records(path: Path) -> bool:
+    """Whether a file starts as one of game records does."""
+    with suppress(InputError), closing(numbered_items(path, MAX_ITEM_LENGTH)) as items:
+        return bool(parse_record(next(items, (0, ""))[1]))
+    return False
 
 
 def describe_players(record: Record) -> str:

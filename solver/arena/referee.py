@@ -8,7 +8,7 @@ from c3.solver.arena.agents.answers import describe_reading
 from c3.solver.arena.agents.base import NOT_READY, Agent, Ending, Forfeit, TakeBack, too_late
 from c3.solver.arena.agents.registry import AgentSpec, as_entrant
 from c3.solver.arena.conditions import chosen_seed
-from c3.solver.arena.records import Record, leader
+from c3.solver.arena.records import LAST_WORDS, Record, leader
 from c3.solver.errors import C3Error, IllegalMoveError, ignore
 from c3.solver.evaluation.evaluator import shared_evaluator
 from c3.solver.formats.reader import PositionSpec, as_position
@@ -121,7 +121,7 @@ def never_ready(record: Record) -> bool:
 
 def _with_last_words(detail: str, agent: Agent) -> str:
     words = agent.take_output()
-    return f"{detail}; its output ended:\n{words}" if words else detail
+    return detail + LAST_WORDS + words if words else detail
 
 
 def _take_turn(agent: Agent, position: Position, time_ms: int, watch: Stopwatch) -> Turn:

@@ -1,37 +1,113 @@
-"""Files that appear whole or not at all, and never in place of a program."""
+"""Files that appear whole or not at all, and never in place of something that would be missed."""
 
+import errno
+import os
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from c3.solver.errors import InputError, Setting
+from c3.solver.errors import InputError, Retry, Setting
 
 SOURCE_SUFFIXES = (".py", ".rs")
 
+IsOfItsKind = Callable[[Path], object]
 
-def spare_programs(path: Path, setting: str = "out") -> None:
-    """Call it on every path that a user names for writing: one slip would cost their agent."""
-    if path.suffix.lower() in SOURCE_SUFFIXES:
+
+def require_replaceable(
+    path: Path,
+    is_of_its_kind: IsOfItsKind,
+    inputs: Iterable[str | Path] = (),
+    *,
+    force: bool = False,
+    setting: str = "out",
+) -> None:
+    """Call it on every path that a user names for writing: one slip could cost their agent.
+
+    It refuses an input and, without `force`, any other kind of file than the caller writes.
+    """
+    if _is_stream(path):
+        return
+    if path.suffix.lower() in SOURCE_SUFFIXES and not force:
         raise InputError(Setting(setting), f" would overwrite the source file {path}")
+    if any(_is_same_file(path, one) for one in inputs):
+        raise InputError(Setting(setting), f" would replace {path}, which is an input")
+    if has_content(path) and not (force or is_of_its_kind(path)):
+        cause = f" would replace {path}, which is another kind of file; to allow that, add "
+        raise InputError(Setting(setting), cause, Retry(force=True))
+    if path.is_file() and not os.access(path, os.W_OK):  # A rename would not ask.
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+
+
+def starts_with(start: bytes) -> IsOfItsKind:
+    def test(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(len(start)) == start
+
+    return test
+
+
+def has_content(path: Path) -> bool:
+    return path.is_file() and not _is_stream(path) and path.stat().st_size > 0
+
+
+def _is_same_file(path: Path, other: str | Path) -> bool:
+    with suppress(OSError, ValueError):
+        return path.samefile(os.path.expanduser(other))  # noqa: PTH111 (never raises)
+    return False
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe, or a name such as /dev/stdout for a file that is open already."""
+    is_special = path.exists() and not (path.is_file() or path.is_dir())
+    return is_special or path.match("/dev/std*") or path.match("/dev/fd/*")
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """A failed write names no file, and a draft's name would mean nothing to the user."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None or str(error.filename).endswith(".draft"):
+            error.filename = str(path)
+        raise
+
+
+class Draft:
+    """A file that is written under another name, until it is worth the place of the old one."""
+
+    def __init__(self, path: Path) -> None:
+        self._target = Path(os.path.realpath(path))  # A link stays, and its target is replaced.
+        self._draft: Path | None = None
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+        if not _is_stream(path):
+            self._draft = self._target.with_name(f"{uuid.uuid4().hex}.draft")
+        self.file: BinaryIO = (self._draft or path).open("ab")
+
+    def commit(self) -> None:
+        """Take the file's own name. More may still be written."""
+        self.file.flush()
+        if self._draft:
+            self.file.close()  # Windows does not rename an open file.
+            with suppress(OSError):  # A private file stays private.
+                self._draft.chmod(self._target.stat().st_mode & 0o777 | 0o200)
+            self._draft.replace(self._target)
+            self._draft, self.file = None, self._target.open("ab")
+
+    def close(self) -> None:
+        try:
+            self.file.close()
+        finally:
+            if self._draft:
+                self._draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """Write under another name, and take this one only on success."""
-    if path.is_symlink() or (path.exists() and not path.is_file()):  # As /dev/stdout is.
-        with path.open("wb") as file:
-            yield file
-        return
-    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.draft")
-    try:
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(path)
-    except OSError as error:
-        if error.filename in (None, str(draft)):
-            error.filename = str(path)
-        raise
-    finally:
-        draft.unlink(missing_ok=True)
+    with naming(path), closing(Draft(path)) as draft:
+        yield draft.file
+        draft.commit()

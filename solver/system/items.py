@@ -2,15 +2,15 @@
 
 import io
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Callable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import TextIO
+from typing import Protocol, TextIO
 
 from c3.solver.errors import InputError
 from c3.solver.system.arguments import paths_as_input
-from c3.solver.system.files import spare_programs
+from c3.solver.system.files import Draft, has_content, naming
 
 HEAD_BYTES = 1 << 16
 
@@ -40,7 +40,7 @@ def numbered_lines(file: TextIO, longest: int) -> Iterator[tuple[int, str]]:
             text = file.readline(longest + 1)
 
 
-def numbered_items(source: Path | int, longest: int) -> Iterator[tuple[int, str]]:
+def numbered_items(source: Path | int, longest: int) -> Generator[tuple[int, str], None, None]:
     """The filled rows of a file or descriptor."""
     with opened(source) as (_, file):
         for number, text in numbered_lines(file, longest):
@@ -66,15 +66,31 @@ def checked_item(text: str, longest: int) -> str:
     return text.strip()
 
 
+class Save(Protocol):
+    def __call__(self, text: str, is_result: bool = True) -> None: ...
+
+
 @contextmanager
-def item_writer(out: Path | None) -> Iterator[Callable[[str], object]]:
-    """Saves each item at once, so that an interrupted run keeps what it made."""
+def item_writer(out: Path | None) -> Iterator[Save]:
+    """Saves each item at once, so that an interrupted run keeps what it made.
+
+    An earlier file stays as it is until an item is a result.
+    """
     if out is None:
-        yield lambda _: None
+        yield lambda text, is_result=True: None
         return
-    spare_programs(out)
-    with paths_as_input():
+    with paths_as_input(), naming(out):
         out.parent.mkdir(parents=True, exist_ok=True)
-        file = out.open("w", buffering=1, encoding="utf-8")
-    with file:
-        yield lambda text: file.write(text + "\n")
+        draft, is_new = Draft(out), not has_content(out)
+
+    def save(text: str, is_result: bool = True) -> None:
+        with naming(out):
+            draft.file.write(f"{text}\n".encode())
+            if is_result or is_new:
+                draft.commit()
+
+    try:
+        yield save
+    finally:
+        with naming(out):
+            draft.close()

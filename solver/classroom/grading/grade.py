@@ -12,6 +12,7 @@ from filelock import FileLock
 from c3.solver.arena.agents.registry import COMMAND_PREFIX, AgentSpec, as_entrant, built_in
 from c3.solver.arena.agents.rust import DEFAULT_PROFILE, chosen_profile
 from c3.solver.arena.match import OnProgress, Progress
+from c3.solver.arena.records import holds_records
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.classroom.checkout import Workshop, roster_secrets
 from c3.solver.classroom.grading import files
@@ -31,7 +32,7 @@ from c3.solver.classroom.grading.students import (
     kind_of_work,
 )
 from c3.solver.classroom.roster import NO_DEFAULTS, Defaults, read_roster
-from c3.solver.errors import InputError, Notice, OnNotice, Retry, Setting, ignore, quoted
+from c3.solver.errors import InputError, Notice, OnNotice, Setting, ignore, quoted
 from c3.solver.evaluation.evaluator import shared_evaluator
 from c3.solver.system.arguments import (
     as_path,
@@ -41,7 +42,7 @@ from c3.solver.system.arguments import (
     refusal,
     whole_number,
 )
-from c3.solver.system.files import spare_programs
+from c3.solver.system.files import require_replaceable
 from c3.solver.system.machine import usable_cores
 from c3.solver.system.workers import map_in_workers
 from c3.solver.tables.table import Folder, table_folder
@@ -266,8 +267,8 @@ class Outputs:
         inputs = [words, *words.removeprefix(COMMAND_PREFIX).split(), self.gradebook or ""]
         sheet = self.report and self.report / files.SHEET
         written: list[tuple[str, Path | None, Callable[[Path], object]]] = [
-            ("results", self.results, lambda path: _is_json_with(path, "tests", whole=True)),
-            ("out", self.out, lambda path: _is_json_with(path, "moves", whole=False)),
+            ("results", self.results, lambda path: _is_json_with(path, "tests")),
+            ("out", self.out, holds_records),
             ("report", self.filled_gradebook, read_gradebook),
             ("report", self.report, lambda _: True),
             ("report", sheet, lambda _: True),  # The report judges its own sheet.
@@ -275,16 +276,10 @@ class Outputs:
         for setting, path, is_of_its_kind in written:
             if path is None:
                 continue
-            if not self.force:
-                spare_programs(path, setting)
             others = [other for _, other, _ in written if other and other is not path]
             if any(os.path.realpath(other) == os.path.realpath(path) for other in others):
                 raise InputError(f"{path} is named for two outputs")
-            if any(_is_same_file(path, os.path.expanduser(one)) for one in inputs):  # noqa: PTH111
-                raise InputError(Setting(setting), f" would replace {path}, which is an input")
-            if path.is_file() and path.stat().st_size and not (self.force or is_of_its_kind(path)):
-                cause = f" would replace {path}, which is another kind of file; to allow that, add "
-                raise InputError(Setting(setting), cause, Retry(force=True))
+            require_replaceable(path, is_of_its_kind, inputs, force=self.force, setting=setting)
 
     def prepare(self, checks: int) -> Report | None:
         """Open all that will be needed, so that a bad file costs no grading."""
@@ -305,7 +300,7 @@ class Outputs:
         try:
             yield
         except InputError as error:
-            if self.results and not _is_json_with(self.results, "tests", whole=True, filled=True):
+            if self.results and not _is_json_with(self.results, "tests", filled=True):
                 self._write_no_results(f"It could not be graded: {error}.")
             raise
 
@@ -340,15 +335,9 @@ class Outputs:
         self._write_results(Marks(f"{reason} A person has to mark it.", []))
 
 
-def _is_same_file(path: Path, other: str) -> bool:
-    with suppress(OSError, ValueError):
-        return path.samefile(other)
-    return False
-
-
-def _is_json_with(path: Path, field: str, *, whole: bool, filled: bool = False) -> bool:
-    """Whether the file, or else its first line, is a JSON object with this field."""
+def _is_json_with(path: Path, field: str, *, filled: bool = False) -> bool:
+    """Whether the file is a JSON object with this field."""
     with suppress(OSError, ValueError), path.open("rb") as file:
-        fields = json.loads(file.read(files.MAX_BYTES) if whole else file.readline(files.MAX_BYTES))
+        fields = json.loads(file.read(files.MAX_BYTES))
         return isinstance(fields, dict) and (bool(fields.get(field)) if filled else field in fields)
     return False

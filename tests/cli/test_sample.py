@@ -137,7 +137,7 @@ def test_random_moves_in_an_agents_games_are_owned_up_to(sample):
 def test_a_forfeit_leaves_the_old_file(c3, write):
     write("bad.py", "def solve(*_): return 9")
     old = write("s.csv", "old")
-    result = c3("export --sample 5 --plies 3 --by bad.py --out s.csv")
+    result = c3("export --sample 5 --plies 3 --by bad.py --out s.csv --force")
     assert result.status == 1 and "bad.py forfeits (illegal)" in result.err
     assert old.read_text() == "old"
 

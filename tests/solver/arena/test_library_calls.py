@@ -18,7 +18,7 @@ from c3.solver import (
     review,
 )
 from c3.solver.arena.agents.registry import BUILT_IN
-from support import FIXTURES, GAMES, minimax, random_game
+from support import FIXTURES, minimax, random_game
 
 SOLVE = "def solve(board, player, time_limit_ms):\n"
 
@@ -46,7 +46,10 @@ def test_a_match_is_the_commands_match(c3, tmp_path):
         ({"game": "connect", "connect": np.int64(4)}, "Connect 4, 6x7"),
         ({"game": "walls", "layout": 0}, "Walls, 5x5"),
         ({"game": new_game("walls", 5, 5)}, "Walls, 5x5"),
-        ({"game": new_game("tictactoe", 3, 4), "layout": 2}, "Tic-tac-toe, 3x4 with 2 walls"),
+        (
+            {"game": new_game("tictactoe", 3, 4), "layout": 2},
+            "Tic-tac-toe (3 in a row), 3x4 with 2 walls",
+        ),
         ({"game": parse("W../.../...").game}, "Walls, 3x3 with 1 wall"),
     ],
 )
@@ -144,7 +147,7 @@ def test_a_blocked_function_is_not_waited_for():
     assert result.forfeits == [2, 0]
 
 
-@pytest.mark.parametrize("game", [GAMES[0], GAMES[6]], ids=str)
+@pytest.mark.parametrize("game", [new_game(), new_game("tictactoe")], ids=str)
 def test_the_chosen_move_keeps_the_value(game):
     for position in random_game(game, random.Random(2))[:-1]:
         after = position.play(choose_move(position, 60_000))

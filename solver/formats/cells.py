@@ -270,7 +270,8 @@ def _in_one_line(line: str) -> Content:
     if delimiter is None and is_caption(line):
         raise _neither(line)
     for ends_a_row in "/;":
-        rows = line.strip(",").strip(ends_a_row).split(ends_a_row)
+        may_be_trimmed = " " in line and EMPTIES.isdisjoint(line)  # Of a first or last blank row.
+        rows = line.strip(",").strip("" if may_be_trimmed else ends_a_row).split(ends_a_row)
         are_cells = ends_a_row == ";" and all(
             len(mark) <= 1 or mark in WORDS or mark == "-1" for mark in map(as_mark, rows)
         )

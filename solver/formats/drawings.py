@@ -10,7 +10,7 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from c3.solver.errors import NotationError
-from c3.solver.formats.grids import CONNECT_4_SIZE, is_board
+from c3.solver.formats.grids import CONNECT_4_SIZE, USUAL_SIZES, is_board, size_of
 from c3.solver.formats.marks import (
     CELL_NUMBERS,
     WALLS,
@@ -39,6 +39,7 @@ _SEQUENCES = [
 ]
 # With so many tokens, it is no accident if every second column of the text is blank.
 _TOKENS_THAT_HINT, _TOKENS_THAT_PROVE = 4, 6
+_INDENTS = 2, 4, 8
 
 Way = tuple[Grid, bool]  # And whether it takes the text as it is: see `Cells.is_literal`.
 
@@ -277,8 +278,8 @@ def _delimited(fields: list[list[str]], delimiter: str, guides: _Guides) -> Iter
     before = len(sample) - len(sample.lstrip()) if sample else max(room - 1, 0) // 2
     after = len(sample) - len(sample.rstrip()) if sample else max(room - 1, 0) // 2
     before, after = (min(pad, (room - 1) // 2 + 1) if room else 0 for pad in (before, after))
-    left_room = min(len(row[0]) for row in fields) >= room - before
-    right_room = min(len(row[-1]) for row in fields) >= room - after
+    left_room = max(len(row[0]) for row in fields) >= room - before
+    right_room = max(len(row[-1]) for row in fields) >= room - after
     is_trimmed = delimiter != "\t" and any(not row[-1] for row in fields)
     is_roomless = room <= before
 
@@ -325,6 +326,10 @@ def _spaced(rows: list[str], guides: _Guides, is_framed: bool = False) -> Iterat
     is_single_spaced = all(row.rstrip() == " ".join(row.split()) for row in rows)
     is_rectangle = len(set(map(len, rows))) == 1
     placed = list(_evenly_placed(rows)) if is_rectangle else []
+    is_usual = any(is_literal and size_of(way) in USUAL_SIZES for way, is_literal in placed)
+    for indent in _INDENTS if placed and not (is_usual or is_framed or guides.label_width) else ():
+        if not any(row[:indent].strip() for row in rows):  # Empty cells, or else a margin.
+            placed += ((way, False) for way, _ in _evenly_placed([row[indent:] for row in rows]))
     if under_labels := _under_labels(rows, guides):
         placed = [way for way in placed if len(way[0][0]) == len(under_labels[0])]
         placed = placed or [(under_labels, True)]
@@ -351,7 +356,7 @@ def _evenly_placed(rows: list[str]) -> Iterator[Way]:
     for step, start in fitting:
         if step == widest or not is_proven or (len(rows), width) == CONNECT_4_SIZE:
             size = len(rows), len(range(start, width, step))
-            is_usual = (step, size) in ((1, CONNECT_4_SIZE), (2, (3, 3)), (2, CONNECT_4_SIZE))
+            is_usual = size in USUAL_SIZES if step == 2 else (step, size) == (1, CONNECT_4_SIZE)
             is_hinted = step == widest and len(used) >= _TOKENS_THAT_HINT
             is_literal = is_hinted or (is_usual and not is_proven)
             yield _marks([list(row[start::step]) for row in rows]), is_literal

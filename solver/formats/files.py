@@ -33,6 +33,7 @@ MAX_JSON_LENGTH = 1 << 26  # Indented JSON is read whole.
 
 _BOARD_COLUMNS = ("position", "board")
 _EXPORT_COLUMNS = {"position", "to_move", "score", "plies", "best"}
+_NOT_JSON = re.compile(r"^(?:```|//).*", re.MULTILINE)  # A fence or a comment around it.
 _SCORED = re.compile(r"([0-9]*) +(-?[0-9]{1,2})")  # Columns, and another solver's score.
 
 
@@ -40,12 +41,12 @@ def boards_in(head: str, file: TextIO, settings: Settings) -> Boards:
     """Each board, with the number of its first line."""
     top = re.split(r"\r\n?|\n", head)
     filled = [line for line in top if not _is_blank(line)]
-    if filled and _is_json_document(filled, settings):
+    if _is_json_document([line for line in filled if not _NOT_JSON.fullmatch(line)], settings):
         if len(text := file.read(MAX_JSON_LENGTH + 1)) > MAX_JSON_LENGTH:
             raise NotationError(
                 f"JSON has at most {MAX_JSON_LENGTH:,} characters; give each board a line"
             )
-        if boards := _in_json(text, settings):
+        if boards := _in_json(_NOT_JSON.sub("", text), settings):
             return iter(boards)
         file = io.StringIO(text)
     lines = numbered_lines(file, notation.MAX_ITEM_LENGTH)
@@ -64,6 +65,8 @@ def boards_in(head: str, file: TextIO, settings: Settings) -> Boards:
         return _paragraphs(lines) if repeats else _whole(lines)
     if any(_is_drawing(paragraph.split("\n"), settings) for paragraph in paragraphs):
         return _paragraphs(lines)
+    if any(line.strip() in ("[", "{", "[{") for line in filled):  # Its lines would pass for moves.
+        raise NotationError("brackets that span many lines must be JSON, with no words around it")
     return _one_to_a_line(lines, filled, settings)
 
 
@@ -105,8 +108,8 @@ def _is_surely_scored(line: str) -> bool:
 
 def _is_json_document(filled: list[str], settings: Settings) -> bool:
     """As against a value on each line, which can be answered as it comes."""
-    first = filled[0].strip()
-    if first[0] not in "[{":
+    first = filled[0].strip() if filled else ""
+    if not first.startswith(("[", "{")):
         return False
     is_open = sum(map(first.count, "[{")) > sum(map(first.count, "]}"))
     holds_lists = re.match(r"""\[\s*+[\[{"]|\{\s*+"\w*+"\s*+:\s*+\[\s*+[\[{"]""", first)

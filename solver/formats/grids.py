@@ -22,6 +22,7 @@ from c3.solver.games.game import Game
 
 SIDES = range(MIN_SIDE, MAX_SIDE + 1)
 CONNECT_4_SIZE = CONNECT.variants[4].usual_size
+USUAL_SIZES = (3, 3), CONNECT_4_SIZE
 WALLS_SIZE = WALLS.variants[3].usual_size
 ASSIGNMENT_MAX_SIDE = 7  # Of the Connect 3 assignment, whose tokens are O and #.
 

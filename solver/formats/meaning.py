@@ -333,4 +333,4 @@ def _game(name: str, line: int, size: Size) -> Game:
 
 
 def _likelihood(size: Size) -> int:
-    return 2 if size in ((3, 3), CONNECT_4_SIZE) else int(size[0] == size[1])
+    return 2 if size in grids.USUAL_SIZES else int(size[0] == size[1])

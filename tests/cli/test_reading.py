@@ -137,6 +137,7 @@ def test_a_board_on_several_lines_of_standard_input(source):
         "X  X O O \nX        \n",
         '[{"id": 1, "cells": ["X","E","E","X","E","O","E","O","E"]}, {"board": "X........"}]',
         json.dumps([{"cells": list("X..X.O.O.")}, {"cells": list("X........")}], indent=2),
+        "```json\n" + json.dumps([list("X..X.O.O."), list("X........")], indent=1) + "\n```",
         json.dumps([list("X..X.O.O."), list("X........")]),
         json.dumps({"boards": ["X../X.O/.O.", "X../.../..."]}, indent=1),
         json.dumps({"board": "X../X.O/.O."}, indent=1)
@@ -157,6 +158,11 @@ def test_a_large_json_file_is_answered_by_its_objects(c3, write):
     answers = c3("query --json --brief --game tictactoe --file", path).json
     assert answers.pop(1)["line"] == 17
     assert [answer["position"] for answer in answers] == ["XO./.../..."] * 99
+
+
+def test_the_lines_of_other_brackets_are_not_taken_for_moves(c3, write):
+    outcome = c3("query --file", write("a.txt", "boards:\n" + json.dumps([[1] * 9] * 20, indent=1)))
+    assert (outcome.status, outcome.out) == (2, "")
 
 
 def test_broken_json_gets_one_message(c3, write):

@@ -14,6 +14,10 @@ expect = pytest.importorskip("playwright.sync_api").expect
 RANDOM_ACTS = 200  # In each browser, with a seed of its own.
 FOUR_BY_FOUR = "XO../.XO./O..X/X..O"  # With lines of 3, or of 4.
 FORCED = "game=connect&connect=4&rows=7&cols=7&position=06060"  # All moves but 0 lose at once.
+STORIES = """() => Array.from({ length: +document.getElementById("step").max }, () => {
+    document.getElementById("next-step").click();
+    return document.getElementById("narration").textContent;
+})"""
 
 
 @pytest.fixture
@@ -108,7 +112,9 @@ def test_a_position_is_pasted_and_copied(page, visit):
     assert page.evaluate("copied") == "tictactoe:XO./.X./..."
     page.click("#copy-link")
     assert page.evaluate("copied") == page.evaluate("location.href")
-    paste(page, "http://localhost:8033/#game=tictactoe&position=.../.../...&moves=1,1")
+    paste(
+        page, "http://localhost:8033/#game=tictactoe&position=.../.../...&moves=1,1&second=person"
+    )
     shows(page, ".../.X./...")
     for text, notice in [(" ", "Paste a board"), ("localhost/#position=0&moves=7", "column 7")]:
         paste(page, text)
@@ -128,6 +134,7 @@ def test_a_pasted_board_keeps_its_tokens_and_folded_settings_are_gone(page, visi
     paste(page, "X . .\n. . .\n. . .")
     says(page, "#notices", "X moved first")
     paste(page, "R . .\nY . .\nR . .")
+    says(page, "#notices", "R moved first")
     page.reload()
     expect(cell(page, "0,0")).to_have_text("R")
     page.click("#new-game")
@@ -259,6 +266,16 @@ def test_a_phone_shows_what_is_proven_and_what_is_a_guess(page, visit, stalled_s
     assert "unproven=1" in page.evaluate("location.hash")
 
 
+def test_all_that_is_proven_of_a_hard_position_is_shown(page, visit):
+    bounds = '{"own": {"low": 1, "high": 1}, "0": {"low": -1, "high": 0}}\n'
+    page.route("**/api/values*", lambda route: route.fulfill(body=bounds))
+    visit()
+    says(page, "#status", "O wins, but how soon is not proven")
+    words = "O cannot win, but whether # can is not proven"
+    expect(cell(page, "2,0")).to_have_attribute("title", words)
+    expect(page.locator("#board .starred, #best-line span")).to_have_count(0)
+
+
 def test_twelve_columns_fit_a_phone(page, visit, stalled_server):
     page.set_viewport_size({"width": 360, "height": 640})
     visit("game=connect4&rows=9&cols=12&position=11,0,11,0,11", at=stalled_server[0])
@@ -278,7 +295,6 @@ def test_alpha_beta_is_stepped_through_as_the_command_runs_it(page, visit, c3):
         seen.append(page.inner_text("#story"))
         page.keyboard.press("ArrowRight")
     assert "from 8 of 12 nodes" in seen[-1]
-    assert any("nothing left to cut" in story for story in seen)
     entries = [story for story in seen if re.search("tries move|starts at", story)]
     windows = [re.findall(r"= (\S+?)[,\s]", story.replace("\u2212", "-")) for story in entries]
     assert [[None if "∞" in end else int(end) for end in window] for window in windows] == [
@@ -291,12 +307,14 @@ def test_alpha_beta_is_stepped_through_as_the_command_runs_it(page, visit, c3):
     page.click("#next-cut")
     says(page, "#narration", "Min is already sure of \u22121 higher up")
 
-    visit("position=1&panel=pruning&depth=3")
+    visit("position=0&panel=pruning&depth=3")
     for order, flags in [("best", ["--best-first"]), ("reading", [])]:
-        root = c3("tree 1 --depth 3 --alpha-beta --json", *flags).json[0]
+        root = c3("tree 0 --depth 3 --alpha-beta --json", *flags).json[0]
         page.click(f"#{order}-order")
         page.click("#last-step")
         says(page, "#narration", f"from {root['visited']} of {root['nodes']} nodes")
+    page.click("#first-step")
+    assert any("but this was the node's last move" in one for one in page.evaluate(STORIES))
 
 
 def test_a_record_is_reviewed_and_its_file_can_be_chosen_again(page, visit, c3, tmp_path):

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from c3.solver import Position, new_game, parse
+from c3.solver.system.sandbox.systems import missing_sandbox
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
@@ -47,6 +48,7 @@ GAMES = [
 needs_posix = pytest.mark.skipif(
     sys.platform == "win32", reason="uses the shell, signals or files of POSIX"
 )
+needs_sandbox = pytest.mark.skipif(bool(missing_sandbox()), reason="this system cannot confine")
 
 
 def truth(name):

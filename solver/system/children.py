@@ -1,19 +1,23 @@
-"""Someone else's program: started apart, read with bounds, and ended with all its children.
+"""Talk to another program without ever being blocked or flooded by it.
 
-Each pipe has a thread, which is the one way to wait for a pipe that every system has.
+Each pipe gets a thread, because Windows has no other way to wait for a pipe.
 """
 
 import os
 import queue
 import re
 import subprocess
+import sys
 import threading
-from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple, Self
 
-from c3.solver.system.processes import Command, Family
+from c3.solver.system.processes import ProcessTree, exit_words
+from c3.solver.system.sandbox.policy import Command, Isolation, Policy
+from c3.solver.system.sandbox.scratch import scratch_folder
+from c3.solver.system.sandbox.systems import missing_sandbox
 from c3.solver.system.stopwatch import Stopwatch
 
 LOG_BYTES = 2000
@@ -34,18 +38,18 @@ class Child:
         self,
         command: Command,
         folder: Path,
-        env: Mapping[str, str] = os.environ,
+        policy: Policy,
         *,
         merge_errors: bool = False,
     ) -> None:
         self.bytes_read = 0
         self._log = self._output = b""
-        self._folder = folder.absolute()
+        self._folder, self._policy = folder.absolute(), policy
         self._killed = False
-        self._family = Family(
-            command, folder, env, subprocess.STDOUT if merge_errors else subprocess.PIPE
+        self._tree = ProcessTree(
+            command, folder, policy, subprocess.STDOUT if merge_errors else subprocess.PIPE
         )
-        self._process = process = self._family.head
+        self._process = process = self._tree.root
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._chunks: queue.Queue[tuple[IO[bytes], bytes]] = queue.Queue(WAITING_CHUNKS)
         self._open = {pipe for pipe in (process.stdout, process.stderr) if pipe}
@@ -60,11 +64,17 @@ class Child:
         self.kill()
 
     def send(self, line: str) -> None:
-        """Never blocks or fails. A dead reader shows in `read`."""
+        """Never blocks or fails. If the program has ended, `read` says so."""
         self._input.put(line.encode() + b"\n")
 
     def end_input(self) -> None:
         self._input.put(None)
+
+    def pause(self) -> None:
+        self._tree.pause()
+
+    def resume(self) -> None:
+        self._tree.resume()
 
     def read(self, seconds: float) -> bytes | None:
         """The next output, or b"" after a short wait at most; None once the program has ended."""
@@ -81,7 +91,7 @@ class Child:
         return text
 
     def note(self, text: bytes) -> None:
-        self._log = (self._log + text)[-LOG_BYTES - 1 :]  # One more shows that it was cut.
+        self._log = (self._log + text)[-LOG_BYTES - 1 :]  # An extra byte shows a cut.
 
     def take_log(self) -> str:
         """The end of what was logged since the last call."""
@@ -91,9 +101,18 @@ class Child:
         log, self._log = self._log, b""
         return _readable(_without_torn_start(log) if len(log) > LOG_BYTES else log, self._folder)
 
+    def advice(self, output: str) -> str:
+        """A line for a program that failed with this output, if its policy seems to be why."""
+        return self._policy.advice(output, self._folder)
+
     @property
     def status(self) -> int | None:
         return self._process.returncode
+
+    @property
+    def ending(self) -> str:
+        """How it ended, in words that follow its name."""
+        return self._tree.broken_limit or exit_words(self.status)
 
     def finish(self, seconds: float) -> bool:
         """Log all output until the program ends, and say whether it did so in time."""
@@ -106,7 +125,7 @@ class Child:
 
     def kill(self) -> None:
         if not self._killed:
-            self._family.kill()
+            self._tree.kill()
             self._killed = True
             self.end_input()
             self._output = self.read_waiting()  # Makes room, so that each thread comes to its end.
@@ -152,14 +171,13 @@ class Child:
 class Finished(NamedTuple):
     status: int | None  # None if its time ran out.
     output: str  # With standard error. Of more than KEPT_BYTES, the start and the end.
+    ending: str  # In words that follow its name.
 
 
-def run(
-    command: Command, folder: Path, seconds: float, env: Mapping[str, str] = os.environ
-) -> Finished:
+def run(command: Command, folder: Path, seconds: float, policy: Policy) -> Finished:
     """Run a program to its end, with no input. OSError if it cannot be started."""
     half, kept, cut = KEPT_BYTES // 2, bytearray(), False
-    with Child(command, folder, env, merge_errors=True) as child:
+    with Child(command, folder, policy, merge_errors=True) as child:
         child.end_input()
         watch = Stopwatch()
         while (left := seconds - watch.seconds) > 0 and (text := child.read(left)) is not None:
@@ -167,18 +185,52 @@ def run(
             cut = cut or len(kept) > KEPT_BYTES
             del kept[half:-half]
         status = child.status
+        ending = f"took over {seconds:g} s" if status is None else child.ending
     if cut:
         start = _without_torn_start(bytes(kept[:half][::-1]))[::-1]
         kept[:] = start + b"\n[...]\n" + _without_torn_start(bytes(kept[half:]))
-    return Finished(status, _readable(bytes(kept), folder))
+    output = _readable(bytes(kept), folder)
+    advice = child.advice(output) if status else ""
+    return Finished(status, f"{output}\n{advice}".strip(), ending)
 
 
 def _without_torn_start(output: bytes) -> bytes:
-    """Less its first line or, if it has only one, word: half a secret could not be recognised."""
+    """Drop the first line, or the first word of a single line: half a token would not be hidden."""
     return output.strip().partition(b"\n")[2] or re.sub(rb"^\S*", b"", output)
 
 
 def _readable(output: bytes, folder: Path) -> str:
-    """It may be published, so paths lose our part."""
+    """As text, with paths relative to the program's folder."""
     text = output.decode(errors="replace").replace("\r\n", "\n")
     return text.replace(f"{folder.absolute()}{os.sep}", "").strip()
+
+
+@cache
+def sandbox_fault() -> str | None:
+    """Why this system cannot confine a program, if it cannot. A trial decides, not its version."""
+    if reason := missing_sandbox():
+        return reason
+    with scratch_folder() as folder:
+        (inside := folder / "inside").mkdir()
+        (marker := folder / "marker").write_bytes(b"kept")
+        policy = Policy(Isolation.SANDBOX, write=(inside,), hidden=(folder,))
+        try:
+            trial = run([sys.executable, "-P", "-c", _TRIAL, str(marker)], inside, 60, policy)
+        except OSError as error:
+            return f"a trial could not start: {error.strerror}"
+        if trial.status != 0:
+            return f"a trial {trial.ending}: {trial.output.rpartition('Error: ')[2]}"
+        if trial.output != "stopped stopped" or marker.read_bytes() != b"kept":
+            return "a trial reached a file outside its sandbox"
+    return None
+
+
+_TRIAL = """
+import sys
+open("own", "w").close()
+for mode in "ra":
+    try:
+        open(sys.argv[1], mode).close()
+    except PermissionError:
+        print("stopped", end=" ")
+"""

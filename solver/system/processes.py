@@ -1,22 +1,35 @@
-"""Finding, starting and ending processes, on Windows as on the other systems."""
+"""The one place where c3 starts a process, and how it pauses, measures and ends one."""
 
+import errno
 import os
 import shlex
 import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 import uuid
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
 
-Command = str | Sequence[str]  # A line for the system's shell, or a program and its arguments.
+from c3.solver.system.machine import format_bytes
+from c3.solver.system.sandbox.policy import Command, Isolation, Policy
+from c3.solver.system.sandbox.scratch import scratch_folder
+from c3.solver.system.sandbox.systems import RUN_MODULE, Process, start_confined
 
 MARK_VARIABLE = "C3_PROCESS"  # Inherited, so it finds descendants whose parents have gone.
+MAX_PROCESSES = 256
+MEASURE_SECONDS = 0.04
+SHELL = "/bin/sh"
+
+
+def python_command(module: str, *arguments: str) -> list[str]:
+    """Run one of c3's modules in this Python."""
+    return [*RUN_MODULE, module, *arguments]
 
 
 def split_command(line: str, windows: bool = sys.platform == "win32") -> list[str]:
@@ -28,71 +41,191 @@ def split_command(line: str, windows: bool = sys.platform == "win32") -> list[st
     return list(words)
 
 
-def find_program(name: str, folder: Path) -> str | None:
-    """The file that this name starts, for someone who stands in the folder."""
+def find_program(name: str, folder: Path, search_path: str | None = None) -> str | None:
+    """The file that this name starts, if it is typed in the folder."""
     here, is_path = str(folder.absolute() / name), "/" in name or os.sep in name
     if sys.platform == "win32":
         places = [f"{here}.exe", here] if is_path else [f"{here}.exe", name, here]
     else:
         places = [here if is_path else name]
-    return next(filter(None, map(shutil.which, places)), None)
-
-
-class Family:
-    """A process with pipes for input and output, and all that it starts.
-
-    It is out of the terminal's reach: Ctrl-C is ours to act on, and it cannot prompt there.
-    """
-
-    def __init__(
-        self, command: Command, folder: Path, env: Mapping[str, str], errors: int | None
-    ) -> None:
-        self._mark = uuid.uuid4().hex
-        self._started = time.time()
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NEW_PROCESS_GROUP
-            if not isinstance(command, str):  # Windows would look in our folder, not the child's.
-                command = [find_program(command[0], folder) or command[0], *command[1:]]
-        self.head = subprocess.Popen(
-            command,
-            shell=isinstance(command, str),
-            cwd=folder,
-            env={**env, MARK_VARIABLE: os.environ.get(MARK_VARIABLE, "") + self._mark},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            bufsize=0,
-            start_new_session=True,
-            creationflags=flags,
-        )
-
-    def kill(self) -> None:
-        descendants = self._descendants()
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.head.pid, signal.SIGKILL)
-        self.head.kill()
-        self.head.wait()
-        for process in {*descendants, *filter(self._is_marked, psutil.process_iter())}:
-            with suppress(psutil.Error):
-                process.kill()
-
-    def _descendants(self) -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            if self.head.poll() is None:
-                return psutil.Process(self.head.pid).children(recursive=True)
-        return []
-
-    def _is_marked(self, process: psutil.Process) -> bool:
-        with suppress(psutil.Error, OSError):
-            # Start times are kept, so most processes cost nothing; they are coarse, though.
-            young = process.create_time() > self._started - 2
-            return young and self._mark in process.environ().get(MARK_VARIABLE, "")
-        return False
+    return next(filter(None, (shutil.which(place, path=search_path) for place in places)), None)
 
 
 def exit_words(status: int | None) -> str:
     if status is not None and status < 0:
         return f"was killed by signal {-status} ({signal.strsignal(-status)})"
     return f"exited with status {status}"
+
+
+class ProcessTree:
+    """A process with pipes for input and output, and all that it starts. May raise OSError.
+
+    It is out of the terminal's reach: Ctrl-C is ours to act on, and it cannot prompt there.
+    If we are killed, so is it, unless it `ends_itself` when its input ends.
+    """
+
+    def __init__(
+        self,
+        command: Command,
+        folder: Path,
+        policy: Policy,
+        errors: int | None,
+        *,
+        ends_itself: bool = False,
+    ) -> None:
+        self.broken_limit = ""  # Why we killed it, if it took too much.
+        self._policy = policy
+        self._mark, self._started = uuid.uuid4().hex, time.time()
+        self._ended = threading.Event()
+        self._paused, self._signalling = False, threading.Lock()
+        # On Linux, the sandbox lets no process leave the root's group.
+        self._is_one_group = policy.isolation is Isolation.SANDBOX and sys.platform == "linux"
+        with ExitStack() as cleanup:
+            home = None
+            if policy.isolation is not Isolation.NONE:
+                home = cleanup.enter_context(scratch_folder(policy.scratch))
+            watchdog = None if ends_itself else _start_watchdog(cleanup)
+            self.root = self._start(command, folder, home, errors)
+            cleanup.callback(self._kill_all)
+            if watchdog and watchdog.stdin:
+                watchdog.stdin.write(b"%d\n" % self.root.pid)
+            if policy.memory:
+                threading.Thread(
+                    target=self._keep_limits, args=[policy.memory], daemon=True
+                ).start()
+            self._cleanup = cleanup.pop_all()
+
+    def pause(self) -> None:
+        """Only a program in a sandbox is paused."""
+        self._set_paused(True)
+
+    def resume(self) -> None:
+        self._set_paused(False)
+
+    def kill(self) -> None:
+        self._cleanup.close()
+
+    def _start(
+        self, command: Command, folder: Path, home: Path | None, errors: int | None
+    ) -> Process:
+        policy = self._policy
+        rules = (
+            policy.rules(command, home) if home and policy.isolation is Isolation.SANDBOX else {}
+        )
+        env = policy.environment(home, rules)
+        env[MARK_VARIABLE] = os.environ.get(MARK_VARIABLE, "") + self._mark
+        start = partial(
+            subprocess.Popen,
+            cwd=folder,
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            bufsize=0,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        if home and rules:
+            words = [SHELL, "-c", command] if isinstance(command, str) else command
+            if not (program := find_program(words[0], folder, env["PATH"])):
+                raise OSError(errno.ENOENT, "it is missing or not executable")
+            return start_confined(start, program, words, policy, rules, home, self._ended)
+        if sys.platform == "win32" and not isinstance(command, str):
+            # Windows would look in our folder, not the child's.
+            command = [find_program(command[0], folder) or command[0], *command[1:]]
+        return start(command, shell=isinstance(command, str))
+
+    def _set_paused(self, paused: bool) -> None:
+        if sys.platform != "win32" and self._policy.isolation is Isolation.SANDBOX:
+            with self._signalling:
+                self._paused = paused
+                self._signal_group(signal.SIGSTOP if paused else signal.SIGCONT)
+
+    def _signal_group(self, number: int) -> None:
+        if sys.platform != "win32" and not self._ended.is_set():
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.root.pid, number)
+
+    def _keep_limits(self, memory: int) -> None:
+        while not self._ended.wait(MEASURE_SECONDS):
+            if self._paused:  # In case that it found a way to wake up.
+                with self._signalling:
+                    if self._paused:
+                        self._signal_group(signal.SIGSTOP)
+            members = self._members()
+            if len(members) > MAX_PROCESSES:
+                self.broken_limit = f"started over {MAX_PROCESSES} processes"
+            elif _uses_more_than(memory, members):
+                self.broken_limit = f"used more than its {format_bytes(memory)} of memory"
+            else:
+                continue
+            self._stop_members(members)
+            return
+
+    def _kill_all(self) -> None:
+        self._stop_members([] if self._is_one_group else self._members())
+        self._ended.set()
+        self.root.wait()
+        if not self._is_one_group:
+            self._stop_members([*filter(self._is_marked, psutil.process_iter())])
+
+    def _stop_members(self, members: list[psutil.Process]) -> None:
+        if sys.platform != "win32":
+            self._signal_group(signal.SIGKILL)
+        self.root.kill()
+        for process in members:
+            with suppress(psutil.Error):
+                process.kill()
+
+    def _members(self) -> list[psutil.Process]:
+        members = []
+        if self._is_one_group:
+            for pid in psutil.pids():
+                try:
+                    if os.getpgid(pid) == self.root.pid:
+                        members.append(psutil.Process(pid))
+                except (OSError, psutil.Error):
+                    pass
+        elif self.root.returncode is None:
+            with suppress(psutil.Error):
+                members.append(root := psutil.Process(self.root.pid))
+                members += root.children(recursive=True)
+        return members
+
+    def _is_marked(self, process: psutil.Process) -> bool:
+        with suppress(psutil.Error, OSError, SystemError):  # The last is psutil's, on macOS.
+            # psutil remembers start times, so old processes cost nothing. The times are coarse.
+            young = process.create_time() > self._started - 2
+            return young and self._mark in process.environ().get(MARK_VARIABLE, "")
+        return False
+
+
+def _start_watchdog(cleanup: ExitStack) -> Process | None:
+    """A shell that is told a process group, and kills it if its input ends, as when we die."""
+    if sys.platform == "win32":
+        return None
+    script = 'read group && { read never; kill -s KILL -- "-$group"; }'
+    watchdog = subprocess.Popen(
+        [SHELL, "-c", script],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        bufsize=0,
+        env={},
+        start_new_session=True,
+    )
+    cleanup.enter_context(watchdog)
+    cleanup.callback(watchdog.kill)
+    return watchdog
+
+
+def _uses_more_than(limit: int, processes: list[psutil.Process]) -> bool:
+    resident = {}
+    for process in processes:
+        with suppress(psutil.Error):
+            resident[process] = process.memory_info().rss
+    if sum(resident.values()) > limit and len(resident) > 1:
+        for process in resident:  # Slower, but a page that they share after a fork counts once.
+            with suppress(psutil.Error, AttributeError):
+                resident[process] = process.memory_full_info().pss
+    return sum(resident.values()) > limit

@@ -1,8 +1,8 @@
 """Run a function in worker processes that can be stopped in mid-task, and never outlive us.
 
-The standard pools will not do: one waits for ever on a killed worker, the other cannot stop a
-running task, and both run the caller's script again in each worker. A worker here starts from this
-module, and unwinds when its input ends, so the agents that it started end too.
+The standard pools cannot stop a running task, or wait for ever on a killed worker, and they run the
+caller's script again in each worker. `loky` has none of those faults, but its workers live on when
+their parent is killed. A worker here cleans up and exits when its input ends, with its agents.
 """
 
 import _thread
@@ -21,8 +21,9 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any, TypeVar
 
 from c3.solver.errors import C3Error
-from c3.solver.system.processes import Family
-from c3.solver.system.streams import take_standard_streams
+from c3.solver.system.hosting import take_standard_streams
+from c3.solver.system.processes import ProcessTree
+from c3.solver.system.sandbox.policy import TRUSTED
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -36,7 +37,7 @@ def map_in_workers(
 ) -> Generator[Result, None, None]:
     """Like `map`, for an importable function. Close the generator to stop the work.
 
-    One job runs in this process. Results keep the order of the tasks, whichever ends first.
+    With one job, it all runs in this process. Results come in the order of the tasks.
     """
     if jobs == 1:
         yield from map(function, tasks)
@@ -78,8 +79,9 @@ class _Worker:
     """Puts each of its replies on the queue, and None when it has ended."""
 
     def __init__(self, replies: "SimpleQueue[tuple[_Worker, bytes | None]]") -> None:
-        self._family = Family([sys.executable, "-P", "-m", __name__], Path(), os.environ, None)
-        process: Any = self._family.head
+        command = [sys.executable, "-P", "-m", __name__]
+        self._tree = ProcessTree(command, Path(), TRUSTED, None, ends_itself=True)
+        process: Any = self._tree.root
         self._input = io.BufferedWriter(process.stdin)
 
         def listen() -> None:
@@ -101,9 +103,9 @@ class _Worker:
     def close(self) -> None:
         try:
             with suppress(subprocess.TimeoutExpired):
-                self._family.head.wait(UNWIND_SECONDS)
+                self._tree.root.wait(UNWIND_SECONDS)
         finally:
-            self._family.kill()
+            self._tree.kill()
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
@@ -126,12 +128,12 @@ def _next_of(queue: SimpleQueue[Result]) -> Result:
 
 def _work() -> None:
     heard, said = take_standard_streams()
-    orders: SimpleQueue[bytes] = SimpleQueue()
+    tasks: SimpleQueue[bytes] = SimpleQueue()
     try:
         signal.signal(signal.SIGTERM, _unwind)
-        threading.Thread(target=_take_orders, args=(heard, orders), daemon=True).start()
+        threading.Thread(target=_receive_tasks, args=(heard, tasks), daemon=True).start()
         while True:
-            function, task = pickle.loads(_next_of(orders))
+            function, task = pickle.loads(_next_of(tasks))
             try:
                 result = function(task)
             except (C3Error, OSError) as error:
@@ -145,10 +147,10 @@ def _work() -> None:
         os._exit(0)  # At once, since Python's own exit would wait for the thread's pipe.
 
 
-def _take_orders(heard: IO[bytes], orders: SimpleQueue[bytes]) -> None:
-    """Until the parent closes the pipe, as it does however it ends."""
-    for order in _messages(heard):
-        orders.put(order)
+def _receive_tasks(heard: IO[bytes], tasks: SimpleQueue[bytes]) -> None:
+    """Stop the worker when the pipe closes, which it does even if the parent is killed."""
+    for task in _messages(heard):
+        tasks.put(task)
     if sys.platform == "win32":
         _thread.interrupt_main(signal.SIGTERM)
     else:

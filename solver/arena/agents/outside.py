@@ -1,8 +1,7 @@
 """A program as a player, over the text protocol."""
 
-import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from c3.solver.arena.agents.answers import Answer, as_choice
@@ -22,7 +21,7 @@ from c3.solver.games.game import Game
 from c3.solver.games.notation import parse_move
 from c3.solver.games.position import Position
 from c3.solver.system.children import Child
-from c3.solver.system.processes import exit_words
+from c3.solver.system.sandbox.policy import Policy
 from c3.solver.system.stopwatch import Stopwatch
 
 START_SECONDS = 60
@@ -32,11 +31,11 @@ LONGEST_ANSWER = 200
 
 
 class OutsideAgent(Agent):
-    def __init__(
-        self, command: Sequence[str], folder: Path, env: Mapping[str, str] | None = None
-    ) -> None:
-        self._command, self._folder = command, folder
-        self._env = os.environ if env is None else env
+    """In a sandbox, it is paused whenever it is not its turn."""
+
+    def __init__(self, command: Sequence[str], folder: Path, policy: Policy) -> None:
+        self._command, self._folder, self._policy = command, folder, policy
+        self._crashed = False
         self._program: Child | None = None
         self._unread = b""
         self._read_before_turn = 0
@@ -44,7 +43,7 @@ class OutsideAgent(Agent):
     def start(self, game: Game, seed: str) -> None:
         self._game = game
         try:
-            self._program = Child(self._command, self._folder, self._env)
+            self._program = Child(self._command, self._folder, self._policy)
         except OSError as error:
             cause = f"could not start {self._command[0]}: {error.strerror}"
             raise NotReady("crash", f"{NOT_READY}: {cause}") from None
@@ -56,17 +55,25 @@ class OutsideAgent(Agent):
             raise NotReady(forfeit.ending, f"{NOT_READY}: {forfeit}") from None
         if not ready:
             raise NotReady("timeout", f"{NOT_READY} after {START_SECONDS} s")
+        assert self._program is not None
+        self._program.pause()
         self.only_connect = ready["aside"] == KAGGLE.encode()
         if self.only_connect:
             require_connect(self._game)
 
     def choose(self, position: Position, time_ms: int) -> Choice:
-        program = self._program
-        assert program is not None
-        program.note(self._unread + program.read_waiting())  # Said out of turn, so no answer.
+        assert self._program is not None
+        try:
+            return self._ask(self._program, position, time_ms)
+        finally:
+            self._program.pause()
+
+    def _ask(self, program: Child, position: Position, time_ms: int) -> Choice:
+        program.note(self._unread + program.read_waiting())  # Not an answer: it came too early.
         self._unread, self._read_before_turn = b"", program.bytes_read
         watch, allowed_ms = Stopwatch(), time_ms + self.grace_ms
         program.send(format_turn(position, time_ms))
+        program.resume()
         garbled = None
         try:
             while answer := self._await(
@@ -79,7 +86,7 @@ class OutsideAgent(Agent):
                     return as_choice(Answer(move, returned), position.game)
                 try:
                     return Choice(parse_move(move, position.game))
-                except NotationError as error:  # Only talk, provided that a real answer follows.
+                except NotationError as error:  # Harmless, if a real answer follows.
                     garbled = Forfeit("illegal", str(error))
         except Forfeit as forfeit:
             if forfeit.ending == "crash" and (ms := 1000 * watch.seconds) > allowed_ms:
@@ -104,7 +111,8 @@ class OutsideAgent(Agent):
             if (left := until_ms / 1000 - watch.seconds) <= 0:
                 return None
             if (text := program.read(left)) is None:
-                raise Forfeit("crash", exit_words(program.status))
+                self._crashed = True
+                raise Forfeit("crash", program.ending)
             self._unread += text
         program.note(self._unread[: match.start()])
         self._unread = self._unread[match.end() :]
@@ -113,6 +121,7 @@ class OutsideAgent(Agent):
     def dismiss(self) -> None:
         if self._program:
             self._program.end_input()
+            self._program.resume()
 
     def close(self) -> None:
         if self._program:
@@ -121,4 +130,7 @@ class OutsideAgent(Agent):
                 self._program.finish(EXIT_SECONDS)
 
     def take_output(self) -> str:
-        return self._program.take_log() if self._program else ""
+        if not self._program:
+            return ""
+        log = self._program.take_log()
+        return f"{log}\n{self._program.advice(log)}".strip() if self._crashed else log

@@ -10,7 +10,7 @@ from c3.solver.arena.agents.answers import Answer, as_answer
 from c3.solver.arena.agents.protocol import ASIDE, KAGGLE, parse_turn
 from c3.solver.games.board import Board
 from c3.solver.games.position import Position
-from c3.solver.system.streams import take_standard_streams
+from c3.solver.system.hosting import explain_closed_imports, take_standard_streams
 
 Solve = Callable[[Board, Any, int], Any]  # Takes the board, the player and the clock.
 
@@ -51,7 +51,7 @@ def _load(source: bytes, path: str) -> dict[str, Any]:
 
 
 def _find_agent(names: dict[str, Any], source: bytes, path: str) -> tuple[Solve, str]:
-    """`solve` or, as Kaggle picks it, the last callable in the file; and which kind it is."""
+    """The agent and its kind: `solve`, or else the last callable in the file, as on Kaggle."""
     solve = names.get("solve")
     last = next(filter(callable, reversed(names.values())), None)
     if callable(solve) and b"obs" not in source.lower():  # The usual file needs no closer look.
@@ -72,7 +72,7 @@ def _find_agent(names: dict[str, Any], source: bytes, path: str) -> tuple[Solve,
 def agents_frames(trace: TracebackType | None) -> TracebackType | None:
     """Without the frames that call the agent, which tell its author nothing."""
     while trace and (spec := trace.tb_frame.f_globals.get("__spec__")):
-        if not spec.name.startswith(("runpy", "c3.solver.arena.agents.")):
+        if not spec.name.startswith(("runpy", "c3.solver.arena.agents.", "c3.solver.system.")):
             break
         trace = trace.tb_next
     return trace
@@ -85,5 +85,6 @@ def _show_agents_frames(kind: type, error: BaseException, trace: TracebackType |
 
 
 if __name__ == "__main__":
+    explain_closed_imports()
     sys.excepthook = _show_agents_frames
     serve(sys.argv[1])

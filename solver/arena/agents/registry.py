@@ -1,11 +1,11 @@
 """From the name of an agent to the agent. A new built-in one is an entry in BUILT_IN."""
 
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from c3.solver.arena.agents import python_host
 from c3.solver.arena.agents.base import Agent
 from c3.solver.arena.agents.built_in import (
     FirstAgent,
@@ -21,7 +21,8 @@ from c3.solver.arena.agents.python_host import Solve
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.system.arguments import refusal
-from c3.solver.system.processes import find_program, split_command
+from c3.solver.system.processes import find_program, python_command, split_command
+from c3.solver.system.sandbox.policy import TRUSTED
 
 Maker = Callable[[Evaluator], Agent]  # Makes a fresh agent for each game.
 
@@ -69,7 +70,7 @@ def maker_of(spec: str, folder: Path) -> Maker:
     command = command_of(spec, folder)
     if command is None:
         return cast(Maker, built_in(spec))
-    return lambda _: OutsideAgent(command, folder)
+    return lambda _: OutsideAgent(command, folder, TRUSTED)
 
 
 def command_of(spec: str, folder: Path) -> list[str] | None:
@@ -88,15 +89,7 @@ def command_of(spec: str, folder: Path) -> list[str] | None:
         return words
     if spec.lower().endswith(".py"):
         file = folder.absolute() / os.path.expanduser(spec)  # noqa: PTH111 (never raises)
-        return [
-            sys.executable,
-            "-P",
-            "-X",
-            "utf8",
-            "-m",
-            "c3.solver.arena.agents.python_host",
-            str(file),
-        ]
+        return python_command(python_host.__name__, str(file))
     raise InputError(
         f"unknown agent {quoted(spec)}: give {', '.join(BUILT_IN)}, heuristic:N, "
         "a .py file, or cmd:COMMAND"

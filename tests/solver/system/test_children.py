@@ -7,6 +7,7 @@ import pytest
 from c3.solver.system import children
 from c3.solver.system.children import Child, run
 from c3.solver.system.processes import find_program, split_command
+from c3.solver.system.sandbox.policy import TRUSTED, Isolation, Policy
 from support import gone, wait_until
 
 
@@ -22,7 +23,7 @@ def read_until(child, end):
 
 
 def test_a_prompt_is_read_before_its_line_ends(tmp_path):
-    with Child(python("print(input('Name? ') * 2, end='!')"), tmp_path) as child:
+    with Child(python("print(input('Name? ') * 2, end='!')"), tmp_path, TRUSTED) as child:
         assert read_until(child, b"? ") == b"Name? "
         child.send("ab")
         assert read_until(child, b"!") == b"abab!"
@@ -32,7 +33,7 @@ def test_a_prompt_is_read_before_its_line_ends(tmp_path):
 
 def test_a_child_that_never_reads_and_floods_holds_nothing_up(tmp_path):
     before = set(threading.enumerate())
-    with Child(python("while True: os.write(1, bytes(50000))"), tmp_path) as child:
+    with Child(python("while True: os.write(1, bytes(50000))"), tmp_path, TRUSTED) as child:
         child.send("x" * 10**6)
         assert not child.finish(0.2)
         wait_until(child._chunks.full)
@@ -44,7 +45,8 @@ def test_a_child_that_never_reads_and_floods_holds_nothing_up(tmp_path):
 def test_a_shell_line_runs_in_its_folder_and_environment(tmp_path):
     word = "%WORD%" if sys.platform == "win32" else "$WORD"
     line = f"echo {word}> made&& echo oops>&2&& exit 3"
-    assert run(line, tmp_path, 60, {**os.environ, "WORD": "hello"}) == (3, "oops")
+    policy = Policy(Isolation.NONE, variables={"WORD": "hello"})
+    assert run(line, tmp_path, 60, policy) == (3, "oops", "exited with status 3")
     assert (tmp_path / "made").read_text() == "hello\n"
 
 
@@ -53,7 +55,7 @@ def test_a_shell_line_runs_in_its_folder_and_environment(tmp_path):
 )
 def test_a_run_ends_with_all_that_it_started(ending, seconds, status, tmp_path):
     start = f"print(subprocess.Popen({python('time.sleep(60)')}, start_new_session=True).pid)"
-    finished = run(python(f"{start}\n{ending}"), tmp_path, seconds)
+    finished = run(python(f"{start}\n{ending}"), tmp_path, seconds, TRUSTED)
     assert finished.status == status
     wait_until(lambda: gone(finished.output), 10)
 
@@ -61,10 +63,10 @@ def test_a_run_ends_with_all_that_it_started(ending, seconds, status, tmp_path):
 def test_long_output_is_cut_between_lines(tmp_path, monkeypatch):
     monkeypatch.setattr(children, "KEPT_BYTES", 1001)
     command = python("for n in range(2000): print(f'line {n:04} ends', file=sys.stderr)")
-    lines = run(command, tmp_path, 60).output.splitlines()
+    lines = run(command, tmp_path, 60, TRUSTED).output.splitlines()
     assert (lines[0], lines[-1]) == ("line 0000 ends", "line 1999 ends")
     assert [line for line in lines if len(line) != 14] == ["[...]"]
-    with Child(command, tmp_path) as child:
+    with Child(command, tmp_path, TRUSTED) as child:
         child.finish(60)
     lines = child.take_log().splitlines()
     assert (lines[-1], set(map(len, lines))) == ("line 1999 ends", {14})

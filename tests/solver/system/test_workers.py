@@ -9,6 +9,7 @@ import pytest
 from c3.solver.errors import C3Error, InputError
 from c3.solver.system.children import run
 from c3.solver.system.machine import parse_bytes
+from c3.solver.system.sandbox.policy import TRUSTED
 from c3.solver.system.workers import map_in_workers
 from support import gone, wait_until
 
@@ -30,9 +31,11 @@ def test_closing_stops_a_task_and_what_it_started(tmp_path):
     script = (
         "import os, time; print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(99)"
     )
-    commands = [sys.executable, "-c", script], [sys.executable, "-V"]
+    commands = [sys.executable, "-V"], [sys.executable, "-c", script]
     pid = tmp_path / "pid"
-    with closing(map_in_workers(partial(run, folder=tmp_path, seconds=99), commands, 2)) as results:
+    with closing(
+        map_in_workers(partial(run, folder=tmp_path, seconds=99, policy=TRUSTED), commands, 2)
+    ) as results:
         assert next(results).output.startswith("Python")
         wait_until(lambda: pid.exists() and pid.read_text())
     wait_until(lambda: gone(pid.read_text()), 10)

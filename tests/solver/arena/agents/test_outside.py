@@ -181,12 +181,12 @@ def test_an_answer_is_found_after_any_noise_however_it_is_cut(noise, size):
         bytes_read = 0
         chunks = iter([stream[at : at + size] for at in range(0, len(stream), size)])
         note = send = staticmethod(len)
-        read_waiting = bytes
+        read_waiting = pause = resume = bytes
 
         def read(self, seconds):
             return next(self.chunks)
 
-    agent = outside.OutsideAgent([sys.executable], None)
+    agent = outside.OutsideAgent([sys.executable], None, None)
     agent._program = Replayed()
     assert agent.choose(random_game(TIC_TAC_TOE, random.Random())[0], 10_000).move == (1, 2)
 

@@ -10,9 +10,11 @@ import sys
 import threading
 import time
 import uuid
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -114,7 +116,7 @@ class ProcessTree:
         )
         env = policy.environment(home, rules)
         env[MARK_VARIABLE] = os.environ.get(MARK_VARIABLE, "") + self._mark
-        start = partial(
+        start: Callable[..., Any] = partial(
             subprocess.Popen,
             cwd=folder,
             env=env,
@@ -133,7 +135,8 @@ class ProcessTree:
         if sys.platform == "win32" and not isinstance(command, str):
             # Windows would look in our folder, not the child's.
             command = [find_program(command[0], folder) or command[0], *command[1:]]
-        return start(command, shell=isinstance(command, str))
+        process: Process = start(command, shell=isinstance(command, str))
+        return process
 
     def _set_paused(self, paused: bool) -> None:
         if sys.platform != "win32" and self._policy.isolation is Isolation.SANDBOX:

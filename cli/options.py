@@ -142,6 +142,17 @@ Dir = Annotated[
 ]
 Build = Annotated[str, Option("--build", metavar="COMMAND", help="For rows that have no build.")]
 Adapter = Annotated[bool, Option("--adapter", help="Add the Rust adapter to each team's crate.")]
+Unconfined = Annotated[
+    bool, Option("--unconfined", help="Run other people's code with your own rights.")
+]
+Allow = Annotated[
+    list[Path] | None,
+    Option("--allow", metavar="PATH", help="Let confined code read this too; may be repeated."),
+]
+AgentMemory = Annotated[
+    str | None,
+    Option("--agent-memory", metavar="SIZE", help="The most that a team may use; 2GiB by default."),
+]
 Profile = Annotated[
     str,
     Option("--profile", metavar="NAME", help="For all Rust teams: dev, or release to optimise."),

@@ -25,7 +25,7 @@ class StageBars:
             self._bar.update(done - self._bar.n)
             return
         self.close()
-        unit = "teams" if stage == "building" else "games"
+        unit = {"building": "teams", "grading": "students"}.get(stage, "games")
         label = None if stage == "playing" else stage
         self._stage, self._bar = stage, progress_bar(unit, total, desc=label, initial=done)
 

@@ -5,12 +5,13 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from c3.cli import options
+from c3.cli.advice import spell
 from c3.cli.marks import print_results
 from c3.cli.progress import StageBars
 from c3.cli.terminal import print_json, tell
 from c3.solver import grade
-from c3.solver.arena.agents.rust import DEFAULT_PROFILE
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
+from c3.solver.classroom.cargo import DEFAULT_PROFILE
 from c3.solver.classroom.grading.card import DEFAULT_SEED
 from c3.solver.classroom.grading.sections import DEFAULT_SECTION, SECTIONS
 from c3.solver.errors import Notice
@@ -49,6 +50,9 @@ def run(
     build: options.Build = "",
     adapter: options.Adapter = False,
     profile: options.Profile = DEFAULT_PROFILE,
+    unconfined: options.Unconfined = False,
+    allow: options.Allow = None,
+    agent_memory: options.AgentMemory = None,
     force: Annotated[
         bool, Option("--force", help="Replace a file of another kind, or marks for later work.")
     ] = False,
@@ -57,7 +61,7 @@ def run(
 ) -> None:
     """Grade an agent, a Connect 3 submission or a whole class, and exit with 1 unless all pass.
 
-    Their code runs with your rights. --time replaces the usual 2,000 ms, and scales every other
+    Their code runs in a sandbox. --time replaces the usual 2,000 ms, and scales every other
     clock and time limit with it.
 
     \b
@@ -86,10 +90,14 @@ def run(
                 build=build,
                 adapter=adapter,
                 profile=profile,
+                unconfined=unconfined,
+                allow=allow or (),
+                agent_memory=agent_memory,
                 force=force,
                 db=db,
                 progress=bars.show,
                 on_notice=notices.append,
+                spell=spell,
             )
         if as_json:
             for marks in everyone:

@@ -7,12 +7,13 @@ from typing import Annotated, cast
 from typer import Argument, Exit, Option
 
 from c3.cli import options
+from c3.cli.advice import spell
 from c3.cli.options import BoardFlags
 from c3.cli.progress import StageBars
 from c3.cli.terminal import print_json, print_table, warn
 from c3.solver import run_tournament
-from c3.solver.arena.agents.rust import DEFAULT_PROFILE
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
+from c3.solver.classroom.cargo import DEFAULT_PROFILE
 from c3.solver.classroom.checkout import READY
 from c3.solver.classroom.tournaments.publishing import INDEX
 from c3.solver.classroom.tournaments.standings import Standing, as_cells
@@ -47,6 +48,9 @@ def run(
     build: options.Build = "",
     adapter: options.Adapter = False,
     profile: options.Profile = DEFAULT_PROFILE,
+    unconfined: options.Unconfined = False,
+    allow: options.Allow = None,
+    agent_memory: options.AgentMemory = None,
     show_output: Annotated[
         bool, Option("--show-output", help="Put what each agent prints on its team's page.")
     ] = False,
@@ -91,6 +95,9 @@ def run(
             build=build,
             adapter=adapter,
             profile=profile,
+            unconfined=unconfined,
+            allow=allow or (),
+            agent_memory=agent_memory,
             show_output=show_output,
             private=private,
             jobs=jobs,
@@ -102,6 +109,7 @@ def run(
             db=db,
             progress=bars.show,
             on_notice=bars.tell,
+            spell=spell,
         )
     if check:
         print_trials(cast(list[Trial], results), as_json)

@@ -37,8 +37,8 @@ from c3.solver.tables.table import Folder
 
 
 class Progress(NamedTuple):
-    stage: Literal["building", "playing", "reviewing"]
-    done: int  # Teams while building, and otherwise games.
+    stage: Literal["building", "playing", "reviewing", "grading"]
+    done: int  # Teams while building, students while grading, and otherwise games.
     total: int | None  # None if it is not known beforehand.
     record: Record | None = None  # The game that has just been played.
 

@@ -1,29 +1,36 @@
-"""From a row of the roster to an agent that can play: fetch the team's code, and build it.
+"""From a row of the roster to an agent that can play: fetch the team's code, copy it, build it.
 
-A team's code is started in two methods and nowhere else: `Workshop._build` and `Workshop.maker`.
+c3 runs git with the teacher's rights, so a confined team builds and plays in a copy of its clone.
 """
 
 import hashlib
 import os
+import posixpath
 import re
-import shutil
-import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
+from urllib.parse import unquote
 
 from c3.solver.arena.agents import rust
 from c3.solver.arena.agents.outside import OutsideAgent
-from c3.solver.arena.agents.registry import Maker, command_of, maker_of, resolve
+from c3.solver.arena.agents.registry import command_of, is_python_file, require_files
+from c3.solver.classroom import cargo
+from c3.solver.classroom.censor import Censor, secrets_in, without_credentials
+from c3.solver.classroom.confinement import local_files, places_of, whole_folder
 from c3.solver.classroom.roster import DEFAULT_BRANCH, NO_REPO, TOURNAMENT_BRANCH, Team
-from c3.solver.classroom.tournaments.censor import Censor, secrets_in, without_credentials
 from c3.solver.errors import C3Error
 from c3.solver.system import children
-from c3.solver.system.processes import Command, exit_words
+from c3.solver.system.sandbox.policy import Command, Isolation, Policy, words_in
+from c3.solver.system.sandbox.scratch import leads_out, remove_folder
 
 FETCH_SECONDS = 120
 BUILD_SECONDS = 600
+BUILD_MEMORY = 4 << 30
+COPY = "files"  # In a team's scratch folder.
 
 # How preparing a team went.
 READY = "ok"
@@ -70,28 +77,66 @@ _ERROR = re.compile(
 )
 
 
+class Program(NamedTuple):
+    """A team's agent, ready to start. It can be sent to a worker process."""
+
+    command: list[str]
+    folder: Path
+    policy: Policy
+
+    def make(self, _: object) -> OutsideAgent:
+        return OutsideAgent(*self)
+
+
 class Checkout(NamedTuple):
     """How preparing a team went."""
 
     status: str
     commit: str = ""
-    detail: str = ""  # Why it failed, censored.
+    detail: str = (
+        ""  # Why it failed: a line with the cause, then output that only the team may see.
+    )
+    program: Program | None = None  # Unless it failed, or its agent is a built-in one.
 
 
-class Workshop(NamedTuple):
-    """Where, and how, teams are built. Both paths are absolute."""
+@dataclass(frozen=True)
+class Builder:
+    """Fetches and builds the teams of one run. Its paths are absolute."""
 
     home: Path  # The roster's folder.
     clones: Path
-    profile: str = rust.DEFAULT_PROFILE
-    secrets: frozenset[str] = frozenset()  # Of the whole roster, to hide in every team's text.
+    policy: Policy  # What all teams have in common. Their copies go in its `scratch`.
+    profile: str | None = cargo.DEFAULT_PROFILE  # None leaves it to each crate.
+    teams: Sequence[Team] = ()  # The roster. A lone agent has none.
+    closed: Sequence[Path] = ()  # The teacher's files that no team may have: the roster, results.
+    upload: Path | None = None  # For a download: the student's files, which `home` is among.
+
+    @cached_property
+    def secrets(self) -> frozenset[str]:
+        return roster_secrets(self.teams)
+
+    @cached_property
+    def private_places(self) -> frozenset[Path]:
+        """The closed places, and every team's."""
+        places = (path for team in self.teams for path in places_of(team, self.home, self.policy))
+        closed = (Path(os.path.realpath(path)) for path in (*self.closed, self.clones))
+        return frozenset([*places, *closed, *filter(None, [self.policy.scratch])])
+
+    @cached_property
+    def common_policy(self) -> Policy:
+        """Hides the private places that lie inside one that teams may read."""
+        is_allowed = any(map(self.home.resolve().is_relative_to, self.policy.read))
+        places = [*self.private_places, *([self.home] if self.teams and not is_allowed else [])]
+        return replace(
+            self.policy, hidden=(*self.policy.hidden, *filter(self.policy.may_read, places))
+        )
 
     def prepare(self, team: Team, commit: str = "", *, or_last: bool = False) -> Checkout:
         """Get the branch's newest commit, or go back to an earlier one, and build it.
 
         With `or_last`, the commit that was fetched last serves if the repository is out of reach.
         """
-        status, detail, failure = READY, "", FETCH_FAILED
+        status, detail, failure, program = READY, "", FETCH_FAILED, None
         try:
             try:
                 commit = self.fetch(team, commit)
@@ -101,10 +146,11 @@ class Workshop(NamedTuple):
                 commit = self.fetch(team, last)
                 status, detail = LAST_FETCHED, str(error)
             failure = BUILD_FAILED
-            self._build(team)
+            program = self._build(team)
         except (C3Error, OSError) as error:
             status, detail = failure, str(error)
-        return Checkout(status, commit, detail and abridged(self.censor(team)(detail)))
+        detail = detail and abridged(self.censor(team).for_team(detail))
+        return Checkout(status, commit, detail, program)
 
     def fetch(self, team: Team, commit: str = "") -> str:
         """Check out that commit, or else the newest, and return it. A local team has none."""
@@ -112,7 +158,10 @@ class Workshop(NamedTuple):
             raise C3Error("the roster lists no repository")
         if not team.repo:
             return ""
-        fetched = Clone(self._root(team), self._repository(team)).update(team.branch, commit)
+        clone = Clone(self._root(team), self._repository(team))
+        fetched = clone.update(team.branch, commit)
+        if self.policy.isolation is not Isolation.NONE:
+            self._refuse_rivals_code(team, clone)
         if not commit:
             self.note_fetched(team, fetched)
         return fetched
@@ -121,63 +170,120 @@ class Workshop(NamedTuple):
         self._fetch_note(team).write_text(commit, "ascii")
 
     def folder(self, team: Team) -> Path:
-        """Where a team's `agent` and `build` run."""
+        """The team's own folder. A confined team works in a copy of it."""
         return self._root(team) / team.dir
-
-    def maker(self, team: Team) -> Maker:
-        """Its agent runs in its build's environment, or `cargo run` would build it anew."""
-        folder = self.folder(team)
-        if (command := command_of(team.agent, folder)) is None:
-            return maker_of(team.agent, folder)
-        return lambda _: OutsideAgent(command, folder, self._environment(team))
 
     def censor(self, team: Team) -> Censor:
         named = (self._repository(team).removeprefix("file://"), team.agent, str(self.folder(team)))
         private = [Path(path).parent for path in named if Path(path).is_absolute()]
         return Censor(
-            own=[self.folder(team), self._root(team)],
+            own=[self.folder(team), self._root(team), self._scratch(team) / COPY],
             private=[self.home, self.clones.parent, *private],
             cells=[team.repo, team.build, team.agent],
             secrets=self.secrets,
         )
 
-    def _build(self, team: Team) -> None:
-        folder = self.folder(team)
+    def _build(self, team: Team) -> Program | None:
+        folder, top = self.folder(team), self.upload or self._root(team)
         self._refuse_links_out(team)
         if not folder.is_dir():
             raise C3Error(f"there is no folder {team.dir}")
+        command = command_of(team.agent, folder) if team.agent else None
+        if not (command or team.build or team.adapter):
+            return None
+        policy, build = self.common_policy, cast(Command | None, team.build)
+        if policy.isolation is not Isolation.NONE:
+            top = self._scratch(team) / COPY
+            command, folder, policy = self._copy(team, command or [], top)
+            build = build or cargo.build_for(command)  # It will have no network while it plays.
+        if build or not is_python_file(team.agent):
+            policy = self._with_cargo(team, policy)
         if team.adapter:
-            rust.add_adapter(folder)
-        if team.build:
-            run_step("the build", team.build, folder, BUILD_SECONDS, self._environment(team))
-            self._refuse_links_out(team)
-        if team.agent:
-            resolve(team.agent, folder)
+            rust.add_adapter(folder, top if team.repo or self.upload else None)
+        if build:
+            memory = max(policy.memory or 0, BUILD_MEMORY)
+            building = replace(policy, network=True, memory=memory)
+            run_step("the build", build, folder, BUILD_SECONDS, building)
+        if not command:
+            return None
+        require_files(team.agent, command, folder)
+        return Program(command, folder, policy)
+
+    def _copy(self, team: Team, command: list[str], target: Path) -> Program:
+        """Copy the team's files, and point its command and its policy at the copy."""
+        policy, original = self.common_policy, self.folder(team)
+        if team.repo or self.upload:
+            files = whole_folder(self.upload or self._root(team), original)
+            if is_python_file(team.agent) and not leads_out(Path(command[-1]), files.top):
+                files.named[command[-1]] = Path(command[-1]).resolve()
+        else:
+            others = self.private_places - places_of(team, self.home, self.policy)
+            files = local_files(team, self.home, self.policy, others, is_alone=not self.teams)
+        remove_folder(target.parent)
+        target.mkdir(parents=True)
+        folder = files.copy_to(target, policy.read)
+        moved = {word: target / path.relative_to(files.top) for word, path in files.named.items()}
+        command = [
+            str(moved[word]) if word in moved and Path(word).is_absolute() else word
+            for word in command
+        ]
+        # The teacher may name a script of their own, by its full path.
+        scripts = [Path(word) for word in (*command, *words_in(team.build))]
+        scripts = [path for path in scripts if path.is_absolute() and os.path.isfile(path)]  # noqa: PTH113 (never raises)
+        scripts = [path for path in scripts if not leads_out(path, path.parent)]
+        read = (*policy.read, *(path for path in scripts if not path.is_relative_to(target)))
+        return Program(
+            command, folder, replace(policy, read=read, write=(target,), originals=files.folder)
+        )
+
+    def _with_cargo(self, team: Team, policy: Policy) -> Policy:
+        """The agent gets its build's variables too, or `cargo run` would build it anew."""
+        cache = self.clones / f".{team.team}-{fingerprint(team.repo, team.dir)}.cargo"
+        profile, target = self.profile, cast(Path | None, cache / "target")
+        if (team.build, team.agent) != (rust.BUILD_COMMAND, rust.AGENT_SPEC):
+            # The teacher's own commands may name a profile, and a path in the usual target folder.
+            if profile == cargo.DEFAULT_PROFILE:
+                profile = cargo.profile_asked(f"{team.build} {team.agent}")
+            in_place = policy.isolation is Isolation.NONE and cargo.workspace_of(self.folder(team))
+            target = in_place / "target" if in_place else None
+        variables = cargo.target_variables(target)
+        if self.profile:
+            variables |= cargo.profile_variables(profile)
+        if policy.isolation is Isolation.NONE:
+            return replace(policy, variables=variables)
+        cache.mkdir(parents=True, exist_ok=True)
+        variables |= cargo.source_variables() | {"CARGO_HOME": str(cache / "home")}
+        # A student's folder may hold a configuration too, so only the roster's counts.
+        sources = cargo.share_sources(self.home if self.teams else Path.home(), self._scratch(team))
+        read, write = (*policy.read, *sources), (*policy.write, cache)
+        return replace(policy, read=read, write=write, variables=variables)
+
+    def _refuse_rivals_code(self, team: Team, clone: "Clone") -> None:
+        """The standings show each team's commit, and a submodule could ask for that one."""
+        for commit, url in clone.submodules():
+            for rival in self.teams:
+                source = _repository_name(self._repository(rival))
+                if rival.repo and source != _repository_name(clone.source):
+                    theirs = Clone(self._root(rival), "")
+                    if source == _repository_name(url) or theirs.has(commit):
+                        raise C3Error(f"a submodule holds the code of {rival.team}")
+
+    def _scratch(self, team: Team) -> Path:
+        return (self.policy.scratch or self.clones) / f"{team.team}.team"
 
     def _refuse_links_out(self, team: Team) -> None:
         """Check the team's files that c3 itself opens, since c3 has the teacher's rights."""
         folder = self.folder(team)
-        top = self._root(team) if team.repo else folder
+        top = self._root(team) if team.repo else self.upload or folder
         paths = [folder, *(place / rust.MANIFEST for place in (folder, *folder.parents))]
         if team.adapter:
             paths.append(folder / "src" / "bin" / f"{rust.BINARY}.rs")
-        if (team.repo or team.dir) and team.agent.lower().endswith(".py"):
+        if (team.repo or team.dir) and is_python_file(team.agent):
             paths.append(folder / team.agent)
         for path in paths:
             is_teams = Path(os.path.normpath(path)).is_relative_to(os.path.normpath(top))
-            if is_teams and not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(top)):
+            if is_teams and leads_out(path, top):
                 raise C3Error(f"a symbolic link leads {path} out of the team's files")
-
-    def _environment(self, team: Team) -> dict[str, str]:
-        folder = self.folder(team)
-        if (team.build, team.agent) == (rust.BUILD_COMMAND, rust.AGENT_SPEC):
-            # A target folder of its own, since every adapter's binary has the same name.
-            place = hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]
-            return rust.environment(self.clones / f".{team.team}-{place}", self.profile)
-        # The teacher's own commands may name a profile, and a path under the usual target folder.
-        asked = rust.profile_asked(f"{team.build} {team.agent}")
-        profile = asked if self.profile == rust.DEFAULT_PROFILE else self.profile
-        return rust.environment(rust.usual_target(folder), profile)
 
     def _root(self, team: Team) -> Path:
         return self.clones / team.team if team.repo else self.home
@@ -195,6 +301,12 @@ class Workshop(NamedTuple):
     def _fetch_note(self, team: Team) -> Path:
         """It is named for the repository and the branch, so it says nothing of any other."""
         return self.clones / f".{team.team}-{fingerprint(team.repo, team.branch)}.fetched"
+
+
+def _repository_name(source: str) -> str:
+    """Its owner and name, which are the same by any protocol."""
+    path = posixpath.normpath(unquote(source).replace("\\", "/").replace(":", "/")).lower()
+    return "/".join(path.removesuffix(".git").rstrip("/").split("/")[-2:])
 
 
 def roster_secrets(teams: Iterable[Team]) -> frozenset[str]:
@@ -238,12 +350,27 @@ class Clone(NamedTuple):
         fresh = self._replace(folder=self.folder.with_name(f".{self.folder.name}.new"))
         fresh._start_anew(their_hash)
         commit = fresh._check_out(wanted, commit)
-        remove_tree(self.folder)
+        remove_folder(self.folder)
         fresh.folder.rename(self.folder)
         return commit
 
+    def submodules(self) -> list[tuple[str, str]]:
+        """The commit and the URL of each, at any depth."""
+        if not os.path.lexists(self.folder / ".gitmodules"):
+            return []
+        found = []
+        for link in self.folder.glob("*/**/.git"):
+            inner = Clone(link.parent, "")._git
+            found.append((inner("rev-parse", "HEAD"), inner("config", "remote.origin.url")))
+        return found
+
+    def has(self, commit: str) -> bool:
+        with suppress(C3Error):
+            return self._git("cat-file", "-t", commit) == "commit"
+        return False
+
     def _hash_in_use(self) -> str | None:
-        """None if there is no repository here that git can open, or if a build has linked it."""
+        """None if there is no repository here that git can open, or if it holds a link."""
         inside = self.folder / ".git"
         if not inside.is_dir() or any(path.is_symlink() for path in (inside, *_under(inside))):
             return None
@@ -252,7 +379,7 @@ class Clone(NamedTuple):
         return None
 
     def _start_anew(self, hash_name: str) -> None:
-        remove_tree(self.folder)
+        remove_folder(self.folder)
         self.folder.mkdir(parents=True)
         self._git("init", "--quiet", f"--object-format={hash_name}")
 
@@ -312,25 +439,15 @@ class Clone(NamedTuple):
     def _git(self, *arguments: str, settings: dict[str, str] | None = None) -> str:
         options = [word for pair in (settings or {}).items() for word in ("-c", "=".join(pair))]
         # With a damaged copy, git must not go on to a repository of the teacher's around it.
-        env = {**os.environ, "GIT_CEILING_DIRECTORIES": str(self.folder.parent)}
+        ceiling = {"GIT_CEILING_DIRECTORIES": str(self.folder.parent)}
+        policy = Policy(Isolation.NONE, variables=ceiling)
         command = ["git", *options, *arguments]
         try:
-            return run_step(f"git {arguments[0]}", command, self.folder, FETCH_SECONDS, env)
+            return run_step(f"git {arguments[0]}", command, self.folder, FETCH_SECONDS, policy)
         except C3Error as error:
             if arguments[0] in ("ls-remote", "fetch"):
                 raise UnreachableError(error) from None
             raise
-
-
-def remove_tree(folder: Path) -> None:
-    """Delete a folder if it is there. Of a symbolic link, only the link goes."""
-    if folder.is_symlink():
-        folder.unlink()
-    elif folder.exists():
-        for path in _under(folder):
-            if not path.is_symlink():
-                path.chmod(stat.S_IRWXU)  # Windows deletes no read-only file, and git makes many.
-        shutil.rmtree(folder)
 
 
 def _under(folder: Path) -> Iterator[Path]:
@@ -342,22 +459,19 @@ def _under(folder: Path) -> Iterator[Path]:
 # Running git or a build
 
 
-def run_step(
-    what: str, command: Command, folder: Path, seconds: int, env: Mapping[str, str]
-) -> str:
+def run_step(what: str, command: Command, folder: Path, seconds: int, policy: Policy) -> str:
     """Run it within a time limit, and without a prompt. One string goes to the shell.
 
     The result is its output. If it fails, the C3Error holds that output.
     """
-    inherited = {name: value for name, value in env.items() if name not in _REPOSITORY}
+    variables = {**policy.variables, **dict.fromkeys(_REPOSITORY), **_NEVER_ASK}
     try:
-        status, output = children.run(command, folder, seconds, inherited | _NEVER_ASK)
+        finished = children.run(command, folder, seconds, replace(policy, variables=variables))
     except OSError as error:
         raise C3Error(f"could not start {what}: {error.strerror}") from None
-    if status != 0:
-        cause = f"took over {seconds} s" if status is None else exit_words(status)
-        raise C3Error(f"{what} {cause}\n{_COLOUR.sub('', output)}".strip())
-    return output
+    if finished.status != 0:
+        raise C3Error(f"{what} {finished.ending}\n{_COLOUR.sub('', finished.output)}".strip())
+    return finished.output
 
 
 def abridged(failure: str) -> str:

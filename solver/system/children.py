@@ -45,7 +45,7 @@ class Child:
         self.bytes_read = 0
         self._log = self._output = b""
         self._folder, self._policy = folder.absolute(), policy
-        self._killed = False
+        self.is_killed = False
         self._tree = ProcessTree(
             command, folder, policy, subprocess.STDOUT if merge_errors else subprocess.PIPE
         )
@@ -93,10 +93,13 @@ class Child:
     def note(self, text: bytes) -> None:
         self._log = (self._log + text)[-LOG_BYTES - 1 :]  # An extra byte shows a cut.
 
+    def forget_log(self) -> None:
+        self._log = b""
+
     def take_log(self) -> str:
         """The end of what was logged since the last call."""
         for _ in range(2 * WAITING_CHUNKS):  # One pipe's thread may lag behind the other's.
-            if self._killed or not self._open or not self._receive(SETTLE_SECONDS):
+            if self.is_killed or not self._open or not self._receive(SETTLE_SECONDS):
                 break
         log, self._log = self._log, b""
         return _readable(_without_torn_start(log) if len(log) > LOG_BYTES else log, self._folder)
@@ -124,9 +127,9 @@ class Child:
         return True
 
     def kill(self) -> None:
-        if not self._killed:
+        if not self.is_killed:
             self._tree.kill()
-            self._killed = True
+            self.is_killed = True
             self.end_input()
             self._output = self.read_waiting()  # Makes room, so that each thread comes to its end.
 
@@ -157,7 +160,7 @@ class Child:
 
     def _read_all(self, pipe: IO[bytes]) -> None:
         with suppress(OSError), pipe:
-            while not self._killed and (chunk := pipe.read(CHUNK_BYTES)):
+            while not self.is_killed and (chunk := pipe.read(CHUNK_BYTES)):
                 self._chunks.put((pipe, chunk))
         self._chunks.put((pipe, b""))
 

@@ -13,7 +13,7 @@ SOLVER_IS_CLOSED = (
 OPEN_MODULES = (
     *("errors", "games", "formats", "svg", "system"),
     *(f"arena.agents.{name}" for name in ("answers", "base", "kaggle", "protocol", "python_host")),
-    "classroom.grading.host",
+    "classroom.grading.connect3.host",
 )
 
 

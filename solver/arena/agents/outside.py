@@ -1,9 +1,13 @@
 """A program as a player, over the text protocol."""
 
 import re
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeGuard
 
+from c3.solver.arena.agents import python_host
 from c3.solver.arena.agents.answers import Answer, as_choice
 from c3.solver.arena.agents.base import (
     NOT_READY,
@@ -124,7 +128,7 @@ class OutsideAgent(Agent):
             self._program.resume()
 
     def close(self) -> None:
-        if self._program:
+        if self._program and not self._program.is_killed:
             with self._program:
                 self._program.note(self._unread)
                 self._program.finish(EXIT_SECONDS)
@@ -134,3 +138,55 @@ class OutsideAgent(Agent):
             return ""
         log = self._program.take_log()
         return f"{log}\n{self._program.advice(log)}".strip() if self._crashed else log
+
+
+class RestartingAgent(OutsideAgent):
+    """A Python file that plays game after game, and is loaded anew for each. `shut_down` ends it.
+
+    Its host forks for each game, which is much quicker than starting Python.
+    """
+
+    def __init__(self, like: OutsideAgent) -> None:
+        super().__init__([*like._command, python_host.RESTART], like._folder, like._policy)
+        self._is_sound = False  # Whether it has answered all that it was asked.
+
+    @staticmethod
+    def can_replace(agent: Agent) -> TypeGuard[OutsideAgent]:
+        is_hosted = isinstance(agent, OutsideAgent) and python_host.__name__ in agent._command
+        return is_hosted and sys.platform == "linux"
+
+    def start(self, game: Game, seed: str) -> None:
+        if self._program and self._is_sound:
+            self._game = game
+            self._program.forget_log()
+            self._program.send(python_host.RESTART)
+            self._program.resume()
+            with suppress(Forfeit):
+                super().await_ready()
+                return
+        self.shut_down()
+        self._unread, self._read_before_turn, self._crashed = b"", 0, False
+        super().start(game, seed)
+        super().await_ready()
+        self._is_sound = True
+
+    def await_ready(self) -> None:
+        """`start` has waited."""
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        self._is_sound = False
+        choice = super().choose(position, time_ms)
+        self._is_sound = True
+        return choice
+
+    def dismiss(self) -> None:
+        """It stays for the next game."""
+
+    def close(self) -> None:
+        if not self._is_sound:
+            self.shut_down()
+
+    def shut_down(self) -> None:
+        self._is_sound = False
+        super().dismiss()
+        super().close()

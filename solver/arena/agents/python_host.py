@@ -12,23 +12,48 @@ from c3.solver.games.board import Board
 from c3.solver.games.position import Position
 from c3.solver.system.hosting import explain_closed_imports, take_standard_streams
 
+RESTART = "restart"  # As an argument, it allows this as a message: load the agent anew.
+_RESTART_STATUS = 113
+
 Solve = Callable[[Board, Any, int], Any]  # Takes the board, the player and the clock.
 
 
-def serve(path: str) -> None:
+def serve(path: str, restartable: bool) -> None:
     turns, answers = take_standard_streams()
 
     def say(message: str, aside: str) -> None:
         answers.write(f"{message} {ASIDE}{aside}\n".encode())
         answers.flush()
 
+    if restartable:
+        _fork_for_each_game()
     with open(path, "rb") as file:  # noqa: PTH123 (pathlib is slow to import)
         source = file.read()
     solve, kind = _find_agent(_load(source, path), source, path)
     say("ready", kind)
     for turn in turns:
+        if turn.strip() == RESTART.encode():
+            _end_game()
         answer = ask(solve, *parse_turn(turn.decode()))
         say(f"move {answer.move}", answer.returned)
+
+
+def _fork_for_each_game() -> None:
+    """Returns once in each child. The agent is not loaded yet, so every game finds it fresh."""
+    while child := os.fork():
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if status < 0:
+            os.kill(os.getpid(), -status)
+        if status != _RESTART_STATUS:
+            os._exit(status)
+
+
+def _end_game() -> None:
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        os._exit(_RESTART_STATUS)
+    os._exit(0)  # It has processes of its own, which only the referee can clear away.
 
 
 def ask(solve: Solve, position: Position, time_ms: int) -> Answer:
@@ -87,4 +112,4 @@ def _show_agents_frames(kind: type, error: BaseException, trace: TracebackType |
 if __name__ == "__main__":
     explain_closed_imports()
     sys.excepthook = _show_agents_frames
-    serve(sys.argv[1])
+    serve(sys.argv[1], RESTART in sys.argv[2:])

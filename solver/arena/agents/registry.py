@@ -53,24 +53,22 @@ def built_in(spec: str) -> Maker | None:
 
 
 def resolve(spec: str, folder: Path = Path()) -> Maker:
-    """`maker_of`, refusing an agent whose file or program is not there."""
-    command = command_of(spec, folder)
-    if command and _is_command(spec):
-        if not find_program(command[0], folder):
-            raise InputError(
-                f"the agent's program {quoted(command[0])} is missing or not executable"
-            )
-    elif command and not Path(command[-1]).is_file():
-        raise InputError(f"the agent file {quoted(spec)} does not exist")
-    return maker_of(spec, folder)
+    """A built-in name, a Python file, or `cmd:` and a command line to run in `folder`.
 
-
-def maker_of(spec: str, folder: Path) -> Maker:
-    """A built-in name, a Python file, or `cmd:` and a command line to run in `folder`."""
-    command = command_of(spec, folder)
-    if command is None:
+    It is the caller's own agent, so it runs with the caller's rights.
+    """
+    if (command := command_of(spec, folder)) is None:
         return cast(Maker, built_in(spec))
+    require_files(spec, command, folder)
     return lambda _: OutsideAgent(command, folder, TRUSTED)
+
+
+def require_files(spec: str, command: list[str], folder: Path) -> None:
+    """Refuse an outside agent whose program or file is not there."""
+    if _is_command(spec) and not find_program(command[0], folder):
+        raise InputError(f"the agent's program {quoted(command[0])} is missing or not executable")
+    if not _is_command(spec) and not Path(command[-1]).is_file():
+        raise InputError(f"the agent file {quoted(spec)} does not exist")
 
 
 def command_of(spec: str, folder: Path) -> list[str] | None:
@@ -94,6 +92,10 @@ def command_of(spec: str, folder: Path) -> list[str] | None:
         f"unknown agent {quoted(spec)}: give {', '.join(BUILT_IN)}, heuristic:N, "
         "a .py file, or cmd:COMMAND"
     )
+
+
+def is_python_file(spec: str) -> bool:
+    return spec.lower().endswith(".py") and not _is_command(spec)
 
 
 def _is_command(spec: str) -> bool:

@@ -1,19 +1,19 @@
 """Add the adapter binary to a crate written against the tic-tac-toe course's stencil."""
 
 import json
-import os
 import re
 import tomllib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from c3.solver.errors import InputError
-from c3.solver.system.arguments import refusal
+from c3.solver.system.sandbox.scratch import leads_out
 
 BINARY = "c3_agent"
 BUILD_COMMAND = f"cargo build --bin {BINARY}"
 AGENT_SPEC = f"cmd:cargo run --quiet --bin {BINARY}"
+MANIFEST = "Cargo.toml"
+MAX_MANIFEST_BYTES = 1 << 20
 _SOURCE = Path(__file__).with_name("adapter.rs")
 _PACKAGE_HEADER = re.compile(r"(?m)^[ \t]*\[[ \t]*package[ \t]*\].*?(\r?\n)")
 
@@ -23,8 +23,28 @@ class Manifest(NamedTuple):
     settings: dict[str, Any]
 
 
-def add_adapter(crate: Path) -> Path:
-    """Write the adapter, and return its path. A plain `cargo run` does what it did before."""
+def read_manifest(crate: Path) -> Manifest:
+    path = crate / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{crate} is not a crate: it has no {MANIFEST}")
+    if path.stat().st_size > MAX_MANIFEST_BYTES:
+        raise InputError(f"{path} has over {MAX_MANIFEST_BYTES:,} bytes")
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+        return Manifest(text, tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+
+
+def add_adapter(crate: Path, within: Path | None = None) -> Path:
+    """Write the adapter, and return its path. A plain `cargo run` does what it did before.
+
+    No link is followed out of `within`, which by default is the crate.
+    """
+    adapter = crate / "src" / "bin" / f"{BINARY}.rs"
+    for path in (crate / MANIFEST, adapter):
+        if leads_out(path, within or crate):
+            raise InputError(f"a symbolic link leads {path} out of the crate")
     manifest = read_manifest(crate)
     if "package" not in manifest.settings:
         raise InputError(f"{crate} is a workspace; name a crate in it, such as tic_tac_toe_5x5")
@@ -33,7 +53,6 @@ def add_adapter(crate: Path) -> Path:
     adapted = _with_adapter(crate, manifest)
 
     template = _SOURCE.read_text("utf-8")
-    adapter = crate / "src" / "bin" / f"{BINARY}.rs"
     if adapter.exists() and not _starts_with(adapter, template[:20].encode()):
         raise InputError(f"{adapter} exists and is not the adapter; move it first")
     library = manifest.settings.get("lib", {}).get("name", manifest.settings["package"]["name"])
@@ -86,7 +105,7 @@ def _with_adapter(crate: Path, manifest: Manifest) -> str:
 
 
 def _found_binaries(crate: Path, package: str) -> dict[Path, str]:
-    """The sources that cargo takes for binaries unasked, with the names that it gives them."""
+    """The binaries that cargo finds by itself: the source of each, and its name."""
     return {
         **dict.fromkeys(crate.glob("src/main.rs"), package),
         **{path: path.stem for path in crate.glob("src/bin/[!.]*.rs")},
@@ -99,73 +118,3 @@ def _starts_with(path: Path, start: bytes) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(len(start)) == start
-
-
-# Cargo's own defaults, which the environment holds against a manifest's changes.
-PROFILES = {
-    "dev": {"opt-level": "0", "debug-assertions": "true", "overflow-checks": "true"},
-    "release": {"opt-level": "3", "debug-assertions": "false", "overflow-checks": "false"},
-}
-DEFAULT_PROFILE = "dev"
-MANIFEST = "Cargo.toml"
-MAX_MANIFEST_BYTES = 1 << 20
-
-_SHARED_FOLDERS = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR")
-_SAME_IN_BOTH = {"lto": "false", "panic": "unwind"}
-
-
-def chosen_profile(profile: object) -> str:
-    if not isinstance(profile, str) or profile.lower() not in PROFILES:
-        raise refusal("profile", " or ".join(PROFILES), profile)
-    return profile.lower()
-
-
-def profile_asked(commands: str) -> str | None:
-    """Which of PROFILES a command line has cargo use, if that can be told from it."""
-    options = re.findall(r"\s--?(\w+)", commands)
-    if not re.search(r"\bcargo (build|run)\b", commands) or "profile" in options:
-        return None
-    return "release" if "release" in options or "r" in options else "dev"
-
-
-def environment(target: Path | None, profile: str | None) -> dict[str, str]:
-    """Ours, but building in `target`, and with any `profile` whatever the command asks for.
-
-    Cargo takes crates of one name that share a target folder for one crate.
-    """
-    variables = {name: value for name, value in os.environ.items() if name not in _SHARED_FOLDERS}
-    if target:
-        variables |= dict.fromkeys(_SHARED_FOLDERS, str(target))
-    for name in PROFILES:
-        for setting, value in (PROFILES[profile or name] | _SAME_IN_BOTH).items():
-            variables[f"CARGO_PROFILE_{name}_{setting}".upper().replace("-", "_")] = value
-    if profile:
-        # These come last for rustc, so they also outrank a profile for one package, and they
-        # replace the flags of a team's .cargo/config.toml.
-        flags = [f"-C{setting}={value}" for setting, value in PROFILES[profile].items()]
-        variables["RUSTFLAGS"] = " ".join([*variables.get("RUSTFLAGS", "").split(), *flags])
-    return variables
-
-
-def usual_target(folder: Path) -> Path | None:
-    """Where a cargo with no configuration builds the crate that `folder` is in, if it is in one."""
-    crates = []
-    for place in (folder, *folder.parents):
-        with suppress(InputError, OSError):
-            if "workspace" in read_manifest(place).settings:
-                return place / "target"
-            crates.append(place)
-    return crates[0] / "target" if crates else None
-
-
-def read_manifest(crate: Path) -> Manifest:
-    path = crate / MANIFEST
-    if not path.is_file():
-        raise InputError(f"{crate} is not a crate: it has no {MANIFEST}")
-    if path.stat().st_size > MAX_MANIFEST_BYTES:
-        raise InputError(f"{path} has over {MAX_MANIFEST_BYTES:,} bytes")
-    try:
-        text = path.read_bytes().decode("utf-8-sig")
-        return Manifest(text, tomllib.loads(text))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None

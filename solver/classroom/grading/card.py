@@ -3,10 +3,12 @@
 import math
 import random
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from c3.solver.arena.agents.base import Agent, Choice
+from c3.solver.arena.agents.outside import RestartingAgent
 from c3.solver.arena.agents.registry import BUILT_IN, Entrant
 from c3.solver.arena.conditions import SEED_RANGE, Round, rounds
 from c3.solver.arena.match import OnProgress, Progress, play_round
@@ -72,7 +74,11 @@ def grade_agent(
     checks: list[Mark | CardMark] = []
     counts = [requirement.games for requirement in SECTIONS[section]]
     done, total = 0, sum(counts) if all(counts) else None
-    with item_writer(out) as save:
+    with item_writer(out) as save, ExitStack() as cleanup:
+        if RestartingAgent.can_replace(trial):  # A card has hundreds of games.
+            restarting = RestartingAgent(trial)
+            cleanup.callback(restarting.shut_down)
+            entrant = entrant._replace(make=lambda _: restarting)
         progress(Progress("playing", done, total))
         for requirement in SECTIONS[section]:
             clock_ms = max(1, requirement.board.clock_ms * time_ms // DEFAULT_CLOCK_MS)

@@ -14,6 +14,7 @@ import msgspec
 from c3.solver.classroom.grading import files
 from c3.solver.classroom.grading.files import Upload, is_archive, is_zip, module_of, tidy
 from c3.solver.errors import InputError
+from c3.solver.system.sandbox.scratch import scratch_folder
 
 MAX_SUBMISSIONS = 2000
 DOWNLOAD_QUOTAS = 20  # A whole download may be as large as this many submissions.
@@ -77,7 +78,7 @@ class _Item(NamedTuple):
 @contextmanager
 def read_download(target: Path, *, only_one: bool = False) -> Iterator[Download]:
     """What was in a zip file lasts until the end of the `with`."""
-    with files.scratch_folder() as scratch:
+    with scratch_folder() as scratch:
         reader = _DownloadReader(scratch)
         try:
             folder = reader.opened(target)

@@ -9,7 +9,6 @@ import lzma
 import os
 import re
 import shutil
-import tempfile
 import unicodedata
 import zipfile
 import zlib
@@ -51,12 +50,6 @@ class Upload(NamedTuple):
     path: Path
     name: str = ""  # The student's own name for it. With none, its content is what they gave.
     number: int = 0  # A higher one is newer.
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="c3-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder).resolve()
 
 
 def is_clutter(name: str) -> bool:

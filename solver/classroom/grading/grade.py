@@ -2,21 +2,31 @@
 
 import json
 import os
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from filelock import FileLock
 
-from c3.solver.arena.agents.registry import COMMAND_PREFIX, AgentSpec, as_entrant, built_in
-from c3.solver.arena.agents.rust import DEFAULT_PROFILE, chosen_profile
+from c3.solver.arena.agents.registry import COMMAND_PREFIX, AgentSpec, Entrant, as_entrant, built_in
 from c3.solver.arena.match import OnProgress, Progress
 from c3.solver.arena.records import holds_records
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
-from c3.solver.classroom.checkout import Workshop, roster_secrets
+from c3.solver.classroom.cargo import DEFAULT_PROFILE, chosen_profile
+from c3.solver.classroom.checkout import Builder
+from c3.solver.classroom.confinement import (
+    AGENT_MEMORY,
+    PathSpec,
+    Spell,
+    answer_stores,
+    chosen_policy,
+    enforceable,
+    has_code,
+)
 from c3.solver.classroom.grading import files
-from c3.solver.classroom.grading.card import DEFAULT_SEED, grade_agent
+from c3.solver.classroom.grading.card import DEFAULT_SEED, grade_agent, unplayed
 from c3.solver.classroom.grading.connect3.checks import CHECKS
 from c3.solver.classroom.grading.downloads import Submission, read_download
 from c3.solver.classroom.grading.gradebook import Gradebook, read_gradebook
@@ -31,7 +41,7 @@ from c3.solver.classroom.grading.students import (
     grade_student,
     kind_of_work,
 )
-from c3.solver.classroom.roster import NO_DEFAULTS, Defaults, read_roster
+from c3.solver.classroom.roster import NO_DEFAULTS, Defaults, Team, read_roster
 from c3.solver.errors import InputError, Notice, OnNotice, Setting, ignore, quoted
 from c3.solver.evaluation.evaluator import shared_evaluator
 from c3.solver.system.arguments import (
@@ -44,14 +54,13 @@ from c3.solver.system.arguments import (
 )
 from c3.solver.system.files import require_replaceable
 from c3.solver.system.machine import usable_cores
+from c3.solver.system.sandbox.scratch import scratch_folder
 from c3.solver.system.workers import map_in_workers
 from c3.solver.tables.table import Folder, table_folder
 
 # Gradescope ends an autograder after 10 minutes, or at 768 MB.
 GRADESCOPE_SECONDS = 480
 GRADESCOPE_MEMORY = 512 << 20
-
-PathSpec = str | os.PathLike[str]
 
 
 def grade(
@@ -74,16 +83,21 @@ def grade(
     build: str = "",
     adapter: bool = False,
     profile: str = DEFAULT_PROFILE,
+    unconfined: bool = False,
+    allow: PathSpec | Iterable[PathSpec] = (),
+    agent_memory: int | str | None = None,
     force: bool = False,
     db: Folder = None,
     progress: OnProgress | None = None,
     on_notice: OnNotice | None = None,
+    spell: Spell = str,
 ) -> list[Marks]:
     """Grade an agent, a submission, a download of them or a roster. One result for each student."""
     cells = {"agent": agent, "repo": repo, "branch": branch, "dir": dir, "build": build}
     for name, value in (cells | {"column": column}).items():
         if not isinstance(value, str):
             raise refusal(name, "text", value)
+    usual_memory = AGENT_MEMORY if results is None else GRADESCOPE_MEMORY
     rules = Rules(
         section and chosen_section(section),
         milliseconds(time_ms),
@@ -91,9 +105,10 @@ def grade(
         table_folder(db),
         Defaults(**cells, adapter=bool(adapter)),
         chosen_profile(profile),
+        chosen_policy(unconfined, allow, agent_memory, spell, usual_memory),
     )
     if results is not None:
-        rules = rules._replace(seconds=GRADESCOPE_SECONDS, memory=GRADESCOPE_MEMORY)
+        rules = rules._replace(seconds=GRADESCOPE_SECONDS)
     jobs = min(whole_number("jobs", jobs, least=1), usable_cores())  # Agents have clocks.
     progress, tell = callback("progress", progress), callback("on_notice", on_notice)
     named = {"report": report, "gradebook": gradebook, "results": results, "out": out}
@@ -107,19 +122,23 @@ def grade(
 
     with paths_as_input(), ExitStack() as cleanup:
         outputs.check(target)
+        scratch = cleanup.enter_context(scratch_folder())
+        rules = rules._replace(policy=replace(rules.policy, scratch=scratch))
+        closed = [*filter(None, (folder, export, results_path, records)), *answer_stores(rules.db)]
         with outputs.results_on_failure():
             path = _path_of(target, tell)
             if path is None:
                 _refuse_settings(rules, "a roster or a download", *Defaults._fields, "profile")
                 outputs.prepare(len(SECTIONS[chosen_section(section)]))
-                return outputs.save([_grade_one_agent(target, rules, outputs.out, progress)])
+                alone = _grade_one_agent(target, rules, closed, outputs.out, progress, tell)
+                return outputs.save([alone])
             if out is not None:
                 raise InputError(
                     Setting("out"),
                     " takes the games of one agent; for marks, give ",
                     Setting("report"),
                 )
-            students, rules = _students_in(path, rules, results is not None, cleanup, tell)
+            students, rules = _students_in(path, rules, closed, results is not None, cleanup, tell)
             if results is not None and len(students) > 1:
                 raise InputError(
                     Setting("results"), f" is for one submission, but {path} holds {len(students)}"
@@ -129,12 +148,12 @@ def grade(
             )
             done: list[Graded] = []
             try:
-                progress(Progress("grading", 0, len(students)))  # type: ignore[arg-type]
+                progress(Progress("grading", 0, len(students)))
                 with closing(_grade_all(students, rules, earlier, jobs)) as graded:
                     for one in graded:
                         one.source = files.tidy(path.resolve().name)
                         done.append(one)
-                        progress(Progress("grading", len(done), len(students)))  # type: ignore[arg-type]
+                        progress(Progress("grading", len(done), len(students)))
             except BaseException:
                 if done:  # What is finished need not be graded again.
                     outputs.save(done, is_finished=False)
@@ -174,12 +193,26 @@ def _refuse_settings(rules: Rules, needed: str, *names: str) -> None:
 
 
 def _grade_one_agent(
-    agent: AgentSpec, rules: Rules, out: Path | None, progress: OnProgress
+    agent: AgentSpec,
+    rules: Rules,
+    closed: list[Path],
+    out: Path | None,
+    progress: OnProgress,
+    tell: OnNotice,
 ) -> Graded:
     entrant, evaluator = as_entrant("target", agent), shared_evaluator(rules.db, on_notice=ignore)
-    entrant = entrant._replace(name=files.tidy(entrant.name))
+    team = Team("agent", entrant.name, "", "", "", "", reference=False, adapter=False)
+    name, work = files.tidy(entrant.name), digest_of(Path(entrant.name))
+    if isinstance(agent, str | os.PathLike) and has_code(team):
+        policy = enforceable(rules.policy, 1, tell, is_class=False)
+        builds = cast(Path, policy.scratch) / "builds"
+        checkout = Builder(Path.cwd(), builds, policy, None, closed=closed).prepare(team)
+        if not checkout.program:
+            reason = f"It does not start: {checkout.detail}"
+            return Graded(unplayed(name, chosen_section(rules.section), False, reason), work)
+        entrant = Entrant(name, checkout.program.make)
     marks = grade_agent(
-        entrant,
+        entrant._replace(name=name),
         rules.section,
         evaluator,
         rules.time_ms,
@@ -188,19 +221,22 @@ def _grade_one_agent(
         out=out,
         progress=progress,
     )
-    return Graded(marks, digest_of(Path(entrant.name)))
+    return Graded(marks, work)
 
 
 def _students_in(
-    path: Path, rules: Rules, only_one: bool, cleanup: ExitStack, tell: OnNotice
+    path: Path, rules: Rules, closed: list[Path], only_one: bool, cleanup: ExitStack, tell: OnNotice
 ) -> tuple[Sequence[Submission | RosterRow], Rules]:
     """Their files last until `cleanup` closes. The rules come back knowing what kind they are."""
     if not (path.is_dir() or files.is_zip(path)):
         teams = read_roster(path, rules.defaults, playing=False)
-        clones = cleanup.enter_context(files.scratch_folder()) / "clones"
-        workshop = Workshop(path.absolute().parent, clones, rules.profile, roster_secrets(teams))
+        programs = sum(map(has_code, teams))
+        policy = enforceable(rules.policy, programs, tell, is_class=True)
+        home, clones = path.absolute().parent, cast(Path, policy.scratch) / "clones"
+        builder = Builder(home, clones, policy, rules.profile, teams, [path, *closed])
         agents = any(team.agent for team in teams)
-        return [RosterRow(team, workshop) for team in teams], rules._replace(agents=agents)
+        rules = rules._replace(agents=agents, policy=builder.common_policy)
+        return [RosterRow(team, builder) for team in teams], rules
     _refuse_settings(rules, "a roster", "repo", "branch")
     download = cleanup.enter_context(read_download(path, only_one=only_one))
     kind = kind_of_work(download.submissions)
@@ -216,7 +252,14 @@ def _students_in(
         raise InputError(f"{path} {NO_CODE}, and no agent, at any depth")
     if download.left_over:
         tell(Notice(f"left over, as no student's: {', '.join(download.left_over)}"))
-    return download.submissions, rules._replace(agents=agents)
+    is_class = len(download.submissions) > 1
+    policy = enforceable(rules.policy, 1, tell, is_class=is_class)
+    uploads = [upload.path for one in download.submissions for upload in one.uploads]
+    private = [*closed, *([path, *uploads] if is_class else [])]
+    policy = replace(
+        policy, hidden=tuple(filter(policy.may_read, [*private, cast(Path, policy.scratch)]))
+    )
+    return download.submissions, rules._replace(agents=agents, policy=policy)
 
 
 def _grade_all(

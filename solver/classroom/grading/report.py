@@ -16,7 +16,7 @@ import msgspec
 from pathvalidate import sanitize_filename
 
 from c3.solver.classroom.grading.downloads import id_in
-from c3.solver.classroom.grading.files import REPORT_FILE, SHEET, scratch_folder
+from c3.solver.classroom.grading.files import REPORT_FILE, SHEET
 from c3.solver.classroom.grading.marks import (
     Example,
     Graded,
@@ -37,6 +37,7 @@ from c3.solver.classroom.grading.spreadsheet import (
 from c3.solver.classroom.pages import write_page
 from c3.solver.errors import InputError, Notice, Retry
 from c3.solver.games.notation import parse
+from c3.solver.system.sandbox.scratch import scratch_folder
 
 REPORT_FORMAT = 2  # Format 1 had no c3-report.json.
 PAGE, RESULTS = "report.html", "results.json"

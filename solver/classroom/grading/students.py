@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,25 +14,26 @@ from typing import NamedTuple
 import msgspec
 
 from c3.solver.arena.agents import rust
-from c3.solver.arena.agents.registry import Entrant
+from c3.solver.arena.agents.registry import Entrant, resolve
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
-from c3.solver.classroom.checkout import BUILD_FAILED, READY, Workshop
+from c3.solver.classroom.checkout import BUILD_FAILED, READY, Builder, Program
 from c3.solver.classroom.grading.card import grade_agent, unplayed
 from c3.solver.classroom.grading.connect3.checks import CHECKS, run_checks
-from c3.solver.classroom.grading.connect3.runner import MEMORY_BYTES, STEP_SECONDS, Code
+from c3.solver.classroom.grading.connect3.runner import STEP_SECONDS, Code
 from c3.solver.classroom.grading.downloads import Submission
 from c3.solver.classroom.grading.files import (
     ScratchCopy,
     Upload,
     is_agent,
     module_of,
-    scratch_folder,
 )
 from c3.solver.classroom.grading.marks import Graded, Mark, Marks
 from c3.solver.classroom.grading.sections import chosen_section
 from c3.solver.classroom.roster import Defaults, Team
 from c3.solver.errors import C3Error, InputError, ignore
 from c3.solver.evaluation.evaluator import shared_evaluator
+from c3.solver.system.sandbox.policy import Policy
+from c3.solver.system.sandbox.scratch import scratch_folder
 
 NO_CODE = "holds no connect3board.py, gametree.py or playgame.py"
 SAMPLED_SUBMISSIONS = 5  # To tell what kind of work a class did.
@@ -48,14 +50,14 @@ class Rules(NamedTuple):
     db: Path
     defaults: Defaults
     profile: str
+    policy: Policy
     agents: bool = False  # Whether a download holds agents.
     seconds: float = math.inf  # For one student.
-    memory: int = MEMORY_BYTES
 
 
 class RosterRow(NamedTuple):
     team: Team
-    workshop: Workshop
+    builder: Builder
 
 
 def grade_student(task: tuple[Submission | RosterRow, Rules, Graded | None]) -> Graded:
@@ -63,16 +65,17 @@ def grade_student(task: tuple[Submission | RosterRow, Rules, Graded | None]) -> 
     student, rules, earlier = task
     if isinstance(student, Submission):
         return _grade_submission(student, rules, earlier)
-    (team, workshop), rules = student, rules._replace(agents=False)
-    status, commit, detail = workshop.prepare(team)
-    folder, work = workshop.folder(team), commit
+    (team, builder), rules = student, rules._replace(agents=False)
+    status, commit, detail, program = builder.prepare(team)
+    folder, work = builder.folder(team), commit
     if status != READY:  # A repository that is out of reach may be no fault of the team's.
         passed = False if team.agent and status == BUILD_FAILED else None
         reason = f"{status.capitalize()}: {detail}"
         marks = _all_alike(team.team, rules._replace(agents=bool(team.agent)), passed, reason)
     elif team.agent:
-        marks, work = _grade_team(team, workshop, rules), commit or digest_of(folder / team.agent)
-    elif team.repo and not folder.resolve().is_relative_to(workshop.clones):
+        work = commit or digest_of(folder / team.agent)
+        marks = _grade_team(team, program, builder, rules)
+    elif team.repo and not folder.resolve().is_relative_to(builder.clones / team.team):
         marks = _all_alike(team.team, rules, None, f"{team.dir} leads out of the repository.")
     else:
         doubt = f"Its row names no agent, and its folder {NO_CODE}."
@@ -112,7 +115,7 @@ def kind_of_work(submissions: Iterable[Submission]) -> str | None:
 
 def _grade_submission(submission: Submission, rules: Rules, earlier: Graded | None) -> Graded:
     """Its code runs only on a scratch copy."""
-    with scratch_folder() as scratch:
+    with scratch_folder(rules.policy.scratch) as scratch:
         try:
             (root := scratch / "files").mkdir()
             copy = ScratchCopy(submission.uploads, root)
@@ -126,7 +129,7 @@ def _grade_submission(submission: Submission, rules: Rules, earlier: Graded | No
                 copy.notes,
                 submission.notes,
                 submission.doubt,
-                rules._replace(db=Path()),
+                rules._replace(db=Path(), policy=replace(rules.policy, hidden=(), scratch=None)),
             )
             key = hashlib.sha256(ascii((about, _grader_digest())).encode()).hexdigest()[:32]
             if earlier and earlier.key == key:
@@ -159,16 +162,18 @@ def _grade_copy(copy: ScratchCopy, doubt: str, rules: Rules) -> tuple[Marks, boo
     if not rules.agents:
         step_seconds = STEP_SECONDS * rules.time_ms / DEFAULT_CLOCK_MS
         checks, is_lasting = run_checks(
-            Code(copy.root, modules, step_seconds, rules.memory), rules.seconds
+            Code(copy.root, modules, rules.policy, step_seconds), rules.seconds
         )
         return Marks("", list(checks), copy.describe(chosen, copies)), is_lasting
     if not chosen:
         return _all_alike("", rules, False, "There is no Python agent or Rust crate."), True
     notes, team = copy.describe(chosen, copies), _team_for(chosen[0], rules.defaults)
-    workshop = Workshop(chosen[0].parent, copy.root.with_name("builds"), rules.profile)
-    status, _, detail = workshop.prepare(team)
+    scratch = copy.root.parent
+    policy = replace(rules.policy, scratch=scratch)
+    builder = Builder(chosen[0].parent, scratch / "builds", policy, rules.profile, upload=copy.root)
+    status, _, detail, program = builder.prepare(team)
     if status == READY:
-        marks = _grade_team(team, workshop, rules)
+        marks = _grade_team(team, program, builder, rules)
     else:
         marks = _all_alike("", rules, False, f"{status.capitalize()}: {detail}")
     marks.notes = notes
@@ -207,10 +212,10 @@ def _team_for(file: Path, defaults: Defaults) -> Team:
     return Team("agent", agent, "", "", "", build, False, adapter)
 
 
-def _grade_team(team: Team, workshop: Workshop, rules: Rules) -> Marks:
-    censor, evaluator = workshop.censor(team), shared_evaluator(rules.db, 1, ignore)
+def _grade_team(team: Team, program: Program | None, builder: Builder, rules: Rules) -> Marks:
+    censor, evaluator = builder.censor(team).for_team, shared_evaluator(rules.db, 1, ignore)
     try:
-        entrant = Entrant(team.team, workshop.maker(team))
+        entrant = Entrant(team.team, program.make if program else resolve(team.agent))
         marks = grade_agent(
             entrant,
             rules.section,

@@ -22,8 +22,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from c3.solver.arena.agents.registry import built_in
-from c3.solver.arena.agents.rust import DEFAULT_PROFILE
 from c3.solver.arena.records import Record, format_record, parse_record
+from c3.solver.classroom.cargo import DEFAULT_PROFILE
 from c3.solver.classroom.checkout import COMMIT, LAST_FETCHED, READY, fingerprint
 from c3.solver.classroom.roster import NO_REPO, Team
 from c3.solver.classroom.tournaments.publishing import (

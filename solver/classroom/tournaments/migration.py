@@ -21,9 +21,9 @@ from jinja2.utils import htmlsafe_json_dumps
 from msgspec import Struct
 
 from c3.solver.arena.records import LAST_WORDS
-from c3.solver.classroom.checkout import Workshop, remove_tree, roster_secrets
+from c3.solver.classroom.censor import HIDDEN, Censor, without_secrets
+from c3.solver.classroom.checkout import Builder, roster_secrets
 from c3.solver.classroom.roster import Team
-from c3.solver.classroom.tournaments.censor import HIDDEN, Censor, without_secrets
 from c3.solver.classroom.tournaments.folder import (
     FORMAT,
     GAMES,
@@ -39,6 +39,7 @@ from c3.solver.classroom.tournaments.folder import (
 )
 from c3.solver.classroom.tournaments.publishing import ARCHIVE, INDEX, SITE, STANDINGS
 from c3.solver.errors import C3Error, Notice, OnNotice
+from c3.solver.system.sandbox.scratch import remove_folder
 
 # Where the old files hold free text: in some JSON strings, and in the log on a team's page.
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
@@ -96,7 +97,7 @@ class OldRun(Struct):
         return rows
 
 
-def migrate(folder: RunFolder, workshop: Workshop, on_notice: OnNotice) -> None:
+def migrate(folder: RunFolder, builder: Builder, on_notice: OnNotice) -> None:
     """The folder must be locked. One of the present format is left as it is."""
     with suppress(DamagedRunError, FileNotFoundError):
         stored_format(folder.path / RUN)  # Refuses a newer one, before anything is changed.
@@ -104,8 +105,8 @@ def migrate(folder: RunFolder, workshop: Workshop, on_notice: OnNotice) -> None:
     places = [*sorted(folder.path.glob(f"{ARCHIVE}/*/")), folder.path]
     old_runs = {place: OldRun.read(place / RUN) for place in places if _is_old(place / RUN)}
     teams = [team for old in old_runs.values() if old for team, _ in old.rows()]
-    secrets = workshop.secrets | roster_secrets(teams)
-    censor = Censor([], [workshop.home, folder.path], [], secrets)
+    secrets = builder.secrets | roster_secrets(teams)
+    censor = Censor([], [builder.home, folder.path], [], secrets)
 
     for place, old in old_runs.items():
         is_live = place == folder.path
@@ -115,7 +116,7 @@ def migrate(folder: RunFolder, workshop: Workshop, on_notice: OnNotice) -> None:
             on_notice(Notice(f"the run of {name} showed a token; renew that token"))
         if is_live and old:
             _give_the_site_its_games(folder, old)
-            _note_commits(old, workshop)
+            _note_commits(old, builder)
         if old and (run := _upgraded(place / RUN, old, name, censor)):
             write_run(place / RUN, run)
         elif not is_live:
@@ -135,8 +136,8 @@ def _is_old(path: Path) -> bool:
 def _move_private_files(folder: RunFolder) -> None:
     if (clones := folder.path / ".clones").is_dir():
         for built in clones.glob(".*/"):  # Cargo's builds, which are tied to their old path.
-            remove_tree(built)
-        remove_tree(folder.clones)  # What a stopped move has left.
+            remove_folder(built)
+        remove_folder(folder.clones)  # What a stopped move has left.
         shutil.move(clones, folder.clones)
     if (printed := folder.path / ".printed.jsonl").exists():
         shutil.move(printed, folder.printed)
@@ -207,11 +208,11 @@ def _give_the_site_its_games(folder: RunFolder, old: OldRun) -> None:
                 return
 
 
-def _note_commits(old: OldRun, workshop: Workshop) -> None:
+def _note_commits(old: OldRun, builder: Builder) -> None:
     """So that a team which cannot be reached tonight can play the commit that it has here."""
     for team, checkout in old.rows():
-        if checkout.commit and team.team in {path.name for path in workshop.clones.glob("*")}:
-            workshop.note_fetched(team, checkout.commit)
+        if checkout.commit and team.team in {path.name for path in builder.clones.glob("*")}:
+            builder.note_fetched(team, checkout.commit)
 
 
 def _upgraded(path: Path, old: OldRun, name: str, censor: Censor) -> Run | None:

@@ -10,17 +10,20 @@ from typing import NamedTuple
 
 from c3.solver.arena.agents.base import Agent, Forfeit, NotReady
 from c3.solver.arena.agents.outside import OutsideAgent
+from c3.solver.arena.agents.registry import resolve
 from c3.solver.arena.conditions import Round
 from c3.solver.arena.records import LAST_WORDS, Record
 from c3.solver.arena.referee import first_move_fault, never_ready, play_game, ready_alone
-from c3.solver.classroom.checkout import Workshop
-from c3.solver.classroom.roster import Team
+from c3.solver.classroom.censor import Censor
+from c3.solver.classroom.checkout import Program
 from c3.solver.classroom.tournaments.folder import Printed
 from c3.solver.classroom.tournaments.schedule import ScheduledGame
 from c3.solver.errors import Notice, OnNotice, ignore
 from c3.solver.evaluation.evaluator import forget_shared_evaluators, shared_evaluator
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
+from c3.solver.system.hosting import SOLVER_IS_CLOSED
+from c3.solver.system.sandbox.policy import ADVICE
 from c3.solver.system.workers import map_in_workers
 
 STALLS_ALLOWED = 2  # In a row. One may be the machine's fault.
@@ -29,18 +32,16 @@ STALLS_ALLOWED = 2  # In a row. One may be the machine's fault.
 class Contestant(NamedTuple):
     """All that a worker process needs to make a team's agent."""
 
-    team: Team
-    workshop: Workshop
+    entry: Program | str  # Or the name of a built-in agent.
+    censor: Censor
     db: Path
     benched_for: str = ""  # Why it is no longer waited for, if it is not.
 
     def agent(self) -> Agent:
         if self.benched_for:
             return BenchedAgent(self.benched_for)
-        return self.workshop.maker(self.team)(shared_evaluator(self.db, 1, ignore))
-
-    def censored(self, text: str) -> str:
-        return text and self.workshop.censor(self.team)(text)
+        make = resolve(self.entry) if isinstance(self.entry, str) else self.entry.make
+        return make(shared_evaluator(self.db, 1, ignore))
 
 
 class BenchedAgent(Agent):
@@ -75,6 +76,7 @@ def play_games(
     """
     contestants = dict(contestants)
     stalls: Counter[str] = Counter()
+    advised: set[str] = set()  # The teams of whose confinement the teacher has been told.
 
     def note(name: str, stall: str) -> None:
         stalls[name] = stalls[name] + 1 if stall else 0
@@ -95,6 +97,10 @@ def play_games(
         for result in results:
             for side, name in enumerate(result.record.names):
                 note(name, result.faults[side] if side in result.stalled else "")
+                last_line = result.faults.get(side, "").rpartition("\n")[2]
+                if last_line.startswith(ADVICE) and name not in advised:
+                    advised.add(name)
+                    on_notice(Notice(f"{name}: {last_line.removeprefix(ADVICE)}"))
             yield result
     forget_shared_evaluators()  # The review will need that memory.
 
@@ -107,7 +113,7 @@ def _stall_of(game: Game, contestant: Contestant) -> str:
                 pass
     except Forfeit as forfeit:
         if _is_stall(forfeit):
-            return contestant.censored(str(forfeit))
+            return contestant.censor(str(forfeit))
     return ""
 
 
@@ -123,7 +129,7 @@ def _play(time_ms: int, task: tuple[ScheduledGame, list[Contestant]]) -> GameRes
         forfeits[1 - winner] = kind(record.ending, record.detail)
         if forfeit := _forfeit_of_untried(winner, sides[winner].agent(), record, time_ms):
             forfeits[winner] = forfeit
-    faults = {side: sides[side].censored(str(forfeits[side])) for side in sorted(forfeits)}
+    faults = {side: sides[side].censor.for_team(str(forfeits[side])) for side in sorted(forfeits)}
     for side, forfeit in forfeits.items():
         printed[side] = str(forfeit).partition(LAST_WORDS)[2]
 
@@ -137,7 +143,7 @@ def _play(time_ms: int, task: tuple[ScheduledGame, list[Contestant]]) -> GameRes
             endings=(forfeits[0].ending, forfeits[1].ending),
         )
     stalled = [side for side, forfeit in forfeits.items() if _is_stall(forfeit)]
-    output = sides[0].censored(printed[0]), sides[1].censored(printed[1])
+    output = sides[0].censor(printed[0]), sides[1].censor(printed[1])
     return GameResult(record, output, faults, stalled)
 
 
@@ -187,7 +193,9 @@ def public_cause(fault: str) -> str:
         cause = re.sub(r"\d{5,}", "...", cause)
     cause = _ANSWER.sub("its answer", cause)
     has_ended = "exited with" in cause or "was killed" in cause
-    return f"{cause}: {crash}" if has_ended and (crash := _crash_in(output)) else cause
+    if has_ended and (crash := _crash_in(output)):
+        cause = f"{cause}: {crash}"
+    return f"{cause}; {SOLVER_IS_CLOSED}" if has_ended and SOLVER_IS_CLOSED in output else cause
 
 
 def _is_plain(value: str) -> bool:

@@ -1,8 +1,9 @@
 """A tournament from its roster to its site: check the request, build, play, review, publish."""
 
+import dataclasses
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -12,7 +13,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from c3.solver.arena.agents.registry import command_of
-from c3.solver.arena.agents.rust import DEFAULT_PROFILE, chosen_profile
 from c3.solver.arena.conditions import (
     MAX_GAMES,
     GameSpec,
@@ -25,7 +25,16 @@ from c3.solver.arena.conditions import (
 from c3.solver.arena.match import OnProgress, Progress
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.arena.review import review_game
-from c3.solver.classroom.checkout import NO_BRANCH, READY, Workshop, roster_secrets
+from c3.solver.classroom.cargo import DEFAULT_PROFILE, chosen_profile
+from c3.solver.classroom.checkout import BUILD_FAILED, NO_BRANCH, READY, Builder
+from c3.solver.classroom.confinement import (
+    PathSpec,
+    Spell,
+    answer_stores,
+    chosen_policy,
+    enforceable,
+    has_code,
+)
 from c3.solver.classroom.roster import (
     DEFAULT_BRANCH,
     TOURNAMENT_BRANCH,
@@ -51,12 +60,12 @@ from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.wording import counted
 from c3.solver.search.clock import Deadline
 from c3.solver.system.arguments import as_path, callback, milliseconds, refusal
+from c3.solver.system.sandbox.scratch import scratch_folder
 from c3.solver.tables.table import Folder, table_folder
 
 REVIEW_MS = 2000  # For each move.
 OLD_HOURS = 20  # Less than a day, so that a nightly job counts last night's run as old.
-# Its name is none that a roster can give.
-SPARRING_PARTNER = Team("(random)", "random", "", "", "", "", reference=False, adapter=False)
+SPARRING_PARTNER = "(random)"  # No roster can give this name.
 
 
 class Trial(NamedTuple):
@@ -72,7 +81,8 @@ class _Context(NamedTuple):
     """What the stages need besides the run itself."""
 
     folder: RunFolder
-    contestants: dict[str, Contestant]  # By name, in the order of the roster.
+    builder: Builder
+    contestants: dict[str, Contestant]  # By name. Each is added when it has been built.
     db: Path
     jobs: int
     progress: OnProgress
@@ -99,6 +109,9 @@ def run_tournament(
     build: str = "",
     adapter: bool = False,
     profile: str = DEFAULT_PROFILE,
+    unconfined: bool = False,
+    allow: PathSpec | Iterable[PathSpec] = (),
+    agent_memory: int | str | None = None,
     show_output: bool = False,
     private: str | os.PathLike[str] | None = None,
     jobs: int = 1,
@@ -110,6 +123,7 @@ def run_tournament(
     db: Folder = None,
     progress: OnProgress | None = None,
     on_notice: OnNotice | None = None,
+    spell: Spell = str,
 ) -> list[Standing] | list[Trial]:
     """Run or resume a round robin, and write its folder. With `check`, only try each team."""
     # 1. Check the request.
@@ -123,6 +137,8 @@ def run_tournament(
     setup, time_ms = chosen_setup(game, rows, cols, connect, layout), milliseconds(time_ms)
     openings, roster = opening_length(openings, setup), as_path("roster", roster).absolute()
     teams = read_roster(roster, Defaults(**cells, adapter=bool(adapter)))
+    policy = chosen_policy(unconfined, allow, agent_memory, spell)
+    policy = enforceable(policy, sum(map(has_code, teams)), on_notice, is_class=True)
     usual_games = schedule.usual_games(setup, openings, time_ms, len(teams))
     wanted = Run(
         name="",  # It gets one when it begins.
@@ -153,12 +169,13 @@ def run_tournament(
         if path.resolve().is_relative_to(folder.path.resolve()):
             on_notice(Notice(f"move {path} out of {folder.path} before you publish that folder"))
             break
-    workshop = Workshop(roster.parent, folder.clones, wanted.profile, roster_secrets(teams))
-    db = table_folder(db)
-    contestants = {team.team: Contestant(team, workshop, db) for team in teams}
-    context = _Context(folder, contestants, db, fair_jobs(jobs, on_notice), progress, on_notice)
-    with folder.locked():
-        migrate(folder, workshop, on_notice)
+    db, jobs = table_folder(db), fair_jobs(jobs, on_notice)
+    with folder.locked(), scratch_folder() as scratch:
+        closed = [roster, folder.path, folder.private, *answer_stores(db)]
+        policy = dataclasses.replace(policy, scratch=scratch)
+        builder = Builder(roster.parent, folder.clones, policy, wanted.profile, teams, closed)
+        context = _Context(folder, builder, {}, db, jobs, progress, on_notice)
+        migrate(folder, builder, on_notice)
         if check:
             _tell_size(context, wanted, len(teams))
             return _try_teams(context, wanted)
@@ -172,15 +189,16 @@ def run_tournament(
             _build_again(context, run)
         else:
             _tell_size(context, wanted, total)
-            run = folder.begin(_built(context, wanted))
+            run = _begin(context, _built(context, wanted))
 
         # 4. Play, review and publish.
         with folder.games(run) as saved:
             _play_remaining(context, run, saved)
             standings = _publish(context, run, saved, review)
         folder.finish(run)
-    if any(row.forfeits for row in standings) and (logs := folder.logs(run.name)).exists():
-        on_notice(Notice(f"the output of the agents that forfeited is in {logs}, a file a team"))
+    has_failures = any(row.forfeits or row.status == BUILD_FAILED for row in standings)
+    if has_failures and (logs := folder.logs(run.name)).exists():
+        on_notice(Notice(f"the output of forfeits and failed builds is in {logs}, a file a team"))
     return standings
 
 
@@ -235,10 +253,10 @@ def _run_to_resume(context: _Context, wanted: Run, given: list[str], any_age: bo
 
 def _first_to_have_pushed(context: _Context, run: Run) -> str | None:
     commits = {team.team: team.commit for team in run.teams}
-    for name, (team, workshop, *_) in context.contestants.items():
+    for team in context.builder.teams:
         with suppress(C3Error):  # A repository that cannot be fetched has no news.
-            if team.repo and workshop.fetch(team) != commits.get(name):
-                return name
+            if team.repo and context.builder.fetch(team) != commits.get(team.team):
+                return team.team
     return None
 
 
@@ -259,12 +277,17 @@ def _difference(run: Run, wanted: Run, given: list[str]) -> str | Setting | None
 def _prepare(context: _Context, teams: list[PinnedTeam], or_last: bool) -> Iterator[PinnedTeam]:
     """Fetch and build each team: at its pinned commit if it has one, or else at its newest."""
     context.progress(Progress("building", 0, len(teams)))
+    builder, rows = context.builder, {team.team: team for team in context.builder.teams}
     for done, pinned in enumerate(teams, 1):
-        team, workshop, *_ = context.contestants[pinned.team]
-        checkout = workshop.prepare(team, pinned.commit, or_last=or_last)
+        team = rows[pinned.team]
+        checkout = builder.prepare(team, pinned.commit, or_last=or_last)
+        entry = checkout.program or team.agent
+        context.contestants[team.team] = Contestant(entry, builder.censor(team), context.db)
         if checkout.status != READY:
             context.on_notice(Notice(f"{team.team}: {checkout.status}: {checkout.detail}"))
-        yield replace(pinned, **checkout._asdict())
+        yield replace(
+            pinned, status=checkout.status, commit=checkout.commit, detail=checkout.detail
+        )
         context.progress(Progress("building", done, len(teams)))
 
 
@@ -276,6 +299,21 @@ def _built(context: _Context, wanted: Run) -> Run:
             raise C3Error(error, "; for default branches, add ", Retry(branch=DEFAULT_BRANCH))
         raise error
     return replace(run, layouts_a_cycle=schedule.matchdays(len(run.players)))
+
+
+def _begin(context: _Context, run: Run) -> Run:
+    """Only the cause of a failed build is published. Its output goes to the team's private log."""
+
+    def published(team: PinnedTeam) -> PinnedTeam:
+        is_private = team.status == BUILD_FAILED and not run.show_output
+        detail = team.detail.partition("\n")[0] if is_private else team.detail
+        return replace(team, detail=context.contestants[team.team].censor(detail))
+
+    begun = context.folder.begin(replace(run, teams=list(map(published, run.teams))))
+    for team in run.teams:
+        if team.status == BUILD_FAILED:
+            context.folder.log(begun, team.team, team.detail)
+    return begun
 
 
 def _build_again(context: _Context, run: Run) -> None:
@@ -291,13 +329,13 @@ def _try_teams(context: _Context, wanted: Run) -> list[Trial]:
     """Fetch, build and play each team once, as the first player. No result is touched."""
     run = replace(wanted, teams=list(_prepare(context, wanted.teams, or_last=False)))
     trials = {t.team: Trial(t.team, t.status, t.commit, t.detail) for t in run.teams}
-    round_, partner = next(schedule.rounds_of(run)), SPARRING_PARTNER.team
+    round_, partner = next(schedule.rounds_of(run)), SPARRING_PARTNER
     games = [
         schedule.ScheduledGame(number, (name, partner), round_)
         for number, name in enumerate(run.players)
     ]
     anyone = next(iter(context.contestants.values()))
-    contestants = context.contestants | {partner: anyone._replace(team=SPARRING_PARTNER)}
+    contestants = context.contestants | {partner: anyone._replace(entry="random")}
     results = play_games(games, contestants, run.time_ms, context.jobs, context.on_notice)
     with closing(results):
         for done, (record, _, faults, _) in enumerate(results, 1):
@@ -306,7 +344,7 @@ def _try_teams(context: _Context, wanted: Run) -> list[Trial]:
                 trials[name] = trials[name]._replace(status="forfeits", detail=faults[0])
                 context.on_notice(Notice(f"{name} forfeits ({record.ending}): {faults[0]}"))
             context.progress(Progress("playing", done, len(games), record))
-    return [trials[name] for name in context.contestants]
+    return [trials[team.team] for team in context.builder.teams]
 
 
 def _play_remaining(context: _Context, run: Run, saved: SavedGames) -> None:

@@ -17,6 +17,7 @@ from c3.solver.system import hosting
 from c3.solver.system.machine import format_bytes
 
 Command = str | Sequence[str]  # A line for the system's shell, or a program and its arguments.
+ADVICE = "c3: "  # Starts the line that is added to the output of a child that was stopped.
 
 
 class Isolation(Enum):
@@ -57,33 +58,39 @@ class Policy:
         return {name: value for name, value in merged.items() if value is not None}
 
     def rules(self, command: Command, home: Path) -> Rules:
-        words = re.findall(r"[^\s;&|()]+", command) if isinstance(command, str) else command
+        words = words_in(command) if isinstance(command, str) else command
         rules = dict(_common_rules())
         for program in filter(None, map(_on_path, words)):
             rules = _installation(program) | rules
         if self.network:
             certificates = filter(None, map(os.environ.get, _CERTIFICATE_VARIABLES))
             rules |= _granting(Access.READ, [*_NETWORK_FILES, *certificates])
-        rules |= _granting(Access.NONE, self.hidden)
-        rules |= _granting(Access.READ, self.read)
+        rules |= _granting(Access.READ, self.read) | _granting(Access.NONE, self.hidden)
         return rules | _granting(Access.WRITE, [*self.write, home])
+
+    def may_read(self, path: Path) -> bool:
+        """Whether it is installed or in `read`. Only those paths need to be `hidden`."""
+        rules = _common_rules() | _granting(Access.READ, self.read)
+        return access_to(os.path.realpath(path), rules) is not Access.NONE
 
     def advice(self, output: str, folder: Path) -> str:
         """Why a child with this output was stopped, if it looks as if this policy did it."""
         if self.memory and _OUT_OF_MEMORY.search(output):
-            return f"c3: it may use {format_bytes(self.memory)} of memory."
+            return f"{ADVICE}it may use {format_bytes(self.memory)} of memory."
         if self.isolation is Isolation.NONE:
             return ""
         remedy = f"If it needs to read that, whoever runs c3 can add it with {self.allow_setting}."
         for line in reversed(output.splitlines()[-_ADVICE_LINES:]):
             if path := self._refused_path(line, folder):
                 if any(Path(path).is_relative_to(package) for package in c3_packages()):
-                    return f"c3: {hosting.SOLVER_IS_CLOSED}."
-                return f"c3: it is confined to a copy of its own files, without {path}. {remedy}"
+                    return f"{ADVICE}{hosting.SOLVER_IS_CLOSED}."
+                return (
+                    f"{ADVICE}it is confined to a copy of its own files, without {path}. {remedy}"
+                )
         if self.isolation is Isolation.SANDBOX and _REFUSED.search(output):
             network = "" if self.network else ", with no network"
             return (
-                f"c3: it is confined to a copy of its own files{network}. Whoever runs c3 can let "
+                f"{ADVICE}it is confined to a copy of its own files{network}. Whoever runs c3 can let "
                 f"it read another place with {self.allow_setting}."
             )
         return ""
@@ -143,6 +150,11 @@ _PROXY_VARIABLES = [
     *("http_proxy", "https_proxy", "all_proxy", "no_proxy"),
     *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
 ]
+
+
+def words_in(line: str) -> list[str]:
+    """Roughly, the programs and arguments in a line for the shell."""
+    return ["".join(word) for word in re.findall(r"""'([^']*)'|"([^"]*)"|([^\s;&|()<>]+)""", line)]
 
 
 def access_to(path: str, rules: Rules) -> Access:

@@ -31,14 +31,16 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
 
 def remove_folder(folder: Path) -> None:
-    """Whatever the modes of the files in it."""
+    """If it is there, and whatever the modes of its files. Of a link, only the link goes."""
+    if folder.is_symlink():
+        folder.unlink()
     shutil.rmtree(folder, ignore_errors=True)
-    waiting = [folder] if folder.exists() else []
-    while waiting:
-        if not (path := waiting.pop()).is_symlink():
-            path.chmod(stat.S_IRWXU)
-            waiting += path.iterdir() if path.is_dir() else []
     if folder.exists():
+        waiting = [folder]
+        while waiting:
+            if not (path := waiting.pop()).is_symlink():
+                path.chmod(stat.S_IRWXU)  # Windows deletes no read-only file, and git makes many.
+                waiting += path.iterdir() if path.is_dir() else []
         shutil.rmtree(folder)
 
 

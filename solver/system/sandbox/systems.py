@@ -28,7 +28,7 @@ def missing_sandbox() -> str | None:
     if sys.platform == "darwin":
         return None if Path(SANDBOX_EXEC).exists() else f"{SANDBOX_EXEC} is missing"
     if sys.platform != "linux":
-        return "only Linux and macOS can"
+        return "it is neither Linux nor macOS"
     if not seccomp.numbers():
         return "only 64-bit x86 and ARM processors are supported"
     return None if landlock.abi() else "its kernel does not offer Landlock, of Linux 5.13 and later"

@@ -48,7 +48,7 @@ def test_a_silent_program_is_waited_for_a_second_longer(clock):
         clock.ms += seconds > 0
         return b""
 
-    agent = outside.OutsideAgent([], None)
+    agent = outside.OutsideAgent([], None, None)
     agent._program = SimpleNamespace(
         bytes_read=0, note=len, send=len, read=read, read_waiting=bytes
     )

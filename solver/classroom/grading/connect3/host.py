@@ -30,7 +30,7 @@ from numbers import Real
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
-from c3.solver.system.streams import take_standard_streams
+from c3.solver.system.hosting import explain_closed_imports, take_standard_streams
 
 WALL_FACTOR = 4  # A step's limit is processor time; this many times as long ends one that idles.
 SHOWN_FRAMES = 3
@@ -495,11 +495,12 @@ def _spelt(score: Any) -> str:
     return "no score" if score is _MISSING else repr(score)[:60]
 
 
-def _limit_memory(size: int) -> None:
-    if sys.platform == "linux":  # The others have no such limit, or do not keep it.
+def _limit_memory(size: int | None) -> None:
+    """The policy has the same cap, but a MemoryError shows the student the line."""
+    if size and sys.platform == "linux":  # The others have no such limit, or do not keep it.
         import resource
 
-        if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
+        if not 0 <= resource.getrlimit(resource.RLIMIT_DATA)[0] <= size:
             resource.setrlimit(resource.RLIMIT_DATA, (size, size))
 
 
@@ -507,6 +508,7 @@ if __name__ == "__main__":
     settings = json.loads(sys.argv.pop())
     _limit_memory(settings.pop("memory"))
     host = Host(**settings)
+    explain_closed_imports()
     skip_waits()
     threading.Thread(target=host.watch, daemon=True).start()
     host.serve()

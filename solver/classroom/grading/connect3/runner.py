@@ -4,21 +4,22 @@ import json
 import math
 import os
 import re
-import sys
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from c3.solver.classroom.grading.files import own_folder
 from c3.solver.classroom.grading.marks import Example, Mark
 from c3.solver.system.children import Child
-from c3.solver.system.processes import exit_words
+from c3.solver.system.processes import python_command
+from c3.solver.system.sandbox.policy import Policy
 from c3.solver.system.stopwatch import Stopwatch
 
 HOST = "c3.solver.classroom.grading.connect3.host"
 STEP_SECONDS = 5.0  # Of processor time, for one call or from one prompt to the next.
 SILENCE_STEPS = 8  # The host keeps the limit itself, unless compiled code never lets it run.
 CHECK_STEPS = 36
-MEMORY_BYTES = 2 << 30
 RUNS_PER_HOST = 100  # Each abandoned run keeps its memory.
 MAX_EVENT_BYTES = 16 << 20
 SHOWN_LINES = 16
@@ -78,8 +79,8 @@ class Code(NamedTuple):
 
     root: Path
     files: dict[str, Path]  # By module.
+    policy: Policy
     step_seconds: float = STEP_SECONDS
-    memory: int = MEMORY_BYTES
 
     def require(self, *modules: str) -> None:
         if missing := [f"{module}.py" for module in modules if module not in self.files]:
@@ -167,6 +168,7 @@ class Runner:
         place = tuple(event.get("place", ()))
         if event["event"] in ("asks", "done"):
             return Event(event["event"] == "asks", output, event.get("value"), place)
+        advice = self._child.advice(event["cause"])
         self._end_host()
         cause = event["cause"].replace(f"{self.code.root}{os.sep}", "")
         if event["event"] == "unreadable":
@@ -174,7 +176,7 @@ class Runner:
         if event["event"] == "needs":
             summary = f"The code imports {cause}, which is neither installed here nor handed in."
             raise MissingPackage(summary, None, place)
-        stopped = Stopped(f"{subject} {cause.rstrip('.')}.", None, place, output)
+        stopped = Stopped(f"{subject} {cause.rstrip('.')}. {advice}".strip(), None, place, output)
         stopped.doing, stopped.is_crash = event.get("doing"), event["event"] == "crashed"
         raise stopped
 
@@ -183,7 +185,7 @@ class Runner:
         limit, before = SILENCE_STEPS * self.code.step_seconds, child.bytes_read
         while not line.endswith(b"\n"):
             if (text := child.read(1)) is None:
-                cause = exit_words(child.status)
+                cause = child.ending
             elif watch.seconds > max(limit, STEP_SECONDS):
                 cause = f"had not answered after {watch.seconds:.0f} s"
             elif child.bytes_read - before > MAX_EVENT_BYTES:
@@ -192,23 +194,30 @@ class Runner:
                 line += text
                 continue
             return {"event": "stopped", "cause": cause, "output": child.take_log()}
-        return dict(json.loads(line))
+        with suppress(ValueError, RecursionError):
+            match json.loads(line):
+                case {"event": "asks" | "done", "output": str()} | {
+                    "event": _,
+                    "cause": str(),
+                } as event:
+                    return dict(event)
+        return {"event": "stopped", "cause": "wrote into the grader's own pipe"}
 
     def _start_host(self) -> Child:
         """Every process that runs a submission's code starts here."""
-        root, files, step_seconds, memory = self.code
+        root, files, policy, step_seconds = self.code
         settings = {
             "root": str(root),
             "files": {module: str(path) for module, path in files.items()},
             "step_seconds": step_seconds,
-            "memory": memory,
+            "memory": policy.memory,
             "right_winner": self._right_winner,
         }
-        command = [sys.executable, "-P", "-X", "utf8", "-m", HOST, json.dumps(settings)]
+        command = python_command(HOST, json.dumps(settings))
         home = files.get("playgame") or next(iter(files.values()))
         # NumPy would reserve memory for a thread on each core.
-        environment = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
-        return Child(command, home.parent, environment)
+        variables = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+        return Child(command, home.parent, replace(policy, write=(root,), variables=variables))
 
     def _end_host(self) -> None:
         if self._child:

@@ -6,7 +6,8 @@ import pytest
 
 from c3.solver import InputError
 from c3.solver.classroom.grading.downloads import read_download
-from c3.solver.classroom.grading.files import ScratchCopy, Upload, scratch_folder
+from c3.solver.classroom.grading.files import ScratchCopy, Upload
+from c3.solver.system.sandbox.scratch import scratch_folder
 from support import needs_posix
 
 THREE = ("connect3board.py", "gametree.py", "playgame.py")

@@ -14,6 +14,7 @@ from c3.solver.classroom.grading.connect3.menus import Opponent, check_ai, check
 from c3.solver.classroom.grading.connect3.runner import Code, Failed, NotJudged, Runner
 from c3.solver.classroom.grading.connect3.screen import WIN_BY_NOBODY, announced, grids_in, is_pause
 from c3.solver.classroom.grading.files import module_of
+from c3.solver.system.sandbox.policy import TRUSTED
 from support import ROOT, lines_of, minimax, plain_score
 
 
@@ -23,7 +24,7 @@ def runner_for(tmp_path):
 
     def make(edits, step_seconds=30):
         folder = planted.write_submission(tmp_path.resolve(), edits)
-        runners.append(Runner(Code(folder, modules_in(folder), step_seconds)))
+        runners.append(Runner(Code(folder, modules_in(folder), TRUSTED, step_seconds)))
         return runners[-1]
 
     yield make
@@ -125,7 +126,7 @@ def test_replays_run_whatever_the_files_are_called(folder, tmp_path):
     code = planted.write_submission(tmp_path.resolve() / folder, edits)
     (code / "gametree.py").rename(code / "gametree (1).py")
     (code / "connect3board.py").rename(code / "$x1_Connect3Board.py")
-    with Runner(Code(tmp_path.resolve(), modules_in(code), 30)) as runner:
+    with Runner(Code(tmp_path.resolve(), modules_in(code), TRUSTED, 30)) as runner:
         with pytest.raises(Failed) as failure:
             check_scores(runner)
         command = runner.code.command().replace("python", f'"{sys.executable}"', 1)

@@ -8,10 +8,14 @@ import pytest
 from repositories import PLAYER, commit, edit_run, games_in, published, stop_after
 
 from c3.solver import read_records, run_tournament
-from c3.solver.classroom.checkout import Workshop
+from c3.solver.classroom.checkout import Builder
+from c3.solver.classroom.roster import Team
 from c3.solver.classroom.tournaments import folder, migration
 from c3.solver.classroom.tournaments.folder import RunFolder
+from c3.solver.system.sandbox.policy import TRUSTED
 from support import FIXTURES
+
+WITH_TOKEN = Team("a", "", "https://made-up-token@example.com/a", "", "", "", False, False)
 
 OPTIONS = {1: {"game": "tictactoe", "games": 4}, 2: {"layout": 10}}
 PRIVATE = ("made-up-token", "20260042", "/no/such")
@@ -28,9 +32,9 @@ def sample(tmp_path):
 
 def upgrade(out):
     notices, opened = [], RunFolder(out)
-    workshop = Workshop(out.parent, opened.clones, secrets=frozenset(["made-up-token"]))
+    builder = Builder(out.parent, opened.clones, TRUSTED, teams=[WITH_TOKEN])
     with opened.locked():
-        migration.migrate(opened, workshop, notices.append)
+        migration.migrate(opened, builder, notices.append)
     return list(map(str, notices))
 
 

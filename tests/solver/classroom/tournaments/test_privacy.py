@@ -8,7 +8,7 @@ from repositories import commit, published, stop_after
 
 from c3.solver import read_records, run_tournament
 from c3.solver.arena.records import LAST_WORDS
-from c3.solver.classroom.tournaments.censor import Censor
+from c3.solver.classroom.censor import Censor
 from c3.solver.classroom.tournaments.playing import public_cause
 from support import ROOT, needs_posix
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
+from c3.solver.system.sandbox.policy import ADVICE
+
 HIDDEN = "***"
 SHORTEST_SECRET = 8  # A shorter name, such as git, is hidden in a URL but not as a word.
 
@@ -55,7 +57,7 @@ class Censor:
         cells: Iterable[str],
         secrets: Iterable[str] = (),
     ) -> None:
-        ours = [Path(os.path.expanduser("~")), Path(sys.prefix), Path(__file__).parents[3]]  # noqa: PTH111 (never raises)
+        ours = [Path(os.path.expanduser("~")), Path(sys.prefix), Path(__file__).parents[2]]  # noqa: PTH111 (never raises)
         self._places = {
             spelling: stand_in
             for folders, stand_in in (([*private, *ours], "..."), (own, "."))
@@ -69,6 +71,13 @@ class Censor:
     def __call__(self, text: str) -> str:
         text = self._place.sub(self._stand_in, without_secrets(text, self._secrets))
         return _FOLDERS.sub(".../", text)
+
+    def for_team(self, text: str) -> str:
+        """Not for publishing: c3's advice keeps its path, which the teacher may have to allow."""
+        output, mark, advice = text.rpartition(f"\n{ADVICE}")
+        if not mark or "\n" in advice:
+            return self(text)
+        return self(output) + mark + without_secrets(advice, self._secrets)
 
     def _stand_in(self, match: re.Match[str]) -> str:
         short = self._places[match[1]]

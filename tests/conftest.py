@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support")
 
 from c3.cli.main import run  # noqa: E402
 from c3.solver import Evaluator  # noqa: E402
+from c3.solver.system.sandbox.systems import missing_sandbox  # noqa: E402
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -31,6 +32,22 @@ def shared_db(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("C3_DB", str(folder := tmp_path_factory.mktemp("db")))
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def classes_without_a_sandbox():
+    """Where a class would be refused, as on Windows, it runs as one submission does."""
+    with pytest.MonkeyPatch.context() as patch:
+        if missing_sandbox():
+            for module in ("grading.grade", "tournaments.tournament"):
+                patch.setattr(f"c3.solver.classroom.{module}.enforceable", as_one_submission)
+        yield
+
+
+def as_one_submission(policy, programs, on_notice, is_class):
+    from c3.solver.classroom.confinement import enforceable
+
+    return enforceable(policy, programs, lambda _: None, is_class=False)
 
 
 @pytest.fixture(scope="session")

@@ -112,8 +112,10 @@ def test_a_killed_run_resumes_with_its_own_seed_and_commits(c3, write, tmp_path)
 @pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
 @pytest.mark.parametrize("blow", ["hang up", "kill the parent", "end a worker"])
 def test_however_a_parallel_run_ends_nothing_is_left_and_the_old_site_stays(
-    blow, c3, write, tmp_path
+    blow, c3, write, tmp_path, monkeypatch
 ):
+    (copies := tmp_path / "copies").mkdir()
+    monkeypatch.setenv("TMPDIR", str(copies))
     write("roster.csv", "team,agent\na,agent.py\nb,first\n")
     write("agent.py", PLAYER.format(0))
     c3(f"{RUN} --no-review")
@@ -125,14 +127,14 @@ def test_however_a_parallel_run_ends_nothing_is_left_and_the_old_site_stays(
     with subprocess.Popen(
         command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True
     ) as run:
-        wait_until(lambda: len(list(tmp_path.glob("*.pid"))) == 2)
+        wait_until(lambda: len(list(copies.rglob("*.pid"))) == 2)
         family = psutil.Process(run.pid).children(recursive=True)
         if blow == "hang up":
             os.killpg(run.pid, signal.SIGHUP)
         elif blow == "kill the parent":
             run.kill()
         else:
-            psutil.Process(int(next(tmp_path.glob("*.pid")).stem)).parent().terminate()
+            psutil.Process(int(next(copies.rglob("*.pid")).stem)).parent().terminate()
         assert b"Traceback" not in run.communicate(timeout=30)[1]
     assert run.returncode != 0
     wait_until(lambda: all(gone(process.pid) for process in family), 10)

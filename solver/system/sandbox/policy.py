@@ -71,7 +71,7 @@ class Policy:
     def may_read(self, path: Path) -> bool:
         """Whether it is installed or in `read`. Only those paths need to be `hidden`."""
         rules = _common_rules() | _granting(Access.READ, self.read)
-        return access_to(os.path.realpath(path), rules) is not Access.NONE
+        return access_to(os.path.realpath(path), rules) is Access.READ
 
     def advice(self, output: str, folder: Path) -> str:
         """Why a child with this output was stopped, if it looks as if this policy did it."""
@@ -90,8 +90,8 @@ class Policy:
         if self.isolation is Isolation.SANDBOX and _REFUSED.search(output):
             network = "" if self.network else ", with no network"
             return (
-                f"{ADVICE}it is confined to a copy of its own files{network}. Whoever runs c3 can let "
-                f"it read another place with {self.allow_setting}."
+                f"{ADVICE}it is confined to a copy of its own files{network}. Whoever runs c3 can "
+                f"let it read another place with {self.allow_setting}."
             )
         return ""
 

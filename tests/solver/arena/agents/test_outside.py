@@ -31,7 +31,7 @@ def program(script, folder):
     return f'cmd:"{sys.executable}" -u "{folder / "program.py"}"'
 
 
-@pytest.mark.parametrize("game", [GAMES[1], GAMES[5], GAMES[6], GAMES[11]], ids=str)
+@pytest.mark.parametrize("game", [GAMES[1], TIC_TAC_TOE, new_game("walls", 5, 5)], ids=str)
 def test_a_python_agent_may_print_import_and_change_its_board(game, write):
     write("team/solver.py", "def pick(board): return board.moves()[0]")
     path = write(
@@ -198,7 +198,7 @@ def test_an_unchanged_rust_agent_plays(tmp_path):
         rust.add_adapter(crate)
     assert tomllib.loads((crate / "Cargo.toml").read_text())["package"]["default-run"] == "main"
     subprocess.run(rust.BUILD_COMMAND.split(), cwd=crate, check=True)
-    for game in (TIC_TAC_TOE, GAMES[11]):
+    for game in (TIC_TAC_TOE, new_game("walls", 5, 5)):
         record = against_first(rust.AGENT_SPEC, game, folder=crate)
         assert (record.ending, record.moves) == ("played", against_first("first", game).moves)
     assert "plays only 3x3" in against_first(rust.AGENT_SPEC, GAMES[0], folder=crate).detail

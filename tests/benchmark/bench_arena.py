@@ -3,6 +3,7 @@
 import statistics
 import threading
 import time
+from pathlib import Path
 
 import psutil
 from harness import BARE_PYTHON, apart, c3, medians, timed
@@ -21,6 +22,13 @@ def run(bench):
         move < 0.001,
     )
     bench.ratio("Its start, against `python -c pass`", start, bare.seconds, 5)
+    _, move = apart(start_and_move_seconds, str(agent), True)
+    bench.report(
+        "A move of a confined one, there and back",
+        f"{1000 * move:.2f} ms",
+        "under 1 ms",
+        move < 0.001,
+    )
 
     roster = bench.write("roster.csv", ["team,agent", *(f"team{n},instant.py" for n in range(30))])
     peaks, done = [0], threading.Event()
@@ -32,10 +40,10 @@ def run(bench):
     assert not any(row["forfeits"] for row in tournament.json)
     peak = max(*peaks, tournament.peak_mib)
     bench.report(
-        "A tournament of 30 such agents, 1,740 games, one at a time",
+        "A tournament of 30 confined agents, 1,740 games, one at a time",
         f"{tournament.seconds:.0f} s, {peak:.0f} MiB",
-        "under 180 s and 1 GB",
-        tournament.seconds < 180 and peak < 953,
+        "under 127 s and 1 GB",
+        tournament.seconds < 127 and peak < 953,
     )
 
     records = bench.folder / "to-review.jsonl"
@@ -59,13 +67,19 @@ def watch_children(peaks, done):
             continue
 
 
-def start_and_move_seconds(path):
+def start_and_move_seconds(path, confined=False):
     from c3.solver import parse
-    from c3.solver.arena.agents.registry import resolve
+    from c3.solver.arena.agents.outside import OutsideAgent
+    from c3.solver.arena.agents.registry import command_of
+    from c3.solver.system.sandbox.policy import TRUSTED, Isolation, Policy
+
+    folder = Path(path).parent
+    policy = Policy(Isolation.SANDBOX, read=(folder,), memory=2 << 30) if confined else TRUSTED
 
     starts, moves = [], []
     for _ in range(41):
-        agent, position = resolve(path)(None), parse("...../...../...../...../.....")
+        agent = OutsideAgent(command_of(path, folder), folder, policy)
+        position = parse("...../...../...../...../.....")
         begun = time.perf_counter()
         agent.start(position.game, "")
         agent.await_ready()

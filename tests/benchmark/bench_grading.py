@@ -30,8 +30,8 @@ def run(bench):
     bench.report(
         f"{CLASS_SIZE} submissions, {HANGING} of which hang, `--jobs 2`; c3's own memory",
         f"{seconds:.0f} s, {peak_mib:.0f} MiB",
-        "under 360 s and 500 MB",
-        seconds < 360 and peak_mib < 476,
+        "under 261 s and 500 MB",
+        seconds < 261 and peak_mib < 476,
     )
 
     changed = bench.folder / "class" / f"student {CLASS_SIZE - 1}"

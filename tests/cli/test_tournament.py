@@ -61,7 +61,8 @@ def test_teams_are_fetched_and_built_and_failures_stop_no_one(c3, write, tmp_pat
         **dict.fromkeys(("broken", "slow", "nofile"), "build failed"),
     }
     assert (rows["good"]["commit"], rows["good"]["forfeits"]) == (first_commit, 0)
-    assert "&lt;b&gt;no compiler" in (tmp_path / "run/site/broken.html").read_text()
+    assert "the build exited with status 1" in (tmp_path / "run/site/broken.html").read_text()
+    assert "<b>no compiler" in next(tmp_path.glob("run.private/logs/*/broken.txt")).read_text()
 
     write("repo/src/draft.py", PLAYER.format(99))
     second_commit, games = commit(tmp_path / "repo"), games_in(tmp_path / "run")

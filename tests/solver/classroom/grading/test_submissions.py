@@ -55,7 +55,8 @@ def test_our_own_teaching_classes_pass(tmp_path):
         "cli/playgame.py",
     ):
         shutil.copy(ROOT / source, tmp_path)
-    assert [line.passed for line in graded(tmp_path).lines] == [True] * 5
+    [marks] = grade(tmp_path, time_ms=12_000, unconfined=True)  # They import each other from c3.
+    assert [line.passed for line in marks.lines] == [True] * 5
 
 
 @pytest.mark.parametrize(

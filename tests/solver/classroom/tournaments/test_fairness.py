@@ -63,7 +63,8 @@ def test_an_agent_that_never_gets_ready_is_waited_for_twice(
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))  # For the workers.
     write("stuck.sh", "echo >> starts; sleep 99")
-    standings, records = hold(["stuck,cmd:sh stuck.sh", "a,first", "b,random"], games=4, jobs=jobs)
+    rows = ["stuck,cmd:sh stuck.sh", "a,first", "b,random"]
+    standings, records = hold(rows, games=4, jobs=jobs, unconfined=True)  # To see its count.
     assert (tmp_path / "starts").read_text() == "\n" * 2
     assert (standings["stuck"].forfeits, standings["a"].forfeits) == (8, 0)
     assert {record.detail for record in records} == {"", "not ready after 1 s"}
@@ -80,7 +81,7 @@ def test_one_slow_start_is_forgiven_and_two_in_mid_run_are_not(hold, write, tmp_
         echo ready; read turn; echo move 9,9
         """,
     )
-    _, records = hold(["fickle,cmd:sh fickle.sh", "other,first"], games=8)
+    _, records = hold(["fickle,cmd:sh fickle.sh", "other,first"], games=8, unconfined=True)
     assert [record.ending for record in records] == ["illegal"] + ["timeout"] * 7
     assert (tmp_path / "starts").read_text() == "\n" * 5
 

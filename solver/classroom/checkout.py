@@ -359,9 +359,10 @@ class Clone(NamedTuple):
         if not os.path.lexists(self.folder / ".gitmodules"):
             return []
         found = []
-        for link in self.folder.glob("*/**/.git"):
-            inner = Clone(link.parent, "")._git
-            found.append((inner("rev-parse", "HEAD"), inner("config", "remote.origin.url")))
+        for path in _under(self.folder):
+            if path.name == ".git" and path.parent != self.folder:
+                inner = Clone(path.parent, "")._git
+                found.append((inner("rev-parse", "HEAD"), inner("config", "remote.origin.url")))
         return found
 
     def has(self, commit: str) -> bool:

@@ -46,7 +46,8 @@ def assert_nothing_private(out):
 @pytest.mark.parametrize("version", [1, 2])
 def test_an_unfinished_run_resumes_on_its_own_schedule(version, sample, tmp_path):
     def as_played(place):
-        return [game | {"ms": None, "returned": None, "detail": None} for game in games_in(place)]
+        ignored = dict.fromkeys(("ms", "returned", "detail"))
+        return [{"connect": 3} | game | ignored for game in games_in(place)]
 
     out = sample(version, "unfinished")
     # With `resume`, the repository that the sample could not fetch is not asked again.

@@ -2,31 +2,49 @@
 
 from typing import Any
 
-from c3.cli.terminal import in_colour
+from c3.cli.terminal import in_colour, is_terminal
 from c3.solver.evaluation.evaluator import Evaluation
 from c3.solver.formats.request import Tokens
 from c3.solver.games import rules
-from c3.solver.games.game import Game
+from c3.solver.games.bits import Bitboard
+from c3.solver.games.game import Game, Move
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Bounds, Position, Value
 
-_STYLES = ("1;33", "1;36", "2")  # The first player, the second, and walls.
+MENU_MAX_SIDE = 7  # As the assignment has it.
+MOST_UNSPACED_COLUMNS = 5
+_COLOURS = ("1;33", "1;36", "2")  # The first player, the second, and walls.
+_LAST_MOVE, _WINNING_LINE = "4", "7"  # Underlined, and in reverse video.
 
 
-def draw(position: Position, one_based: bool = False, tokens: Tokens | None = None) -> str:
+def draw(
+    position: Position,
+    one_based: bool = False,
+    tokens: Tokens | None = None,
+    *,
+    last: Bitboard = 0,
+    compact: bool = False,
+) -> str:
+    """A terminal marks the `last` move and a winning line. `compact` is the assignment's look."""
     game, tokens = position.game, tokens or position.game.tokens
-    styles = dict(zip((*tokens, "W"), _STYLES, strict=True)) if in_colour() else {}
+    colours = dict(zip((*tokens, "W"), _COLOURS, strict=True)) if in_colour() else {}
+    marked = {_LAST_MOVE: last, _WINNING_LINE: winning_line(position)} if is_terminal() else {}
     width = max(map(_width, (*tokens, str(game.cols - 1 + one_based))))
     by_column = game.rule_set.moves_are_columns
-    gap = "" if by_column and width == 1 else " "
+    is_narrow = game.cols <= (MENU_MAX_SIDE if compact else MOST_UNSPACED_COLUMNS)
+    gap = "" if by_column and width == 1 and is_narrow else " "
 
-    def cell(mark: str) -> str:
+    def cell(mark: str, bit: Bitboard) -> str:
         padding = " " * (width - _width(mark))
-        if mark in styles:
-            return f"{padding}\x1b[{styles[mark]}m{mark}\x1b[0m"
+        styles = [colours.get(mark), *(style for style, cells in marked.items() if cells & bit)]
+        if codes := ";".join(filter(None, styles)):
+            return f"{padding}\x1b[{codes}m{mark}\x1b[0m"
         return padding + (" " if mark == "." and not gap else mark)
 
-    rows = [gap.join(map(cell, row)) for row in position.cells(tokens)]
+    rows = [
+        gap.join(cell(mark, game.bit(row, col)) for col, mark in enumerate(marks))
+        for row, marks in enumerate(position.cells(tokens))
+    ]
     numbers = gap.join(f"{col + one_based:{width}}" for col in range(game.cols))
     if by_column:
         floor = "-" * (len(numbers) + 2)
@@ -37,6 +55,18 @@ def draw(position: Position, one_based: bool = False, tokens: Tokens | None = No
         lines = (rules.count_lines(game, stones) for stones in position[1:])
         parts.append("Score: " + ", ".join(map("{} {}".format, tokens, lines)))
     return "\n".join(parts)
+
+
+def winning_line(position: Position) -> Bitboard:
+    """The cells of the line that ended the game, or of all that its last move made."""
+    game, cells = position.game, 0
+    for step in () if game.rule_set.has_margin else rules.directions(game):
+        cells |= rules.line_cells(game, rules.line_starts(game, position.sides[1], step), step)
+    return cells
+
+
+def name_move(move: Move, one_based: bool) -> str:
+    return "column " * isinstance(move, int) + format_move(move, one_based)
 
 
 def _width(mark: str) -> int:

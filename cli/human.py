@@ -1,7 +1,9 @@
 """A person at the keyboard as an agent."""
 
 import math
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from c3.cli.advice import explain
 from c3.cli.answers import draw, print_moves
@@ -24,6 +26,9 @@ class Quit(Exception):
 
 def ask(prompt: str) -> str:
     """A reply in lower case. Raises Quit on `q` or at the end of input."""
+    if sys.stdin.isatty():
+        with suppress(ImportError):  # Windows has none, and its console edits lines itself.
+            import readline  # noqa: F401 (with it, the arrow keys work in `input`)
     try:
         reply = input(prompt).strip().lower()
     except EOFError:
@@ -66,6 +71,7 @@ class Human(Agent):
         self._start_ply = start_ply  # No move before it can be taken back.
         self._tokens = tokens  # The person's own, in place of the game's.
         self._one_based = one_based
+        self._filled = 0  # After the person's last move.
 
     def choose(self, position: Position, time_ms: int) -> Choice:
         game, one_based = position.game, self._one_based
@@ -75,7 +81,8 @@ class Human(Agent):
         columns = f"column ({one_based:d} to {game.cols - 1 + one_based})"
         what = columns if by_column else "row col (or hint, undo, q)"
         if self._draws:
-            print(draw(position, one_based, self._tokens))
+            last = position.filled & ~self._filled
+            print(draw(position, one_based, self._tokens, last=last * (last.bit_count() == 1)))
         while True:
             reply = ask(f"{who}. Choose {what}: ")
             if reply == "hint":
@@ -91,6 +98,7 @@ class Human(Agent):
                     move = parse_move(reply, game, one_based)
                     if move not in position.moves():
                         raise InputError(why_illegal(position, move, one_based))
+                    self._filled = position.play(move).filled
                     return Choice(move)
                 except InputError as error:
                     cause = (

@@ -7,9 +7,10 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from c3.cli.advice import explain
 from c3.cli.interrupts import ignore_ctrl_c, unwind_on_signals
@@ -18,23 +19,13 @@ from c3.cli.terminal import warn
 from c3.solver.errors import C3Error, InputError
 from c3.solver.system.arguments import paths_as_input
 
-COMMANDS = (
-    "play",
-    "query",
-    "tree",
-    "build-db",
-    "stats",
-    "verify",
-    "export",
-    "match",
-    "review",
-    "grade",
-    "adapt",
-    "tournament",
-    "serve",
-    "survey",
-    "build-book",
-)
+JOBS = {
+    "Play and explore": ("play", "query", "tree", "serve"),
+    "Write an agent": ("match", "review", "adapt"),
+    "Teach a class": ("grade", "tournament"),
+    "Tables and data": ("build-db", "verify", "stats", "export", "survey", "build-book"),
+}
+COMMANDS = [name for names in JOBS.values() for name in names]
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
@@ -51,7 +42,7 @@ def overview(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Perfect play for Connect 3, Connect 4, tic-tac-toe and 5x5 tic-tac-toe with walls.
+    """Perfect play for Connect 3 to 7, tic-tac-toe, and 5x5 tic-tac-toe with walls.
 
     \b
     Example:
@@ -59,17 +50,33 @@ def overview(
     """
 
 
+class GroupedByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Each summary is wrapped, and never cut."""
+        width = max(map(len, COMMANDS))
+        for job, names in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [
+                        (name.ljust(width), self.commands[name].get_short_help_str(sys.maxsize))
+                        for name in names
+                    ]
+                )
+
+
 def make_app(arguments: list[str]) -> typer.Typer:
     """Loads only the command that is asked for, since start-up is most of a query's time."""
+    asked = [name for name in COMMANDS if [name] == arguments[:1]]
     app = typer.Typer(
-        add_completion=False,
+        cls=GroupedByJob,
+        add_completion=not asked,
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
     )
     app.callback()(overview)
-    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
+    for name in asked or COMMANDS:
         module = import_module(f"c3.cli.commands.{name.replace('-', '_')}")
         app.command(name)(spread_flags(module.run))
     return app

@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 
-from c3.cli.answers import draw
+from c3.cli.answers import MENU_MAX_SIDE, draw
 from c3.cli.human import MANUAL, Human, Quit, ask_among
 from c3.cli.terminal import tell
 from c3.solver import Evaluator
@@ -15,8 +15,8 @@ from c3.solver.games.catalogue import MIN_SIDE
 from c3.solver.games.game import Game, new_game
 from c3.solver.games.position import Position
 
-MENU_MAX_SIDE = 7  # As the assignment has it.
 AI = "solution"
+GUESSED = "out of time to prove a best move, so this one is a guess"
 
 
 def run_menu(
@@ -70,8 +70,9 @@ def _play(
 ) -> Record:
     def show(position: Position, turn: Turn | None) -> None:
         if turn and names[turn.before.ply & 1] == AI:
-            print("AI's turn" + " (out of time, so this move is a guess)" * turn.unproven)
-        print(draw(position, one_based))
+            print("AI's turn" + f" ({GUESSED})" * turn.unproven)
+        last = position.filled ^ turn.before.filled if turn else 0
+        print(draw(position, one_based, last=last, compact=True))
 
     show(Position(game), None)
     record = play_game(game, names, agents, time_ms, 0, show)

@@ -34,8 +34,13 @@ def print_json(fields: dict[str, Any]) -> None:
     print(json.dumps(fields), flush=True)
 
 
+def is_terminal() -> bool:
+    """Whether standard output can show styles, such as underlining."""
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
 def in_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return is_terminal() and not os.environ.get("NO_COLOR")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -10,7 +10,7 @@ from typer import Option
 
 from c3.cli import options, playgame
 from c3.cli.advice import board_flags, game_flags
-from c3.cli.answers import draw
+from c3.cli.answers import draw, name_move, winning_line
 from c3.cli.human import HELP, MANUAL, Human, Quit, ask_among
 from c3.cli.options import BoardFlags
 from c3.cli.reading import read_start
@@ -23,14 +23,27 @@ from c3.solver.arena.records import Record, describe_result, format_record
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game
 from c3.solver.errors import InputError
 from c3.solver.formats.request import Reading, Settings
+from c3.solver.games import bits
 from c3.solver.games.catalogue import CONNECT
 from c3.solver.games.notation import format_move
-from c3.solver.games.position import Position
+from c3.solver.games.position import Position, coordinates
+from c3.solver.system.arguments import refusal
+
+DIFFICULTIES = {
+    "easy": "heuristic:1+random:0.5",
+    "medium": "heuristic:2+random:0.2",
+    "hard": "heuristic:6+random:0.05",
+    "perfect": playgame.AI,
+}
 
 
 def run(
     *,
-    ai: Annotated[bool, Option("--ai", help="Play against the perfect opponent.")] = False,
+    ai: Annotated[bool, Option("--ai", help="Play against the AI, perfect by default.")] = False,
+    difficulty: Annotated[
+        str | None,
+        Option(metavar="LEVEL", parser=str.lower, help=f"Of the AI: {', '.join(DIFFICULTIES)}."),
+    ] = None,
     x: Annotated[
         str | None,
         Option(
@@ -54,38 +67,39 @@ def run(
 
     \b
     Examples:
-      c3 play --ai --rows 5 --cols 5
+      c3 play --ai --connect 4 --difficulty easy
+      c3 play --ai --game tictactoe --rows 5 --cols 5 --connect 4
       c3 play --x solution --o random --layout 5
       c3 play --x heuristic:4 --o solution --start X../.../...
     """
-    has_agents = x is not None or o is not None
+    ai, has_agents = ai or difficulty is not None, x is not None or o is not None
     if ai and has_agents:
         raise InputError("--ai chooses the players itself, so it does not go with --x or --o")
+    if difficulty not in (None, *DIFFICULTIES):
+        raise refusal("difficulty", f"one of {', '.join(DIFFICULTIES)}", difficulty)
     reading = read_start(start, flags, first, one_based and start is not None, by_columns)
     seed = fresh_seed() if seed is None else seed
     evaluator = Evaluator(db, on_notice=tell)
+    if reading:
+        replay = _start_flags(reading)
+    else:
+        setup = flags.setup(default="tictactoe" if has_agents else "connect")
+        board = setup.draw(random.Random(seed))
+        reading = Reading(Position(board), board.tokens, Settings(one_based=one_based))
+        replay = board_flags(board)
+    game = reading.position.game
 
     record = None
     with redirect_stdout(sys.stderr) if as_json else nullcontext(), suppress(Quit):
-        if reading:
-            print(plain(f"{reading.position.game}: {_start_flags(reading)} --seed {seed}"))
-            names = _ask_sides(reading) if ai else _sides(reading, x, o)
-            record = _watch(reading, names, evaluator, time, seed, lenient=ai)
+        if game.rule_set is CONNECT and not (ai or has_agents or start is not None):
+            sized = flags.rows or flags.cols or flags.connect or game.connect > 3
+            record = playgame.run_menu(game if sized else None, evaluator, time, one_based)
         else:
-            setup = flags.setup(default="tictactoe" if has_agents else "connect")
-            board = setup.draw(random.Random(seed))
-            has_menu = board.rule_set is CONNECT
-            empty = Reading(Position(board), board.tokens, Settings(one_based=one_based))
-            if has_agents or not (ai or has_menu):
-                print(f"{board}: {board_flags(board)} --seed {seed}")
-                record = _watch(empty, _sides(empty, x, o), evaluator, time, seed)
-            elif ai:
-                print(f"{board}" + f": {board_flags(board)} --seed {seed}" * (not has_menu))
-                print(HELP)
-                record = playgame.run_ai_mode(board, evaluator, time, one_based)
-            else:
-                sized = flags.rows or flags.cols or flags.connect
-                record = playgame.run_menu(board if sized else None, evaluator, time, one_based)
+            level = f" --difficulty {difficulty}" * bool(difficulty)
+            print(plain(f"{game}: {replay}{level} --seed {seed}"))
+            opponent = DIFFICULTIES[difficulty or "perfect"]
+            names = _ask_sides(reading, opponent) if ai else _sides(reading, x, o)
+            record = _watch(reading, names, evaluator, time, seed, against_ai=ai)
     if as_json and record:
         print(format_record(record._replace(seed=seed)))
 
@@ -107,13 +121,13 @@ def _sides(start: Reading, x: str | None, o: str | None) -> tuple[str, str]:
     return x, o
 
 
-def _ask_sides(start: Reading) -> tuple[str, str]:
-    print(f"{HELP}\n{draw(start.position, start.one_based, start.tokens)}")
-    question = "{} is to move. Will you play as {} or {}? "
-    side = ask_among(
-        plain(question.format(start.to_move(start.position), *start.tokens)), start.tokens
-    )
-    return (playgame.AI, MANUAL) if side else (MANUAL, playgame.AI)
+def _ask_sides(start: Reading, opponent: str) -> tuple[str, str]:
+    print(HELP)
+    question = "Will you play as {} or {}? ".format(*start.tokens)
+    if start.position.ply:
+        print(draw(start.position, start.one_based, start.tokens))
+        question = f"{start.to_move(start.position)} is to move. {question}"
+    return (opponent, MANUAL) if ask_among(plain(question), start.tokens) else (MANUAL, opponent)
 
 
 def _watch(
@@ -122,21 +136,23 @@ def _watch(
     evaluator: Evaluator,
     time_ms: int,
     seed: int,
-    lenient: bool = False,
+    against_ai: bool,
 ) -> Record:
-    """If `lenient`, nobody forfeits on time."""
     people, tokens = [name.lower() == MANUAL for name in names], start.tokens
     one_based = start.one_based
 
     def make(side: int) -> Agent:
         if people[side]:
-            turn = 1 if all(people) else 2
-            ply = start.position.ply
             return Human(
-                evaluator, undo_plies=turn, start_ply=ply, tokens=tokens, one_based=one_based
+                evaluator,
+                undo_plies=1 if all(people) else 2,
+                you=against_ai,
+                start_ply=start.position.ply,
+                tokens=tokens,
+                one_based=one_based,
             )
         agent = resolve(names[side])(evaluator)
-        if lenient:
+        if against_ai:  # Nobody wants to beat it by a hiccup of the machine.
             agent.grace_ms = math.inf
         return agent
 
@@ -145,13 +161,26 @@ def _watch(
         if turn and not people[side := turn.before.ply & 1]:
             if output := agents[side].take_output():
                 print(textwrap.indent(plain(output), "> "), file=sys.stderr)
-            note = f"{turn.ms} ms" + ", unproven" * turn.unproven
-            move = format_move(turn.move, one_based)
-            print(plain(f"{names[side]} ({tokens[side]}) plays {move} ({note})"))
-        print(draw(position, one_based, tokens), flush=True)
+            move, guessed = (
+                name_move(turn.move, one_based),
+                f" ({playgame.GUESSED})" * turn.unproven,
+            )
+            if against_ai:
+                print(f"AI's turn: it plays {move}{guessed}")
+            else:
+                print(plain(f"{names[side]} ({tokens[side]}) plays {move} ({turn.ms} ms){guessed}"))
+        last = position.filled ^ turn.before.filled if turn else 0
+        print(draw(position, one_based, tokens, last=last), flush=True)
 
     agents = make(0), make(1)
     show(start.position, None)
     record = play_game(start.position, names, agents, time_ms, seed, show)
-    print(plain(f"\nResult: {describe_result(record, tokens)}"))
+    if line := winning_line(record.end):
+        cells = sorted(coordinates(record.start.game, cell) for cell in bits.each(line))
+        print("The winning line, as row,col:", *(format_move(cell, one_based) for cell in cells))
+    if against_ai:
+        winner = record.winner
+        print("It's a draw!" if winner is None else plain(f"Player {tokens[winner]} wins!"))
+    else:
+        print(plain(f"\nResult: {describe_result(record, tokens)}"))
     return record

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -5,9 +6,9 @@ from typer import Argument, Exit, Option
 
 from c3.cli import options
 from c3.cli.advice import game_flags
-from c3.cli.answers import draw
+from c3.cli.answers import draw, game_fields
 from c3.cli.item_files import ItemFile
-from c3.cli.terminal import plain, print_json, print_table, tell, warn
+from c3.cli.terminal import plain, print_json, print_table, progress_bar, tell, warn
 from c3.solver import Evaluator
 from c3.solver.arena.records import Record, describe_players, describe_result, parse_record
 from c3.solver.arena.review import (
@@ -22,7 +23,7 @@ from c3.solver.arena.review import (
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
 from c3.solver.games.notation import format_move
-from c3.solver.games.wording import sentence
+from c3.solver.games.wording import counted, sentence
 from c3.solver.search.clock import Deadline
 
 SHOWN_NAMES = 20
@@ -37,22 +38,26 @@ def run(
     decisive: Annotated[
         bool, Option("--decisive", help="Only the mistakes that changed who wins.")
     ] = False,
+    every_mistake: Annotated[
+        bool, Option("--all", help="Show every move that lost value, with its board.")
+    ] = False,
     time: options.Patience = DEFAULT_TIME_MS,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show each move that lost value, and each agent's share of perfect moves.
+    """Show each agent's share of perfect moves, and the mistake that decided each game.
 
     \b
     Examples:
       c3 review games.jsonl
-      c3 review games.jsonl --lost --decisive
+      c3 review games.jsonl --lost --all
     """
     evaluator = Evaluator(db, on_notice=tell)
     tally = AccuracyTally()
     records = ItemFile(games, parse_record, as_json)
     names: set[str] = set()
-    for row, record in records:
+    texts: list[str] = []  # They wait for the summary.
+    for row, record in progress_bar("games", iterable=records, disable=as_json):
         names.update(record.names)
         if not (sides := chosen_sides(record, agent, lost)):
             continue
@@ -62,7 +67,8 @@ def run(
         if as_json:
             print_json(_game_fields(row, record, own, decisive))
         else:
-            _print_game(row, record, own, decisive, sides)
+            shown = _chosen(own, decisive, every_mistake)
+            texts.append("\n".join(_game_lines(row, record, own, shown, sides)))
     if not records.item_count:
         raise InputError(f"{games} holds no game")
     if names and not list(tally):
@@ -76,6 +82,7 @@ def run(
         for summary in summaries:
             summary["share"] = "-" if summary["share"] is None else f"{summary['share']:.1%}"
         print_table(list(summaries[0]), [list(summary.values()) for summary in summaries])
+        print("", *texts, sep="\n", end="")
     raise Exit(2 if records.bad_count else 0)
 
 
@@ -110,7 +117,7 @@ def _game_fields(row: int, record: Record, own: Numbered, decisive: bool) -> dic
     return {
         "line": row,
         "number": _number_of(record, row),
-        "game": record.start.game.name,
+        **game_fields(record.start.game),
         "first": first,
         "second": second,
         "moves": moves,
@@ -118,27 +125,37 @@ def _game_fields(row: int, record: Record, own: Numbered, decisive: bool) -> dic
     }
 
 
-def _print_game(row: int, record: Record, own: Numbered, decisive: bool, sides: list[int]) -> None:
+def _chosen(own: Numbered, decisive: bool, every_mistake: bool) -> list[int]:
+    """By default, the last mistake that changed who wins: no later one undid it."""
+    changes = [number for number, item in own.items() if item.decisive]
+    if decisive:
+        return changes
+    return [n for n, item in own.items() if item.cost] if every_mistake else changes[-1:]
+
+
+def _game_lines(
+    row: int, record: Record, own: Numbered, shown: list[int], sides: list[int]
+) -> Iterator[str]:
     game = record.start.game
     title = f"Game {_number_of(record, row)}, {game}"
-    print(plain(f"{title}: {describe_players(record)}; {describe_result(record)}"))
+    yield plain(f"{title}: {describe_players(record)}; {describe_result(record)}")
     if record.start.ply:
-        print(f"From '{record.start}'.")
-    silent, explained = True, set()
-    for number, item in own.items():
+        yield f"From '{record.start}'."
+    explained = set()
+    for number in shown:
+        item = own[number]
         who = plain(f"Move {number}, by {record.names[item.side]}")
-        if item.verdict == "unsettled":
-            print(f"{who}: not settled within --time.")
-        elif item.decisive if decisive else item.verdict == "mistake":
-            print(f"\n{who}, in '{item.position}' {game_flags(game)}")
-            print(f"{draw(item.position)}\n{describe_mistake(item)}")
-            if item.side not in explained and (reading := record.reading(number - 1)):
-                print(plain(sentence(reading)))
-                explained.add(item.side)
-        else:
-            continue
-        silent = False
-    if silent:
+        yield f"{who}, in '{item.position}' {game_flags(game)}"
+        yield f"{draw(item.position)}\n{describe_mistake(item)}"
+        if item.side not in explained and (reading := record.reading(number - 1)):
+            yield plain(sentence(reading))
+            explained.add(item.side)
+    others = sum(bool(item.cost) for item in own.values()) - len(shown)
+    if unsettled := [str(number) for number, item in own.items() if item.cost is None]:
+        yield f"Moves not settled within --time: {', '.join(unsettled)}."
+    elif not shown:
         whose = f" by {record.names[sides[0]]}" * (len(sides) == 1)
-        print(plain(f"No move{whose} {'changed who wins' if decisive else 'lost value'}."))
-    print(flush=True)
+        yield plain(f"No move{whose} {'changed who wins' if others else 'lost value'}.")
+    if others:
+        yield f"Not shown: {counted(others, 'move')} that lost value; --all shows every one."
+    yield ""

@@ -22,7 +22,7 @@ def test_a_match_plays_each_layout_with_both_colours(c3, tmp_path):
 
     *reviewed, perfect, poor = c3("review g.jsonl --json").json
     assert (len(reviewed), perfect["agent"], perfect["share"]) == (6, "solution", 1)
-    assert poor["mistakes"] == c3("review g.jsonl").out.count("best was") > 0
+    assert poor["mistakes"] == c3("review g.jsonl --all").out.count("best was") > 0
 
 
 def test_a_match_goes_on_after_a_forfeit_and_shows_its_text_safely(c3, write):

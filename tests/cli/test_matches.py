@@ -94,3 +94,13 @@ def test_x_and_o_are_those_of_the_position_given(start, c3):
     flags = shlex.split(outcome.out.splitlines()[0].split(": ")[1])
     again = c3("play --x solution --o naive", *flags)
     assert again.out.splitlines()[-1] == outcome.out.splitlines()[-1]
+
+
+def test_a_review_leads_with_the_summary_and_shows_one_mistake_a_game(c3):
+    c3("match random random --game tictactoe --games 6 --seed 1 --out g.jsonl")
+    summary, *texts = c3("review g.jsonl").out.split("\nGame ")
+    assert summary.startswith("agent ")
+    for text, game in zip(texts, c3("review g.jsonl --json").json[:6], strict=True):
+        decisive = [str(move["number"]) for move in game["moves"] if move["decisive"]]
+        assert re.findall(r"^Move (\d+), by", text, re.MULTILINE) == decisive[-1:]
+    assert "--all shows every one" in "".join(texts)

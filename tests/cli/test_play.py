@@ -1,9 +1,12 @@
 import io
+import json
 import re
 
 import pytest
 
 from c3.cli import playgame
+from c3.solver.arena.agents.base import Choice
+from c3.solver.arena.records import parse_record
 
 MENU = "Welcome to Connect 3 by c3\nA. Two-player mode\nB. Play against AI\nQ. Quit\n>>> "
 REFUSAL = "That column is not available. Please choose again.\n"
@@ -99,3 +102,47 @@ def test_the_printed_flags_replay_a_game(c3):
 def test_x_and_o_name_tokens_not_turns(c3, flags, game, first):
     [record] = c3(f"play --x test --o first --json {flags}").json
     assert (record["game"], record["first"]) == (game, first)
+
+
+def test_outside_the_menu_the_ai_names_its_column_and_the_winning_line_is_told(c3):
+    shown = c3("play --ai", typed="\n".join("O0021")).out
+    assert re.findall("AI's turn: it plays column (.)", shown) == list("2021")
+    assert shown.endswith("The winning line, as row,col: 0,0 1,1 2,2\nPlayer # wins!\n")
+
+
+def test_a_terminal_marks_the_last_move_and_the_winning_line(c3, monkeypatch):
+    monkeypatch.setattr("c3.cli.answers.is_terminal", lambda: True)
+    *_, before, end, _ = c3("play --x first --o first").out.split("\n\n")
+    assert before.endswith("0 X O X\n1 O X \x1b[4mO\x1b[0m\n2 . . .")
+    assert re.findall(r"\x1b\[(.*?)mX", end) == ["7", "7", "4;7"]
+
+
+def test_wide_boards_are_spaced_but_not_in_the_menu(c3):
+    assert "|O      |\n---------\n 0123456" in c3("play", typed="\n".join("A370")).out
+    assert "|O . . . . . .|" in c3("play --x manual --o manual --connect 4", typed="0").out
+    shown = c3("play --x manual --o first --game connect4 --rows 4 --cols 12", typed="11").out
+    assert "first (O) plays column 0" in shown
+    assert "| O  .  .  .  .  .  .  .  .  .  .  #|" in shown
+    assert "  0  1  2  3  4  5  6  7  8  9 10 11" in shown
+
+
+@pytest.mark.parametrize("line", ["play --ai --connect 4", "play --connect 4"])
+def test_a_guess_is_called_a_guess(c3, line, monkeypatch):
+    monkeypatch.setattr(playgame.SolutionAgent, "start", lambda *_: None)
+    monkeypatch.setattr(playgame.SolutionAgent, "choose", lambda *_: Choice(3, unproven=True))
+    assert "so this one is a guess" in c3(line, typed="B\n#\n").out
+
+
+@pytest.mark.parametrize(
+    "board",
+    ["--game tictactoe --rows 7 --cols 7 --connect 5", "--game connect7 --rows 9 --cols 12"],
+)
+def test_the_largest_boards_are_played_recorded_and_reviewed(c3, board, write):
+    played = c3(f"play --x first --o first {board} --json")
+    record = parse_record(played.out)
+    assert (record.start.game.connect, record.end.is_over) == (5 if "tic" in board else 7, True)
+    by_label = played.json[0] | {"game": record.start.game.label, "connect": None}
+    assert parse_record(json.dumps(by_label)) == record
+    late = {"start": str(list(record.positions())[-2]), "moves": by_label["moves"][-1:]}
+    [game, *_] = c3("review --json", write("g.jsonl", json.dumps(by_label | late))).json
+    assert (game["connect"], game["moves"][0]["verdict"]) == (record.start.game.connect, "perfect")

@@ -77,7 +77,7 @@ def test_review_numbers_a_game_as_the_site_does(c3, write, tmp_path):
     assert "rank 1 to 2" in c3("tournament roster.csv --out run --game tictactoe").out
     lines = (tmp_path / "run/games.jsonl").read_text().splitlines(keepends=True)
     write("games.jsonl", "".join(lines[::-1]))
-    assert c3("review games.jsonl").out.startswith("Game 1, Tic-tac-toe, 3x3: b (X) against a")
+    assert "\nGame 1, Tic-tac-toe, 3x3: b (X) against a" in c3("review games.jsonl").out
     games = c3("review games.jsonl --json").json[:2]
     assert [(game["line"], game["number"]) for game in games] == [(1, 1), (2, 0)]
 

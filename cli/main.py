@@ -21,7 +21,7 @@ from c3.solver.system.arguments import paths_as_input
 
 JOBS = {
     "Play and explore": ("play", "query", "tree", "serve"),
-    "Write an agent": ("match", "review", "adapt"),
+    "Write an agent": ("check", "match", "review", "adapt"),
     "Teach a class": ("grade", "tournament"),
     "Tables and data": ("build-db", "verify", "stats", "export", "survey", "build-book"),
 }

@@ -33,6 +33,16 @@ Memory = Annotated[
 Clock = Annotated[
     int, Option("--time", min=1, max=MAX_TIME_MS, metavar="MS", help="Milliseconds for a move.")
 ]
+ClockOrUsual = Annotated[
+    int | None,
+    Option(
+        "--time",
+        min=1,
+        max=MAX_TIME_MS,
+        metavar="MS",
+        help="Milliseconds for a move. By default 2,000, and a Kaggle agent has 60 s in hand.",
+    ),
+]
 Patience = Annotated[
     int,
     Option(

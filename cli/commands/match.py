@@ -16,7 +16,7 @@ from c3.solver import Evaluator
 from c3.solver.arena.agents.registry import AgentSpec, Entrant
 from c3.solver.arena.match import Match
 from c3.solver.arena.records import describe_result
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS
+from c3.solver.arena.referee import usual_game_of
 from c3.solver.arena.tally import Summary, labels
 from c3.solver.errors import InputError
 from c3.solver.formats.request import Reading
@@ -39,7 +39,7 @@ def run(
     one_based: options.OneBased = False,
     by_columns: options.ByColumns = False,
     jobs: Annotated[int, Option(min=1, metavar="N", help="Games at once, one a core at most.")] = 1,
-    time: options.Clock = DEFAULT_CLOCK_MS,
+    time: options.ClockOrUsual = None,
     seed: options.Seed = None,
     out: options.RecordsOut = None,
     force: options.Force = False,
@@ -48,7 +48,8 @@ def run(
 ) -> None:
     """Play games in pairs with colours swapped, and say whether one agent is shown stronger.
 
-    The board has 5 random walls by default, drawn anew for each pair.
+    The board has 5 random walls by default, drawn anew for each pair. With a Kaggle agent it is
+    Connect 4.
 
     \b
     Examples:
@@ -63,7 +64,7 @@ def run(
     match = Match(
         _agent(a, start_ply, reading),
         _agent(b, start_ply, reading),
-        reading.position if reading else flags.setup(default="walls"),
+        reading.position if reading else flags.setup(usual_game_of((a, b), flags) or "walls"),
         games,
         time,
         seed,

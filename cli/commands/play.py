@@ -20,7 +20,7 @@ from c3.solver.arena.agents.base import Agent
 from c3.solver.arena.agents.registry import resolve
 from c3.solver.arena.conditions import fresh_seed
 from c3.solver.arena.records import Record, describe_result, format_record
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game, usual_game_of
 from c3.solver.errors import InputError
 from c3.solver.formats.request import Reading, Settings
 from c3.solver.games import bits
@@ -56,7 +56,7 @@ def run(
     first: options.First = None,
     one_based: options.OneBased = False,
     by_columns: options.ByColumns = False,
-    time: options.Clock = DEFAULT_CLOCK_MS,
+    time: options.ClockOrUsual = None,
     seed: options.Seed = None,
     db: options.Db = None,
     as_json: options.Json = False,
@@ -83,7 +83,8 @@ def run(
     if reading:
         replay = _start_flags(reading)
     else:
-        setup = flags.setup(default="tictactoe" if has_agents else "connect")
+        usual = usual_game_of(filter(None, (x, o)), flags)
+        setup = flags.setup(usual or ("tictactoe" if has_agents else "connect"))
         board = setup.draw(random.Random(seed))
         reading = Reading(Position(board), board.tokens, Settings(one_based=one_based))
         replay = board_flags(board)
@@ -93,7 +94,9 @@ def run(
     with redirect_stdout(sys.stderr) if as_json else nullcontext(), suppress(Quit):
         if game.rule_set is CONNECT and not (ai or has_agents or start is not None):
             sized = flags.rows or flags.cols or flags.connect or game.connect > 3
-            record = playgame.run_menu(game if sized else None, evaluator, time, one_based)
+            record = playgame.run_menu(
+                game if sized else None, evaluator, time or DEFAULT_CLOCK_MS, one_based
+            )
         else:
             level = f" --difficulty {difficulty}" * bool(difficulty)
             print(plain(f"{game}: {replay}{level} --seed {seed}"))
@@ -134,7 +137,7 @@ def _watch(
     start: Reading,
     names: tuple[str, str],
     evaluator: Evaluator,
-    time_ms: int,
+    time_ms: int | None,
     seed: int,
     against_ai: bool,
 ) -> Record:

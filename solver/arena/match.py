@@ -22,7 +22,7 @@ from c3.solver.arena.conditions import (
     rounds,
 )
 from c3.solver.arena.records import Record, format_record, holds_records
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS, never_ready, play_game
+from c3.solver.arena.referee import DEFAULT_CLOCK_MS, never_ready, play_game, usual_game_of
 from c3.solver.arena.tally import Summary, Tally
 from c3.solver.errors import InputError, Notice, OnNotice, Retry, Setting, ignore
 from c3.solver.evaluation.evaluator import Evaluator, shared_evaluator
@@ -65,7 +65,7 @@ class Match:
         b: AgentSpec,
         board: Setup | Position,
         games: int,
-        time_ms: int,
+        time_ms: int | None,
         seed: int | None,
         *,
         openings: int,
@@ -76,7 +76,8 @@ class Match:
         self.setup = Setup(board.game) if isinstance(board, Position) else board
         self.games = game_count(games)
         self.openings = opening_length(openings, self.setup, self.start)
-        self.time_ms, self.seed = milliseconds(time_ms), chosen_seed(seed)
+        self._chosen_ms = None if time_ms is None else milliseconds(time_ms)
+        self.time_ms, self.seed = self._chosen_ms or DEFAULT_CLOCK_MS, chosen_seed(seed)
         next(self._rounds())  # Openings that cannot be drawn are refused before any file is opened.
         self._entrants = as_entrant("a", a), as_entrant("b", b)
         self._on_notice, self._jobs = on_notice, fair_jobs(jobs, on_notice)
@@ -110,9 +111,9 @@ class Match:
         """Side by side, games need processes: threads would spend each other's clocks."""
         if self._jobs == 1:
             for round_ in self._rounds():
-                yield play_round(*self._entrants, round_, self.time_ms, evaluator)
+                yield play_round(*self._entrants, round_, self._chosen_ms, evaluator)
             return
-        play = partial(_play_in_worker, self.tally.counts.agents, self.time_ms, evaluator.db)
+        play = partial(_play_in_worker, self.tally.counts.agents, self._chosen_ms, evaluator.db)
         told: set[str] = set()
         with closing(map_in_workers(play, self._rounds(), self._jobs)) as results:
             for record, notices in results:
@@ -129,7 +130,7 @@ class Match:
             more = "raise " if self.openings else "start each pair after random moves, with "
             remarks.append(Notice("For more distinct games, ", more, Setting("openings"), "."))
         for name, ms in zip(summary.agents, summary.slowest_ms, strict=True):
-            if name.lower() in LADDER and ms > self.time_ms:
+            if name.lower().partition("+")[0] in LADDER and ms > self.time_ms:
                 late = f"{name} took {ms:,} ms for a move: it keeps to its depth, not to "
                 remarks.append(Notice(late, Setting("time_ms"), "."))
         return remarks
@@ -148,7 +149,7 @@ def play_match(
     game: GameSpec = None,
     games: int = 2,
     *,
-    time_ms: int = DEFAULT_CLOCK_MS,
+    time_ms: int | None = None,
     seed: int | None = None,
     rows: int | None = None,
     cols: int | None = None,
@@ -171,7 +172,7 @@ def play_match(
     board: Setup | Position
     if start is None:
         refuse_notation(first, one_based)
-        board = chosen_setup(*settings)
+        board = chosen_setup(usual_game_of((a, b), settings) or game, *settings[1:])
     else:
         board = chosen_start(start, *settings, first=first, one_based=one_based)
     match = Match(a, b, board, games, time_ms, seed, openings=openings, jobs=jobs, on_notice=tell)
@@ -194,7 +195,9 @@ def play_match(
     )
 
 
-def play_round(a: Entrant, b: Entrant, round_: Round, time_ms: int, evaluator: Evaluator) -> Record:
+def play_round(
+    a: Entrant, b: Entrant, round_: Round, time_ms: int | None, evaluator: Evaluator
+) -> Record:
     first, second = (b, a) if round_.side else (a, b)
     agents = first.make(evaluator), second.make(evaluator)
     start = round_.start or round_.game
@@ -205,7 +208,7 @@ _worker_notices: list[Notice] = []  # All that a worker's evaluator has had to t
 
 
 def _play_in_worker(
-    agents: list[str], time_ms: int, db: Folder, round_: Round
+    agents: list[str], time_ms: int | None, db: Folder, round_: Round
 ) -> tuple[Record, list[Notice]]:
     a, b = map(as_entrant, "ab", agents)
     evaluator = shared_evaluator(db, 1, _worker_notices.append)

@@ -146,3 +146,10 @@ def test_the_largest_boards_are_played_recorded_and_reviewed(c3, board, write):
     late = {"start": str(list(record.positions())[-2]), "moves": by_label["moves"][-1:]}
     [game, *_] = c3("review --json", write("g.jsonl", json.dumps(by_label | late))).json
     assert (game["connect"], game["moves"][0]["verdict"]) == (record.start.game.connect, "perfect")
+
+
+def test_a_difficulty_chooses_the_opponent(c3):
+    typed = "\n".join("O" + "012" * 9)
+    [record] = c3("play --difficulty Easy --seed 1 --json", typed=typed).json
+    assert record["second"] == "heuristic:1+random:0.5"
+    assert "one of easy, medium" in c3("play --difficulty brutal").err

@@ -46,7 +46,7 @@ fn main() {
         let mut board = Board::new(Grid(grid.to_string()));
         let player = if token == "X" { Player::X } else { Player::O };
         let time_ms = time_ms.parse().expect("TIME_MS is a number");
-        let (_, row, col) = SolutionAgent::solve(&mut board, player, time_ms);
-        say(&format!("move {row},{col}"));
+        let (score, row, col) = SolutionAgent::solve(&mut board, player, time_ms);
+        say(&format!("info score {score}\nmove {row},{col}"));
     }
 }

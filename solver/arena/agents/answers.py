@@ -1,13 +1,14 @@
 """What a Python agent returns: how it is read as a move, and how that is explained."""
 
 import operator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from c3.solver.arena.agents.base import Choice, Forfeit
 from c3.solver.errors import NotationError
 from c3.solver.games.game import Game, Move
-from c3.solver.games.notation import format_move, parse_move
+from c3.solver.games.notation import parse_move
 
 SHOWN_CHARACTERS = 80
 NO_MOVE = "?"
@@ -19,29 +20,35 @@ class Answer(NamedTuple):
 
     move: str
     returned: str
+    score: float | None = None
 
 
-def as_answer(value: Any) -> Answer:
-    """A column, (row, col) or (score, row, col). NumPy's integers and arrays count too."""
-    move = NO_MOVE
-    with suppress(TypeError):
-        is_row = isinstance(value, tuple | list) or getattr(value, "ndim", 0) == 1
-        if is_row and len(value) in (2, 3):
-            move = format_move((operator.index(value[-2]), operator.index(value[-1])))
-        else:
-            move = format_move(operator.index(value))
+def as_answer(value: Any, game: Game) -> Answer:
+    """A column or (row, col), with or without a score before it. NumPy's numbers count too."""
+    move, score, size = NO_MOVE, None, 1 if game.rule_set.moves_are_columns else 2
+    is_row = isinstance(value, tuple | list) or getattr(value, "ndim", 0) == 1
+    if len(items := value if is_row else [value]) in (size, size + 1):
+        with suppress(TypeError):
+            move = ",".join(str(int(operator.index(item))) for item in items[-size:])
+        with suppress(TypeError, OverflowError):
+            score = (
+                float(items[0]) if len(items) > size and hasattr(items[0], "__float__") else None
+            )
     returned = " ".join(ascii(value).split())
+    if returned.isdigit() and not isinstance(value, int):  # NumPy 1 prints its integers bare.
+        returned = f"{type(value).__name__}({returned})"
     if len(returned) > SHOWN_CHARACTERS:
         returned = returned[:SHOWN_CHARACTERS] + "..."
-    return Answer(move[:SHOWN_CHARACTERS], returned)
+    return Answer(move[:SHOWN_CHARACTERS], returned, score)
 
 
 def as_choice(answer: Answer, game: Game) -> Choice:
     try:
-        return Choice(parse_move(answer.move, game), returned=answer.returned)
+        return Choice(parse_move(answer.move, game), returned=answer.returned, score=answer.score)
     except NotationError:
         if game.rule_set.moves_are_columns:
             fault = f"a column number: expected one integer from 0 to {game.cols - 1}"
+            fault += ", or (score, column)"
         else:
             fault = f"a row and a column: expected {CELL_FORMS}, with integers for row and col"
         raise Forfeit("illegal", f"it returned {answer.returned}, which is not {fault}") from None
@@ -49,8 +56,16 @@ def as_choice(answer: Answer, game: Game) -> Choice:
 
 def describe_reading(returned: str, move: Move) -> str:
     if isinstance(move, int):
-        return f"it returned {returned}, which was read as column {move}, counting from 0"
+        order = "; the order is (score, column)" * ("," in returned)
+        return f"it returned {returned}, which was read as column {move}, counting from 0{order}"
     return (
         f"it returned {returned}, which was read as row {move[0]}, column {move[1]}; "
         f"the order is {CELL_FORMS}, counting from 0"
     )
+
+
+def kaggle_remark(returned: Iterable[str]) -> str:
+    """For a Kaggle agent, from the values of its legal moves. Kaggle checks them as JSON."""
+    if refused := next((value for value in returned if value and not value.isdigit()), None):
+        return f"It returned {refused}, which Kaggle would refuse: return int(column)."
+    return ""

@@ -9,7 +9,7 @@ from c3.solver.arena.agents.traps import Trapper, worth_trapping
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
-from c3.solver.games.game import Game
+from c3.solver.games.game import Game, Move
 from c3.solver.games.position import Position
 from c3.solver.games.rules import MAX_MERIT
 from c3.solver.search.clock import Deadline, OutOfTime, Unfinished
@@ -121,3 +121,26 @@ def _best_so_far(position: Position, proven: Unfinished, deadline: Deadline) -> 
         return Choice(position.move_into(proven.best), unproven=not keeps_value)
     hopeful = sum(cell for cell, high in proven.ceilings.items() if high >= min(proven.high, 0))
     return Choice(position.move_into(best_guess(position, deadline, among=hopeful)), unproven=True)
+
+
+class SometimesRandom(Agent):
+    """Another built-in agent, which on each turn has a chance of moving at random instead."""
+
+    def __init__(self, agent: Agent, chance: float) -> None:
+        self._agent, self._chance, self.grace_ms = agent, chance, agent.grace_ms
+
+    def start(self, game: Game, seed: str) -> None:
+        self._seed = seed
+        self._agent.start(game, seed)
+
+    def choose(self, position: Position, time_ms: int) -> Choice:
+        move = random_move(position, self._chance, self._seed)
+        return self._agent.choose(position, time_ms) if move is None else Choice(move)
+
+
+def random_move(position: Position, chance: float, seed: str) -> Move | None:
+    """A move with that chance. The position is part of the seed, so one seed serves a game."""
+    if not chance:
+        return None
+    rng = random.Random(f"{seed} {position.first} {position.second} {position.game.walls}")
+    return rng.choice(position.moves()) if rng.random() < chance else None

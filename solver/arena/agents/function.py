@@ -11,14 +11,16 @@ from concurrent.futures import Future
 
 from c3.solver.arena.agents.answers import Answer, as_choice
 from c3.solver.arena.agents.base import (
+    CS50,
+    KAGGLE,
     OVERTIME_MS,
     Agent,
     Choice,
     Forfeit,
-    require_connect,
+    require_its_game,
     too_late,
 )
-from c3.solver.arena.agents.kaggle import KaggleSolve, is_kaggle_agent
+from c3.solver.arena.agents.kaggle import CS50Solve, KaggleSolve, kind_of
 from c3.solver.arena.agents.python_host import Solve, agents_frames, ask
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
@@ -31,13 +33,17 @@ STOP_SECONDS = 0.05  # For each try.
 
 class FunctionAgent(Agent):
     def __init__(self, solve: Solve) -> None:
-        self.only_connect = is_kaggle_agent(solve, solve)
-        self._solve = KaggleSolve(solve) if self.only_connect else solve
+        name = getattr(solve, "__name__", "")
+        self.kind = kind_of(solve, solve, solve if name == "minimax" else None)
+        self._solve = solve
+        if self.kind == KAGGLE:
+            self._solve = KaggleSolve(solve)
+        elif self.kind == CS50:
+            self._solve = CS50Solve(solve)
         self._thread: threading.Thread | None = None
 
     def start(self, game: Game, seed: str) -> None:
-        if self.only_connect:
-            require_connect(game)
+        require_its_game(self.kind, game)
 
     def choose(self, position: Position, time_ms: int) -> Choice:
         answer: Future[Answer] = Future()
@@ -47,11 +53,11 @@ class FunctionAgent(Agent):
         watch = Stopwatch()
         self._thread.start()
         while not answer.done():
-            if (left := (time_ms + OVERTIME_MS) / 1000 - watch.seconds) <= 0:
-                raise too_late(time_ms, None)
+            if (left := (time_ms + self.overage_ms + OVERTIME_MS) / 1000 - watch.seconds) <= 0:
+                raise too_late(time_ms + self.overage_ms, None)
             self._thread.join(min(left, POLL_SECONDS))
-        if (ms := 1000 * watch.seconds) > time_ms + self.grace_ms:
-            raise too_late(time_ms, ms)
+        if (ms := 1000 * watch.seconds) > time_ms + self.overage_ms + self.grace_ms:
+            raise too_late(time_ms + self.overage_ms, ms)
         if error := answer.exception():
             if isinstance(error, KeyboardInterrupt):
                 raise error
@@ -60,7 +66,7 @@ class FunctionAgent(Agent):
 
     def _think(self, position: Position, time_ms: int, answer: Future[Answer]) -> None:
         try:
-            answer.set_result(ask(self._solve, position, time_ms))
+            answer.set_result(ask(self._solve, position, time_ms, self.overage_ms))
         except BaseException as error:
             answer.set_exception(error)
 

@@ -1,4 +1,4 @@
-"""An agent of Kaggle's ConnectX: a function of an observation and a configuration."""
+"""Agents that were written for somewhere else: Kaggle's ConnectX, or Harvard's CS50 AI course."""
 
 import ast
 import importlib
@@ -6,20 +6,26 @@ import inspect
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from enum import IntEnum
 from typing import Any
 
+from c3.solver.arena.agents.base import CS50, KAGGLE, Kind
 from c3.solver.games.board import Board
+from c3.solver.games.position import Position
 
 _OBSERVATION = re.compile(r"_?obs", re.IGNORECASE)
 _NO_CLOCK = re.compile(r"conf|cfg|depth|alpha|inarow|mark", re.IGNORECASE)
 
 
 class Fields(dict[str, Any]):
-    """Read by key or as attributes, as Kaggle's are."""
+    """Read by key or as attributes, as Kaggle's are. It can be copied and pickled."""
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(fields)
-        self.__dict__ = self
+        vars(self).update(fields)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        vars(self)[name] = self[name] = value
 
 
 class KaggleSolve:
@@ -27,14 +33,15 @@ class KaggleSolve:
 
     def __init__(self, function: Callable[..., Any], path: str = "") -> None:
         self._function, self._path = function, path
-        self._arguments = 2 if _takes(function, 2) else 1
+        self._arguments = next((count for count in (2, 1) if _takes(function, count)), 0)
+        self.overage_ms: float = 0
 
     def __call__(self, board: Board, player: str, time_ms: int) -> Any:
         position = board.position()
         game = position.game
         marks = {".": 0, game.tokens[0]: 1, game.tokens[1]: 2}
         observation = Fields(
-            remainingOverageTime=0,  # Kaggle's bank of extra time. Our clock has none.
+            remainingOverageTime=self.overage_ms / 1000,
             step=position.ply,
             board=[marks[token] for token in str(position).replace("/", "")],
             mark=marks[player],
@@ -51,19 +58,47 @@ class KaggleSolve:
             episodeSteps=1000,
             __raw_path__=self._path,
         )
-        return self._function(*(observation, configuration)[: self._arguments])
+        column = self._function(*(observation, configuration)[: self._arguments])
+        return column.value if isinstance(column, IntEnum) else column  # Kaggle takes that too.
 
 
-def is_kaggle_agent(function: object, solve: object = None) -> bool:
-    """Whether to play this function in Kaggle's way, though its file may have a `solve` too."""
-    if not (_takes(function, 2) or _takes(function, 1)):
-        return False
-    names = _parameters(function)
+class CS50Solve:
+    """A `minimax(board)` on rows of "X", "O" and None, called as `solve` is."""
+
+    def __init__(self, minimax: Callable[..., Any]) -> None:
+        self._minimax = minimax
+
+    def __call__(self, board: Board, player: str, time_ms: int) -> Any:
+        return self._minimax(cs50_rows(board.position()))
+
+
+def cs50_rows(position: Position) -> list[list[str | None]]:
+    return [[None if mark == "." else mark for mark in row] for row in position.cells()]
+
+
+def kind_of(last: object, solve: object = None, minimax: object = None) -> Kind:
+    """How to play a file, from its last callable and those that have these two names."""
+    names = _parameters(last) if any(_takes(last, count) for count in range(3)) else None
     observes = bool(names and _OBSERVATION.match(names[0]))
     if _takes(solve, 3):  # Ours, unless it is plainly a helper that happens to have the name.
-        return observes and any(map(_NO_CLOCK.search, _parameters(solve)[2:3]))
-    is_plain = not (inspect.isclass(function) or inspect.isbuiltin(function))
-    return observes or (is_plain and names[:1] != ["board"])
+        is_helper = any(map(_NO_CLOCK.search, _parameters(solve)[2:3]))
+        return KAGGLE if observes and is_helper else ""
+    if observes:
+        return KAGGLE
+    if _takes(minimax, 1) and (last is minimax or not _is_named_an_agent(last)):
+        return CS50
+    if names is None or inspect.isclass(last) or inspect.isbuiltin(last):
+        return ""
+    is_meant_as_solve = names[1:2] == ["player"] or (_name(last), names[:1]) == ("solve", ["board"])
+    return "" if is_meant_as_solve or _name(last) == "main" else KAGGLE
+
+
+def _is_named_an_agent(function: object) -> bool:
+    return "agent" in _name(function).lower()
+
+
+def _name(function: object) -> str:
+    return getattr(function, "__name__", "")
 
 
 def import_ahead(source: bytes, name: str) -> None:

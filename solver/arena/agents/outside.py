@@ -10,16 +10,19 @@ from typing import TypeGuard
 from c3.solver.arena.agents import python_host
 from c3.solver.arena.agents.answers import Answer, as_choice
 from c3.solver.arena.agents.base import (
+    CS50,
+    KAGGLE,
     NOT_READY,
     OVERTIME_MS,
     Agent,
     Choice,
     Forfeit,
+    Kind,
     NotReady,
-    require_connect,
+    require_its_game,
     too_late,
 )
-from c3.solver.arena.agents.protocol import ANSWER, KAGGLE, READY, format_turn
+from c3.solver.arena.agents.protocol import ANSWER, ASIDE, READY, format_turn
 from c3.solver.errors import NotationError
 from c3.solver.games.game import Game
 from c3.solver.games.notation import parse_move
@@ -32,6 +35,7 @@ START_SECONDS = 60
 EXIT_SECONDS = 0.25
 FLOOD_MIB = 64  # In one turn.
 LONGEST_ANSWER = 200
+_KINDS: dict[bytes, Kind] = {KAGGLE.encode(): KAGGLE, CS50.encode(): CS50}
 
 
 class OutsideAgent(Agent):
@@ -53,17 +57,19 @@ class OutsideAgent(Agent):
             raise NotReady("crash", f"{NOT_READY}: {cause}") from None
 
     def await_ready(self) -> None:
+        watch, advice = Stopwatch(), ""
         try:
-            ready = self._await(READY, Stopwatch(), 1000 * START_SECONDS)
+            while (ready := self._await(READY, watch, 1000 * START_SECONDS)) and ready["line"]:
+                advice = f"; {python_host.loop_advice(int(ready['line']), 'was still running')}"
         except Forfeit as forfeit:
-            raise NotReady(forfeit.ending, f"{NOT_READY}: {forfeit}") from None
+            advice *= not self._crashed  # A traceback says more.
+            raise NotReady(forfeit.ending, f"{NOT_READY}: {forfeit}{advice}") from None
         if not ready:
-            raise NotReady("timeout", f"{NOT_READY} after {START_SECONDS} s")
+            raise NotReady("timeout", f"{NOT_READY} after {START_SECONDS} s{advice}")
         assert self._program is not None
         self._program.pause()
-        self.only_connect = ready["aside"] == KAGGLE.encode()
-        if self.only_connect:
-            require_connect(self._game)
+        self.kind = _KINDS.get(ready["aside"], "")
+        require_its_game(self.kind, self._game)
 
     def choose(self, position: Position, time_ms: int) -> Choice:
         assert self._program is not None
@@ -75,28 +81,35 @@ class OutsideAgent(Agent):
     def _ask(self, program: Child, position: Position, time_ms: int) -> Choice:
         program.note(self._unread + program.read_waiting())  # Not an answer: it came too early.
         self._unread, self._read_before_turn = b"", program.bytes_read
-        watch, allowed_ms = Stopwatch(), time_ms + self.grace_ms
-        program.send(format_turn(position, time_ms))
+        limit_ms = time_ms + self.overage_ms
+        watch, allowed_ms = Stopwatch(), limit_ms + self.grace_ms
+        overage = f"{ASIDE}{self.overage_ms:.0f}" if self.kind else ""
+        program.send(format_turn(position, time_ms) + overage)
         program.resume()
-        garbled = None
+        garbled = score = None
         try:
             while answer := self._await(
-                ANSWER, watch, allowed_ms if garbled else time_ms + OVERTIME_MS
+                ANSWER, watch, allowed_ms if garbled else limit_ms + OVERTIME_MS
             ):
                 if (ms := 1000 * watch.seconds) > allowed_ms:
-                    raise too_late(time_ms, ms)
-                move, returned = (part.decode(errors="replace") for part in answer.groups(b""))
+                    raise too_late(limit_ms, ms)
+                if answer["score"]:
+                    score = float(answer["score"])
+                    continue
+                move, returned = (
+                    (answer[part] or b"").decode(errors="replace") for part in ("move", "aside")
+                )
                 if answer["aside"] is not None:
-                    return as_choice(Answer(move, returned), position.game)
+                    return as_choice(Answer(move, returned, score), position.game)
                 try:
-                    return Choice(parse_move(move, position.game))
+                    return Choice(parse_move(move, position.game), score=score)
                 except NotationError as error:  # Harmless, if a real answer follows.
                     garbled = Forfeit("illegal", str(error))
         except Forfeit as forfeit:
             if forfeit.ending == "crash" and (ms := 1000 * watch.seconds) > allowed_ms:
-                forfeit = Forfeit("timeout", f"{too_late(time_ms, ms)}; then it {forfeit}")
+                forfeit = Forfeit("timeout", f"{too_late(limit_ms, ms)}; then it {forfeit}")
             raise garbled or forfeit from None
-        raise garbled or too_late(time_ms, None)
+        raise garbled or too_late(limit_ms, None)
 
     def _await(
         self, kind: re.Pattern[bytes], watch: Stopwatch, until_ms: float

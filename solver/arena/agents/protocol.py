@@ -9,15 +9,17 @@ from c3.solver.games.position import Position
 # The host of a Python file adds a remark to each message, after a character that nobody prints:
 # to "ready" the kind of agent, and to a move the value that it was read from.
 ASIDE = "\x1f"
-KAGGLE = "kaggle"
 _END = rb"[ \t\r]*(?:\x1f(?P<aside>.{0,100}))?\n"
 
-READY = re.compile(rb"^[ \t]*ready" + _END, re.MULTILINE | re.IGNORECASE)
-# "move" and one word, or two numbers. A sentence such as "move ordering took 3 ms" is only talk.
-ANSWER = re.compile(
-    rb"^[ \t]*move[ \t]+(\S{1,100}|\(?-?\d{1,9}[ \t,]+-?\d{1,9}\)?)" + _END,
-    re.MULTILINE | re.IGNORECASE,
+# Until it is ready, that host also says which line of the file is running, if that takes long.
+READY = re.compile(
+    rb"^[ \t]*(?:ready|\x1floading (?P<line>\d{1,9}))" + _END, re.MULTILINE | re.IGNORECASE
 )
+# "move" and one word, or two numbers. A sentence such as "move ordering took 3 ms" is only talk.
+_MOVE = rb"move[ \t]+(?P<move>\S{1,100}|\(?-?\d{1,9}[ \t,]+-?\d{1,9}\)?)"
+# The score has a line of its own, since "move 2 score 1" is what agents print while they think.
+_SCORE = rb"info[ \t]+score[ \t]+(?P<score>[-+]?(?:\d+(?:\.\d*)?(?:e[-+]?\d+)?|inf(?:inity)?|nan))"
+ANSWER = re.compile(rb"^[ \t]*(?:%b|%b)" % (_MOVE, _SCORE) + _END, re.MULTILINE | re.IGNORECASE)
 _TURN = re.compile(r"([a-z]+[3-7]?) (\S+) ([XO#]) ([0-9]{1,12})")
 
 

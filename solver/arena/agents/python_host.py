@@ -1,19 +1,26 @@
 """Run a Python file as an outside agent. It starts once a game, so it imports little."""
 
+import builtins
 import os
 import sys
-from collections.abc import Callable
-from types import ModuleType, TracebackType
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType, ModuleType, TracebackType
 from typing import Any
 
 from c3.solver.arena.agents.answers import Answer, as_answer
-from c3.solver.arena.agents.protocol import ASIDE, KAGGLE, parse_turn
+from c3.solver.arena.agents.base import CS50, KAGGLE, Kind
+from c3.solver.arena.agents.protocol import ASIDE, parse_turn
 from c3.solver.games.board import Board
 from c3.solver.games.position import Position
 from c3.solver.system.hosting import explain_closed_imports, take_standard_streams
 
 RESTART = "restart"  # As an argument, it allows this as a message: load the agent anew.
 _RESTART_STATUS = 113
+
+WATCH_SECONDS = 0.5
+MOST_PROMPTS = 100  # While a file loads. Only a loop asks so often.
 
 Solve = Callable[[Board, Any, int], Any]  # Takes the board, the player and the clock.
 
@@ -29,12 +36,17 @@ def serve(path: str, restartable: bool) -> None:
         _fork_for_each_game()
     with open(path, "rb") as file:  # noqa: PTH123 (pathlib is slow to import)
         source = file.read()
-    solve, kind = _find_agent(_load(source, path), source, path)
+    with _watching(path, lambda line: say(f"{ASIDE}loading {line}", "")):
+        names = _load(source, path)
+    solve, kind = _find_agent(names, source, path)
     say("ready", kind)
     for turn in turns:
         if turn.strip() == RESTART.encode():
             _end_game()
-        answer = ask(solve, *parse_turn(turn.decode()))
+        message, _, overage_ms = turn.decode().partition(ASIDE)
+        answer = ask(solve, *parse_turn(message), int(overage_ms or 0))
+        if answer.score is not None:
+            say(f"info score {answer.score}", "")
         say(f"move {answer.move}", answer.returned)
 
 
@@ -56,10 +68,62 @@ def _end_game() -> None:
     os._exit(0)  # It has processes of its own, which only the referee can clear away.
 
 
-def ask(solve: Solve, position: Position, time_ms: int) -> Answer:
+def ask(solve: Solve, position: Position, time_ms: int, overage_ms: float = 0) -> Answer:
     board = Board(position)
     player = board.first_player.other if position.ply & 1 else board.first_player
-    return as_answer(solve(board, player, time_ms))
+    if hasattr(solve, "overage_ms"):  # A Kaggle agent is told it.
+        solve.overage_ms = overage_ms
+    return as_answer(solve(board, player, time_ms), position.game)
+
+
+def loop_advice(line: int, deed: str) -> str:
+    return (
+        f"line {line} {deed} as the file was imported. If that line starts a game, put it under "
+        'if __name__ == "__main__":'
+    )
+
+
+@contextmanager
+def _watching(path: str, report: Callable[[int], object]) -> Iterator[None]:
+    """While a file loads, look for a game loop that runs on import, and so never lets it play."""
+    loaded, main, usual_input, prompts = threading.Event(), threading.get_ident(), input, 0
+
+    def line() -> int:
+        frame: FrameType | None = sys._current_frames()[main]
+        number = 0
+        while frame:  # The outermost of the file's frames is its top level.
+            number = frame.f_lineno if frame.f_code.co_filename == path else number
+            frame = frame.f_back
+        return number
+
+    def watch() -> None:
+        while not loaded.wait(WATCH_SECONDS):
+            report(line())
+
+    def counted_input(prompt: object = "") -> str:
+        nonlocal prompts
+        if (prompts := prompts + 1) > MOST_PROMPTS and not loaded.is_set():
+            print(f"\n{loop_advice(line(), 'asked for input')}", file=sys.stderr, flush=True)
+            os._exit(1)  # Such a loop catches every exception.
+        return usual_input(prompt)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    builtins.input = counted_input
+    try:
+        yield
+    except (EOFError, SystemExit) as error:
+        trace = error.__traceback__
+        while trace and trace.tb_frame.f_code.co_filename != path:
+            trace = trace.tb_next
+        if not trace or (isinstance(error, SystemExit) and error.code):
+            raise
+        deed = "asked for input" if isinstance(error, EOFError) else "ended the program"
+        sys.exit(f"\n{loop_advice(trace.tb_lineno, deed)}")
+    finally:
+        builtins.input = usual_input
+        loaded.set()
+        watcher.join()
 
 
 def _load(source: bytes, path: str) -> dict[str, Any]:
@@ -75,21 +139,25 @@ def _load(source: bytes, path: str) -> dict[str, Any]:
     return vars(module)
 
 
-def _find_agent(names: dict[str, Any], source: bytes, path: str) -> tuple[Solve, str]:
-    """The agent and its kind: `solve`, or else the last callable in the file, as on Kaggle."""
-    solve = names.get("solve")
-    last = next(filter(callable, reversed(names.values())), None)
+def _find_agent(names: dict[str, Any], source: bytes, path: str) -> tuple[Solve, Kind]:
+    """`solve`, or CS50's `minimax`, or else the last callable in the file, as on Kaggle."""
+    solve, minimax = names.get("solve"), names.get("minimax")
+    last: Any = next(filter(callable, reversed(names.values())), None)
     if callable(solve) and b"obs" not in source.lower():  # The usual file needs no closer look.
         return solve, ""
     from c3.solver.arena.agents import kaggle  # Slow to load.
 
-    if last and kaggle.is_kaggle_agent(last, solve):
+    kind = kaggle.kind_of(last, solve, minimax)
+    if kind == KAGGLE:
         kaggle.import_ahead(source, getattr(last, "__name__", ""))
-        return kaggle.KaggleSolve(last, path), KAGGLE
+        return kaggle.KaggleSolve(last, path), kind
+    if kind == CS50:
+        return kaggle.CS50Solve(names["minimax"]), kind
     if not callable(solve):
         sys.exit(
-            f"{os.path.split(path)[1]} defines no solve(board, player, time_limit_ms), and does "
-            "not end with a Kaggle ConnectX agent(observation, configuration)"
+            f"{os.path.split(path)[1]} defines no solve(board, player, time_limit_ms) and no "
+            "minimax(board), and does not end with a Kaggle ConnectX "
+            "agent(observation, configuration)"
         )
     return solve, ""
 
@@ -97,7 +165,9 @@ def _find_agent(names: dict[str, Any], source: bytes, path: str) -> tuple[Solve,
 def agents_frames(trace: TracebackType | None) -> TracebackType | None:
     """Without the frames that call the agent, which tell its author nothing."""
     while trace and (spec := trace.tb_frame.f_globals.get("__spec__")):
-        if not spec.name.startswith(("runpy", "c3.solver.arena.agents.", "c3.solver.system.")):
+        if not spec.name.startswith(
+            ("runpy", "contextlib", "c3.solver.arena.agents.", "c3.solver.system.")
+        ):
             break
         trace = trace.tb_next
     return trace

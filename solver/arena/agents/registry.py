@@ -1,6 +1,7 @@
 """From the name of an agent to the agent. A new built-in one is an entry in BUILT_IN."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -14,6 +15,7 @@ from c3.solver.arena.agents.built_in import (
     LadderAgent,
     RandomAgent,
     SolutionAgent,
+    SometimesRandom,
 )
 from c3.solver.arena.agents.function import FunctionAgent
 from c3.solver.arena.agents.outside import OutsideAgent
@@ -37,12 +39,17 @@ BUILT_IN: dict[str, Maker] = {
 LADDER_PREFIX = "heuristic:"
 MAX_LADDER_PLIES = 12
 LADDER = {f"{LADDER_PREFIX}{plies}": plies for plies in range(1, MAX_LADDER_PLIES + 1)}
+RANDOM_INFIX = "+random:"
 COMMAND_PREFIX = "cmd:"
 
 
 def built_in(spec: str) -> Maker | None:
     """The built-in agent of that name, in either case, if there is one."""
-    name = spec.lower()
+    name, has_chance, chance = spec.lower().partition(RANDOM_INFIX)
+    if has_chance and (make := built_in(name)):
+        if not (re.fullmatch(r"[0-9]*\.?[0-9]+", chance) and float(chance) <= 1):
+            raise InputError(f"the chance in {quoted(spec)} must be from 0 to 1, such as 0.25")
+        return lambda evaluator: SometimesRandom(make(evaluator), float(chance))
     if name in LADDER:
         return lambda _: LadderAgent(LADDER[name])
     if name.startswith(LADDER_PREFIX) and not name.endswith(".py"):
@@ -90,7 +97,7 @@ def command_of(spec: str, folder: Path) -> list[str] | None:
         return python_command(python_host.__name__, str(file))
     raise InputError(
         f"unknown agent {quoted(spec)}: give {', '.join(BUILT_IN)}, heuristic:N, "
-        "a .py file, or cmd:COMMAND"
+        "any of those with +random:CHANCE, a .py file, or cmd:COMMAND"
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from c3.solver.errors import InputError
+from c3.solver.system.files import starts_with, whole_file
 from c3.solver.system.sandbox.scratch import leads_out
 
 BINARY = "c3_agent"
@@ -36,7 +37,7 @@ def read_manifest(crate: Path) -> Manifest:
         raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
-def add_adapter(crate: Path, within: Path | None = None) -> Path:
+def add_adapter(crate: Path, within: Path | None = None, *, force: bool = False) -> Path:
     """Write the adapter, and return its path. A plain `cargo run` does what it did before.
 
     No link is followed out of `within`, which by default is the crate.
@@ -53,13 +54,16 @@ def add_adapter(crate: Path, within: Path | None = None) -> Path:
     adapted = _with_adapter(crate, manifest)
 
     template = _SOURCE.read_text("utf-8")
-    if adapter.exists() and not _starts_with(adapter, template[:20].encode()):
+    is_adapter = starts_with(template[:20].encode())
+    if adapter.exists() and not (adapter.is_file() and (force or is_adapter(adapter))):
         raise InputError(f"{adapter} exists and is not the adapter; move it first")
     library = manifest.settings.get("lib", {}).get("name", manifest.settings["package"]["name"])
     adapter.parent.mkdir(parents=True, exist_ok=True)
-    adapter.write_text(template.replace("TEAM_CRATE", library.replace("-", "_")), "utf-8")
+    with whole_file(adapter) as file:
+        file.write(template.replace("TEAM_CRATE", library.replace("-", "_")).encode())
     if adapted != manifest.text:
-        (crate / MANIFEST).write_bytes(adapted.encode())
+        with whole_file(crate / MANIFEST) as file:
+            file.write(adapted.encode())
     return adapter
 
 
@@ -111,10 +115,3 @@ def _found_binaries(crate: Path, package: str) -> dict[Path, str]:
         **{path: path.stem for path in crate.glob("src/bin/[!.]*.rs")},
         **{path: path.parent.name for path in crate.glob("src/bin/[!.]*/main.rs")},
     }
-
-
-def _starts_with(path: Path, start: bytes) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(start)) == start

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from c3.solver.arena.agents.base import Agent, Choice
+from c3.solver.arena.agents.base import KAGGLE, Agent, Choice
 from c3.solver.arena.agents.outside import RestartingAgent
 from c3.solver.arena.agents.registry import BUILT_IN, Entrant
 from c3.solver.arena.conditions import SEED_RANGE, Round, rounds
@@ -65,7 +65,7 @@ def grade_agent(
         marks = unplayed(entrant.name, section, False, f"It does not start: {censor(fault)}")
         marks.agent, marks.seed, marks.error = entrant.name, seed, censor(fault)
         return marks
-    if trial.only_connect:
+    if trial.kind == KAGGLE:
         if asked is not None and section != "connect":
             kind = "is a Kaggle ConnectX agent, which plays only Connect"
             raise InputError(f"{entrant.name} {kind}; use ", Retry(section="connect"))

@@ -139,3 +139,11 @@ def test_a_full_disk_spares_the_target_of_a_link_and_is_named(command, c3, tmp_p
     )
     assert (result.returncode, target.read_bytes()) == (1, before)
     assert f"{link}: File too large" in result.stderr
+
+
+def test_adapt_replaces_another_program_only_by_force(c3, write):
+    write("Cargo.toml", '[package]\nname = "mine"\nedition = "2024"\n')
+    own = write("src/bin/c3_agent.rs", "fn main() {}")
+    assert (c3("adapt .").status, own.read_text()) == (2, "fn main() {}")
+    assert (c3("adapt . --force").status, c3("adapt .").status) == (0, 0)
+    assert "SolutionAgent" in own.read_text()

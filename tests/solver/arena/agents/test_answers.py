@@ -28,7 +28,8 @@ def test_numpys_integers_are_moves(position, value, move):
 @pytest.mark.parametrize(
     ("position", "value", "words"),
     [
-        (CONNECT, (0, 5), "returned (0, 5), which is not a column number: expected one integer"),
+        (CONNECT, (0, 5), "(0, 5), which was read as column 5, counting from 0; the order is"),
+        (CONNECT, (0, 1, 2), "(0, 1, 2), which is not a column number: expected one integer"),
         (CONNECT, 1.0, "returned 1.0, which is not a column number"),
         (CONNECT, 3, "returned 3, which was read as column 3, counting from 0"),
         (CELLS, [0, 1, 1], "taken; it returned [0, 1, 1], which was read as row 1, column 1; the"),

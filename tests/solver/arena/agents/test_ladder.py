@@ -49,3 +49,18 @@ def test_a_higher_rung_is_shown_stronger(higher, lower, games):
 def test_a_rung_that_is_not_there_is_refused_with_the_limit(depth):
     with pytest.raises(InputError, match="from 1 to 12"):
         choose_move(Position(CONNECT_4), agent=f"heuristic:{depth}")
+
+
+@pytest.mark.parametrize("chance", [0, 0.3, 1])
+def test_a_chance_of_a_random_move_is_seeded_and_the_same_in_a_name(chance):
+    start, seeds = Position(new_game("connect", 3, 7)), range(400)
+    moves = [choose_move(start, agent="first", random_chance=chance, seed=seed) for seed in seeds]
+    assert moves == [choose_move(start, agent=f"First+random:{chance}", seed=s) for s in seeds]
+    assert 1 - moves.count(0) / len(moves) == pytest.approx(chance * 6 / 7, abs=0.05 * bool(chance))
+
+
+@pytest.mark.parametrize("chance", [-0.1, 1.5, float("nan"), "half", ""])
+def test_a_chance_is_from_0_to_1(chance):
+    for settings in ({"random_chance": chance}, {"agent": f"heuristic:1+random:{chance}"}):
+        with pytest.raises(InputError, match="from 0 to 1"):
+            choose_move("0", **settings)

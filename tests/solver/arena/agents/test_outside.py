@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from c3.solver import InputError, new_game
+from c3.solver import InputError, Position, new_game
 from c3.solver.arena.agents import outside, protocol, rust
 from c3.solver.arena.agents.registry import resolve
-from c3.solver.arena.referee import play_game
+from c3.solver.arena.referee import play_game, ready_alone
 from c3.solver.system.children import LOG_BYTES
 from support import FIXTURES, GAMES, gone, random_game, wait_until
 
@@ -201,6 +201,9 @@ def test_an_unchanged_rust_agent_plays(tmp_path):
     for game in (TIC_TAC_TOE, new_game("walls", 5, 5)):
         record = against_first(rust.AGENT_SPEC, game, folder=crate)
         assert (record.ending, record.moves) == ("played", against_first("first", game).moves)
+    agent = resolve(rust.AGENT_SPEC, crate)(None)
+    with ready_alone(agent, TIC_TAC_TOE, ""):
+        assert agent.choose(Position(TIC_TAC_TOE), 60_000).score == 0
     assert "plays only 3x3" in against_first(rust.AGENT_SPEC, GAMES[0], folder=crate).detail
     with pytest.raises(InputError, match="workspace"):
         rust.add_adapter(crate.parent)

@@ -1,0 +1,1 @@
+"""Find the bug in an agent, by asking it about positions whose values are known."""

@@ -10,7 +10,6 @@ from c3.cli.marks import print_results
 from c3.cli.progress import StageBars
 from c3.cli.terminal import print_json, tell
 from c3.solver import grade
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.classroom.cargo import DEFAULT_PROFILE
 from c3.solver.classroom.grading.card import DEFAULT_SEED
 from c3.solver.classroom.grading.sections import DEFAULT_SECTION, SECTIONS
@@ -40,7 +39,7 @@ def run(
     ] = None,
     jobs: Annotated[int, Option(min=1, metavar="N", help="How many at once, one a core.")] = 1,
     section: Annotated[str | None, Option(metavar="NAME", help=SECTION_HELP)] = None,
-    time: options.Clock = DEFAULT_CLOCK_MS,
+    time: options.ClockOrUsual = None,
     seed: options.Seed = DEFAULT_SEED,
     out: options.RecordsOut = None,
     agent: options.Agent = "",

@@ -132,8 +132,8 @@ def test_a_classroom_export_may_hold_submissions(c3, write, tmp_path):
 
 def test_a_kaggle_agent_is_graded_on_connect(c3, write):
     write("kaggle.py", "def agent(observation, configuration):\n    return 9\n")
-    assert c3("grade kaggle.py --json").json[0]["section"] == "connect"
-    assert "use --section connect" in c3("grade kaggle.py --section walls").err
+    assert c3("grade kaggle.py --json").json[0]["section"] == "connect4"
+    assert "use --section connect4" in c3("grade kaggle.py --section walls").err
 
 
 def test_a_check_that_was_not_judged_earns_no_point(c3, write, tmp_path):
@@ -205,3 +205,8 @@ def test_the_manuals_autograder_always_writes_results(file, score, write, tmp_pa
     )
     results = json.loads((tmp_path / "autograder/results/results.json").read_text())
     assert (results["score"], set(results["tests"][-1])) == (score, {"name", "output"})
+
+
+def test_a_cs50_agent_is_graded_on_tic_tac_toe(c3, write):
+    write("cs50.py", "def minimax(board):\n    return None\n")
+    assert "use --section tictactoe" in c3("grade cs50.py --section connect").err

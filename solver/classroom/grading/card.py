@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from c3.solver.arena.agents.base import KAGGLE, Agent, Choice
+from c3.solver.arena.agents.base import Agent, Choice
 from c3.solver.arena.agents.outside import RestartingAgent
 from c3.solver.arena.agents.registry import BUILT_IN, Entrant
 from c3.solver.arena.conditions import SEED_RANGE, Round, rounds
@@ -19,6 +19,7 @@ from c3.solver.classroom.grading.marks import CardMark, Example, Mark, Marks
 from c3.solver.classroom.grading.sections import (
     EVERY_OPPONENT,
     SECTIONS,
+    SECTIONS_OF_KIND,
     Requirement,
     chosen_section,
 )
@@ -50,7 +51,7 @@ def grade_agent(
     entrant: Entrant,
     section: str | None,
     evaluator: Evaluator,
-    time_ms: int,
+    time_ms: int | None,
     seed: int,
     *,
     seconds: float = math.inf,
@@ -61,15 +62,18 @@ def grade_agent(
     """`time_ms` replaces the usual clock, and scales the others. `seconds` is for all games."""
     asked, section, watch = section, chosen_section(section), Stopwatch()
     trial = entrant.make(evaluator)
-    if fault := start_up_fault(trial, new_game()):  # Once, not in every game.
+    fault = start_up_fault(trial, new_game())  # Once, not in every game.
+    if fault and not trial.kind:  # One that has a kind did start, but may not play that game.
         marks = unplayed(entrant.name, section, False, f"It does not start: {censor(fault)}")
         marks.agent, marks.seed, marks.error = entrant.name, seed, censor(fault)
         return marks
-    if trial.kind == KAGGLE:
-        if asked is not None and section != "connect":
-            kind = "is a Kaggle ConnectX agent, which plays only Connect"
-            raise InputError(f"{entrant.name} {kind}; use ", Retry(section="connect"))
-        section = "connect"
+    if playable := SECTIONS_OF_KIND.get(trial.kind):
+        if asked is None:
+            section = playable[0]
+        elif section not in playable:
+            cause = f"{entrant.name} is written for another game than {section}; use "
+            raise InputError(cause, Retry(section=playable[0]))
+    has_own_clock = trial.kind and time_ms is None
 
     checks: list[Mark | CardMark] = []
     counts = [requirement.games for requirement in SECTIONS[section]]
@@ -81,14 +85,16 @@ def grade_agent(
             entrant = entrant._replace(make=lambda _: restarting)
         progress(Progress("playing", done, total))
         for requirement in SECTIONS[section]:
-            clock_ms = max(1, requirement.board.clock_ms * time_ms // DEFAULT_CLOCK_MS)
+            usual_ms = DEFAULT_CLOCK_MS if has_own_clock else requirement.board.clock_ms
+            clock_ms = max(1, usual_ms * (time_ms or DEFAULT_CLOCK_MS) // DEFAULT_CLOCK_MS)
+            strict_ms = None if has_own_clock else clock_ms
             games: list[GradedGame] = []
             for opponent, round_ in _schedule(requirement, seed, games):
                 if watch.seconds > seconds:
                     reason = f"The {seconds:g} s for the whole card ran out before this line ended."
                     checks.append(Mark(requirement.title, None, reason))
                     break
-                record = play_round(entrant, opponent, round_, clock_ms, evaluator)
+                record = play_round(entrant, opponent, round_, strict_ms, evaluator)
                 save(format_record(record))
                 games.append(GradedGame(record._replace(detail=censor(record.detail)), round_.side))
                 done += 1

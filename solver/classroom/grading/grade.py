@@ -13,7 +13,6 @@ from filelock import FileLock
 from c3.solver.arena.agents.registry import COMMAND_PREFIX, AgentSpec, Entrant, as_entrant, built_in
 from c3.solver.arena.match import OnProgress, Progress
 from c3.solver.arena.records import holds_records
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.classroom.cargo import DEFAULT_PROFILE, chosen_profile
 from c3.solver.classroom.checkout import Builder
 from c3.solver.classroom.confinement import (
@@ -72,7 +71,7 @@ def grade(
     column: str = "",
     results: PathSpec | None = None,
     section: str | None = None,
-    time_ms: int = DEFAULT_CLOCK_MS,
+    time_ms: int | None = None,
     seed: int = DEFAULT_SEED,
     jobs: int = 1,
     out: PathSpec | None = None,
@@ -100,7 +99,7 @@ def grade(
     usual_memory = AGENT_MEMORY if results is None else GRADESCOPE_MEMORY
     rules = Rules(
         section and chosen_section(section),
-        milliseconds(time_ms),
+        None if time_ms is None else milliseconds(time_ms),
         whole_number("seed", seed),
         table_folder(db),
         Defaults(**cells, adapter=bool(adapter)),

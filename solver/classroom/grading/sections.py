@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from c3.solver.arena.agents.base import CS50, KAGGLE
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.errors import InputError, quoted
 from c3.solver.games.setup import choose_setup
@@ -57,6 +58,7 @@ RINGED = TimedBoard("ringed 3x3", "walls", "3x3")
 FIVE_WALLS = TimedBoard("5 walls", "walls", "5")
 NO_WALLS = TimedBoard("no walls", "walls", "0", 6000)
 CONNECT = TimedBoard("Connect 3", "connect", None)
+CONNECT_4 = TimedBoard("Connect 4", "connect4", None)
 X, O = BOTH = (0, 1)  # noqa: E741
 
 SECTIONS = {
@@ -92,7 +94,14 @@ SECTIONS = {
     "connect": [
         Requirement(CONNECT, EVERY_OPPONENT, side, no_loss=True, keeps_wins=True) for side in BOTH
     ],
+    "connect4": [
+        *(Requirement(CONNECT_4, "first", side, 1, 1) for side in BOTH),
+        *(Requirement(CONNECT_4, "random", side, 5, 4) for side in BOTH),
+        Requirement(CONNECT_4, "naive", None, 2),
+    ],
 }
+# The sections that an agent written for one game can play. The first is its default.
+SECTIONS_OF_KIND = {KAGGLE: ("connect4", "connect"), CS50: ("tictactoe",)}
 
 
 def chosen_section(name: object) -> str:

@@ -45,7 +45,7 @@ class Rules(NamedTuple):
     """What is the same for everyone in a class."""
 
     section: str | None
-    time_ms: int
+    time_ms: int | None
     seed: int
     db: Path
     defaults: Defaults
@@ -160,7 +160,7 @@ def _grade_copy(copy: ScratchCopy, doubt: str, rules: Rules) -> tuple[Marks, boo
     if doubt and not chosen:
         return _all_alike("", rules, None, doubt), True
     if not rules.agents:
-        step_seconds = STEP_SECONDS * rules.time_ms / DEFAULT_CLOCK_MS
+        step_seconds = STEP_SECONDS * (rules.time_ms or DEFAULT_CLOCK_MS) / DEFAULT_CLOCK_MS
         checks, is_lasting = run_checks(
             Code(copy.root, modules, rules.policy, step_seconds), rules.seconds
         )

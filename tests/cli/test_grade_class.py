@@ -210,3 +210,8 @@ def test_the_manuals_autograder_always_writes_results(file, score, write, tmp_pa
 def test_a_cs50_agent_is_graded_on_tic_tac_toe(c3, write):
     write("cs50.py", "def minimax(board):\n    return None\n")
     assert "use --section tictactoe" in c3("grade cs50.py --section connect").err
+
+
+def test_a_card_says_what_kaggle_would_refuse(c3, write):
+    write("kaggle.py", "def agent(observation, configuration):\n    return True\n")
+    assert "True, which Kaggle would refuse" in c3("grade kaggle.py --section connect").out

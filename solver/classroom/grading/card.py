@@ -7,7 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from c3.solver.arena.agents.base import Agent, Choice
+from c3.solver.arena.agents.answers import kaggle_remark
+from c3.solver.arena.agents.base import KAGGLE, Agent, Choice
 from c3.solver.arena.agents.outside import RestartingAgent
 from c3.solver.arena.agents.registry import BUILT_IN, Entrant
 from c3.solver.arena.conditions import SEED_RANGE, Round, rounds
@@ -76,6 +77,7 @@ def grade_agent(
     has_own_clock = trial.kind and time_ms is None
 
     checks: list[Mark | CardMark] = []
+    remark = ""
     counts = [requirement.games for requirement in SECTIONS[section]]
     done, total = 0, sum(counts) if all(counts) else None
     with item_writer(out) as save, ExitStack() as cleanup:
@@ -96,12 +98,15 @@ def grade_agent(
                     break
                 record = play_round(entrant, opponent, round_, strict_ms, evaluator)
                 save(format_record(record))
+                if trial.kind == KAGGLE:
+                    remark = remark or censor(kaggle_remark(record.returned))
                 games.append(GradedGame(record._replace(detail=censor(record.detail)), round_.side))
                 done += 1
                 progress(Progress("playing", done, total, record))
             else:
                 checks.append(_judged(requirement, games, clock_ms, evaluator))
-    return Marks(entrant.name, checks, agent=entrant.name, section=section, seed=seed)
+    notes = [remark] if remark else []
+    return Marks(entrant.name, checks, agent=entrant.name, section=section, seed=seed, notes=notes)
 
 
 def unplayed(name: str, section: str, passed: bool | None, reason: str) -> Marks:

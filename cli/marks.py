@@ -1,6 +1,7 @@
 """The marks of one submission, one agent or a class, as text."""
 
 import json
+import shlex
 import sys
 import textwrap
 
@@ -56,6 +57,8 @@ def _print_class(everyone: list[Marks]) -> None:
     for marks in everyone:
         if mark := next((mark for mark in marks.checks if not mark.passed), None):
             print(plain(_one_line(f"{marks.name}, {mark.check}: {mark.summary}")[:300]))
+    if any(marks.section and not marks.passed for marks in everyone):
+        print("To find the bug in an agent, its author can run: c3 check AGENT")
     passed = sum(marks.passed for marks in everyone)
     verdict = "PASS" if passed == len(everyone) else "\nFAIL"
     print(f"{verdict}: {passed} of {len(everyone)} passed every check{_unjudged(everyone)}.")
@@ -103,6 +106,9 @@ def _print_card(marks: Marks, lines: list[CardMark]) -> None:
     if forfeit := next((line.first_forfeit for line in lines if line.first_forfeit), None):
         print(plain(f"\nThe first forfeit: {forfeit}"))
     _print_total(marks)
+    if failed := next((line for line in lines if not line.passed), None):
+        flags = board_flags(parse_record(json.dumps(failed.failing_game)).start.game)
+        print(plain(f"\nTo find the bug, run: c3 check {shlex.quote(marks.agent)} {flags}"))
     print(f"\n{'PASS' if marks.passed else 'FAIL'}: {_passed(marks)} lines passed.")
 
 

@@ -215,3 +215,9 @@ def test_a_cs50_agent_is_graded_on_tic_tac_toe(c3, write):
 def test_a_card_says_what_kaggle_would_refuse(c3, write):
     write("kaggle.py", "def agent(observation, configuration):\n    return True\n")
     assert "True, which Kaggle would refuse" in c3("grade kaggle.py --section connect").out
+
+
+def test_a_failed_card_names_a_check_that_finds_a_fault(c3):
+    command = c3("grade first --section connect").out.partition("run: c3 ")[2].splitlines()[0]
+    assert c3(command, "--json").json[0]["mistakes"]
+    assert "c3 check" not in c3("grade solution --section connect").out

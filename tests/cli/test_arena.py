@@ -85,8 +85,9 @@ def test_an_unsettled_move_is_left_out_of_the_share(c3, write):
 
 
 @pytest.mark.parametrize("section", sections.SECTIONS)
-def test_solution_passes_every_section(c3, section):
-    outcome = c3(f"grade solution --section {section} --time 20000 --json")
+def test_a_strong_agent_passes_every_section(c3, section):
+    agent = "heuristic:6" if section == "connect4" else "solution"  # Its proofs take minutes.
+    outcome = c3(f"grade {agent} --section {section} --time 20000 --json")
     assert [line for line in outcome.json[0]["lines"] if not line["passed"]] == []
     assert outcome.status == 0
 

@@ -50,7 +50,7 @@ def test_a_silent_program_is_waited_for_a_second_longer(clock):
 
     agent = outside.OutsideAgent([], None, None)
     agent._program = SimpleNamespace(
-        bytes_read=0, note=len, send=len, read=read, read_waiting=bytes
+        bytes_read=0, note=len, send=len, read=read, read_waiting=bytes, pause=int, resume=int
     )
     with pytest.raises(Forfeit, match=r"no move after 2000 ms \(it was over 1000 ms late"):
         agent.choose(Position(new_game()), 2000)

@@ -46,11 +46,17 @@ def test_a_bug_is_caught_in_a_smallest_position(name, evaluator):
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3, 4])
-@pytest.mark.parametrize("win", ["-WIN", "-1000", "depth - 100"])
+@pytest.mark.parametrize("win", ["-WIN", "-1000", "depth - 100", "(depth - 10) / 10"])
 def test_an_estimate_beyond_the_horizon_is_not_a_wrong_score(depth, win, evaluator):
     source = changed(NEGAMAX, "= 1, 9", f"= 1, {depth}", "return -WIN", f"return {win}")
     report = checked(source, evaluator, CONNECT)
     assert (report.wrong_scores, "passed as estimates" in report.notes[1]) == (0, True)
+
+
+def test_a_last_look_for_a_win_does_not_make_a_guess_wrong(evaluator):
+    look = "if any(has_won(c, me) for _, c in children(cells, me, drops)): return WIN"
+    source = changed(NEGAMAX, "= 1, 9", "= 1, 2", "== DEPTH:\n", f"== DEPTH:\n        {look}\n")
+    assert checked(source, evaluator, CONNECT).wrong_scores == 0
 
 
 def test_a_shallow_agent_still_answers_for_what_it_can_see(evaluator):

@@ -8,6 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import count
 from statistics import median_low, mode
 from typing import Literal, NamedTuple, get_args
 
@@ -31,7 +32,7 @@ class Scale(NamedTuple):
     view: View
     draw: float = 0
     win: float = 0  # How far from `draw` a win in one is.
-    step: float = 0  # How much less a win is worth for each move that it takes.
+    slowest_win: float = 0  # The same for the furthest win that the agent sees.
     line: float = 0  # Where lines are counted, the worth of one; 0 if only the winner is claimed.
 
     def lead(self, claim: Claim) -> float:
@@ -47,8 +48,7 @@ class Scale(NamedTuple):
 
     def is_certain(self, claim: Claim) -> bool:
         """Whether it is as large as a win. Anything smaller may be an estimate."""
-        slowest_win = max(self.win - self.step * claim.position.empties, self.step)
-        return abs(self.lead(claim)) >= slowest_win > 0
+        return abs(self.lead(claim)) >= self.slowest_win > 0
 
     def describe(self, game: Game) -> str:
         first, second = game.tokens
@@ -58,7 +58,8 @@ class Scale(NamedTuple):
             return f"{words} and {self.line:g} for each line ahead."
         if not self.win:
             return f"{words}."
-        return f"{words} and {'about ' * bool(self.step)}{self.draw + self.win:g} for a win."
+        about = "about " * (self.slowest_win < self.win)
+        return f"{words} and {about}{self.draw + self.win:g} for a win."
 
 
 class Verdict(NamedTuple):
@@ -88,14 +89,16 @@ def judge(claims: Sequence[Claim]) -> Verdict | None:
             if depth >= plies + LUCKY_PLIES * has_margin
         ]
         if has_margin:
-            count = sum(map(len, levels))
-            return count >= LEAST_WITNESSES and sum(map(sum, levels)) >= EXACT_SHARE * count
+            total = sum(map(len, levels))
+            return total >= LEAST_WITNESSES and sum(map(sum, levels)) >= EXACT_SHARE * total
         return any(sum(level) > max(len(level) / 2, 1) for level in levels)
 
     def is_estimate(claim: Claim) -> bool:
         if claim.truth.plies == 1 or math.isnan(claim.score) or scale.is_certain(claim):
             return False
-        return claim.hurried or not sees(claim.truth.plies, claim.position.empties)
+        # An agent may look for a win one move past its depth, and otherwise guess there.
+        plies = claim.truth.plies + (claim.truth.score == 0 and not has_margin)
+        return claim.hurried or not sees(plies, claim.position.empties)
 
     untrue = {claim for claim in claims if not scale.is_right(claim)}
     estimates = set(filter(is_estimate, untrue))
@@ -110,13 +113,18 @@ def _scale_of(claims: Sequence[Claim]) -> Scale:
         (Scale(view, draw) for draw in draws for view in get_args(View)),
         key=lambda scale: sum(c.truth.plies**-3 for c in claims if scale.is_right(c)),
     )
-    near = [c for c in claims if c.truth.score and c.truth.plies <= 2 and scale.is_right(c)]
+    results = [claim for claim in claims if claim.truth.score and scale.is_right(claim)]
     if claims[0].position.game.rule_set.has_margin:
+        near = [claim for claim in results if claim.truth.plies <= 2]
         return scale._replace(line=_worth_of_a_line(scale, near))
-    win, loss = (_size(scale, [c for c in near if c.truth.plies == plies]) for plies in (1, 2))
-    if not win / 2 <= loss < win:  # It does not count moves, or does not see a loss in two.
-        return scale._replace(win=win)
-    return scale._replace(win=win, step=win - loss)
+    sizes = (_size(scale, [c for c in results if c.truth.plies == plies]) for plies in count(1))
+    slowest = win = next(sizes)
+    size = next(sizes)
+    if win / 2 <= size < win:  # As in 10 - depth. The steps are even for as far as it sees.
+        step = win - size
+        while size and math.isclose(size, slowest - step):
+            slowest, size = size, next(sizes)
+    return scale._replace(win=win, slowest_win=slowest)
 
 
 def _size(scale: Scale, claims: list[Claim]) -> float:

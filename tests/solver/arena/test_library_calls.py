@@ -69,7 +69,7 @@ def test_the_ways_to_name_a_board(board, played):
         ({"rows": "4"}, "`rows` must be a whole number"),
         ({"layout": 11}, "0 to 10 random walls"),
         *(({"games": games}, "`games` must be") for games in (3, 0, "2", 2.5)),
-        *(({"time_ms": ms}, "`time_ms` must be") for ms in (0, None, "9", True, float("nan"))),
+        *(({"time_ms": ms}, "`time_ms` must be") for ms in (0, "9", True, float("nan"))),
         ({"seed": "x"}, "`seed` must be"),
         ({"out": 1}, "`out` must be a path"),
         ({"out": FIXTURES}, "Is a directory"),

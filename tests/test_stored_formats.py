@@ -1,6 +1,7 @@
 """What the first release stored must open in every later one. Never regenerate these fixtures."""
 
 import itertools
+import json
 import shutil
 import struct
 import zlib
@@ -25,7 +26,8 @@ def test_tables(tmp_path):
 
 def test_game_records():
     lines = (SAMPLES / "games.jsonl").read_text().splitlines()
-    assert [format_record(parse_record(line)) for line in lines] == lines
+    for line in lines:  # A record now says how long a line of tic-tac-toe is.
+        assert json.loads(line).items() <= json.loads(format_record(parse_record(line))).items()
     assert {parse_record(line).ending for line in lines} == {"played", "illegal"}
 
 

@@ -144,7 +144,7 @@ def _position(game: Game, index: int, board: object) -> Position:
             raise NotationError("it has no walls")
     except InputError as error:
         raise type(error)(
-            f"position {index}, {quoted(board)}, is not one of {game}: ", error
+            f"position {index}, {quoted(board)}, is not a grid of {game}: ", error
         ) from None
     return position
 

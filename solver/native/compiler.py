@@ -16,7 +16,7 @@ import numba
 from numba.core import caching, compiler, event, serialize
 from numba.extending import register_jitable
 
-from c3.solver.games import bits, rules, symmetry
+from c3.solver.games import bits, legality, rules, symmetry
 from c3.solver.games.game import with_constants
 from c3.solver.native import CHECKED, Function, intrinsics
 from c3.solver.native.code_cache import code_path, read_code, save_code
@@ -133,7 +133,7 @@ def _announce() -> None:
 
 
 event.register("numba:compile", _Notice())
-for _module in (bits, rules, symmetry):
+for _module in (bits, legality, rules, symmetry):
     share(_module)
 
 

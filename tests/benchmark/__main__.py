@@ -17,6 +17,7 @@ import bench_grading
 import bench_labels
 import bench_matches
 import bench_play
+import bench_reading
 import bench_scale
 import bench_search
 import bench_site
@@ -32,6 +33,7 @@ SECTIONS = {
     "boards": bench_boards.run,
     "empty": bench_boards.empty_boards,
     "arrays": bench_connect4.label_arrays,
+    "reading": bench_reading.run,
     "play": bench_play.run,
     "arena": bench_arena.run,
     "matches": bench_matches.run,

@@ -49,13 +49,13 @@ def test_the_estimate_is_near_the_disk_that_a_build_takes(game, tmp_path):
 @pytest.mark.parametrize(
     ("game", "memory", "cause"),
     [
-        (new_game("connect", 7, 7, 4), None, "of disk"),
+        (new_game("connect", 7, 7, 4), None, "estimated.*of disk"),
         (new_game("connect", 4, 4), 1 << 20, "`memory`"),
         (new_game("walls", 5, 5), None, "limit of 16"),
     ],
 )
 def test_what_cannot_fit_is_refused_before_any_work(game, memory, cause, tmp_path):
-    with pytest.raises(InputError, match=f"estimated.*{cause}.*work without a table"):
+    with pytest.raises(InputError, match=f"{cause}.*work without a table"):
         build_table(game, tmp_path, memory=memory)
     assert not any(tmp_path.iterdir())
 

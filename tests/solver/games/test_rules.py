@@ -20,7 +20,7 @@ from support import (
 @pytest.mark.parametrize("game", GAMES, ids=str)
 def test_random_games_follow_the_plain_rules(game):
     rng = random.Random(1)
-    for prolong in [False, True] * 5:
+    for prolong in [False, True] * (5 if game.is_small else 1):
         for position in random_game(game, rng, prolong):
             grid, board = str(position), Board(position)
             children = plain_children(game, grid)

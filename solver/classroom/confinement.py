@@ -157,6 +157,8 @@ def local_files(
         _refuse_links_out(path, home)
     folder = (home / team.dir).resolve()
     named = {word: _without_links(path) for word, path in named.items()}
+    if named and all(path.drive != folder.drive for path in named.values()):
+        folder = min(named.values()).parent  # A copy can stand for only one of Windows's drives.
     own = {folder, *named.values()}
     closed = frozenset(path for path in others if not any(one.is_relative_to(path) for one in own))
 

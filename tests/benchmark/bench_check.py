@@ -29,14 +29,15 @@ def _try_agents():
     evaluator = Evaluator()
     boards = [every_position(choose_setup(name)) for name in ("tictactoe", "connect")]
 
-    def smallest_example(source, board):
-        examples = checked(source, evaluator, board).examples
-        return examples[0].reply.position.empties if examples else math.inf
+    def is_caught_on(source, board):
+        """Plain minimax must find no mistake in a smaller position than the first example."""
+        if not (examples := checked(source, evaluator, board).examples):
+            return False
+        smaller = [one for one in board if one.empties < examples[0].reply.position.empties]
+        return smallest_mistake(source, smaller) == math.inf
 
     def is_caught(source):
-        """On each board, and in a position as small as any where plain minimax finds a mistake."""
-        sizes = ((smallest_example(source, one), smallest_mistake(source, one)) for one in boards)
-        return all(math.inf > found <= smallest for found, smallest in sizes)
+        return all(is_caught_on(source, board) for board in boards)
 
     def is_faulted(source):
         return any(not checked(source, evaluator, board).passed for board in boards)

@@ -40,6 +40,7 @@ def test_a_bug_is_caught_in_a_smallest_position(name, evaluator):
     assert sizes == sorted(sizes)
     assert sizes[0] <= smallest_mistake(source, CONNECT)
     assert pattern in " ".join(report.patterns)
+    assert not (report.forfeits and report.patterns)
     if "earlier calls" not in pattern:  # What is left from a call may follow any pattern.
         for words in ("only as", "along", "earlier calls"):
             assert (words in pattern) == (words in " ".join(report.patterns))

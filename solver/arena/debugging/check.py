@@ -89,7 +89,7 @@ class Check:
         replies, notes = self._judged()
         failures = sorted((reply for reply in replies if reply.faults), key=_size)
         examples = [self._example(reply, ask_again) for reply in _smallest(failures)]
-        found = patterns(replies)
+        found = [] if self._gave_up else patterns(replies)  # It saw too few kinds of position.
         if examples and all(example.earlier for example in examples):
             found.insert(
                 0,

@@ -79,9 +79,10 @@ class Reply(NamedTuple):
 def patterns(replies: Sequence[Reply]) -> list[str]:
     """A sentence for each thing that the failures have in common."""
     failures = [reply for reply in replies if reply.faults]
-    answered = [reply for reply in failures if reply.choice]
-    finders = _direction(answered), _depth(answered, replies), _score_and_move(answered)
-    return [words for finder in (_side(failures, replies), *finders) for words in finder]
+    found = [*_side(failures, replies)]
+    if not any(reply.forfeit for reply in failures):  # The rest speak of moves and scores.
+        found += [*_direction(failures), *_depth(failures, replies), *_score_and_move(failures)]
+    return found
 
 
 def _side(failures: list[Reply], replies: Sequence[Reply]) -> Iterator[str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import bench_arena
 import bench_boards
+import bench_check
 import bench_connect4
 import bench_grading
 import bench_labels
@@ -37,6 +38,7 @@ SECTIONS = {
     "play": bench_play.run,
     "arena": bench_arena.run,
     "matches": bench_matches.run,
+    "check": bench_check.run,
     "grading": bench_grading.run,
     "labels": bench_labels.run,
     "tournaments": bench_tournaments.run,

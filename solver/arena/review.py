@@ -106,20 +106,27 @@ def review_game(
     record: Record, evaluator: Evaluator, clock: Callable[[], Deadline]
 ) -> list[Reviewed]:
     """Review each move under a deadline of its own."""
-    positions = list(record.positions())
-    reviewed = []
-    after = evaluator.evaluate_until(positions[-1], clock(), moves=False).value
+
+    def value_of(position: Position, deadline: Deadline) -> Value | None:
+        with suppress(OutOfTime):
+            return position.value_of(evaluator.merit(position, deadline))
+        return None
+
+    positions, reviewed = list(record.positions()), []
+    after = value_of(positions[-1], clock())
     # From the end, so that each search finds the next position's work done.
     for position, move in reversed(list(zip(positions, record.moves, strict=False))):
         deadline = clock()
-        evaluation = evaluator.evaluate_until(position, deadline, moves=False)
-        item = Reviewed(position, move, evaluation.value, after, [])
-        if item.cost and evaluation.best is not None:
-            item.best.append(evaluation.best)
-            with suppress(OutOfTime):
+        item = Reviewed(position, move, value_of(position, deadline), after, [])
+        if item.cost:
+            try:
+                item.best.append(position.move_into(evaluator.solve(position, deadline).cell))
                 item.best[:] = evaluator.best_moves(position, deadline)
+            except OutOfTime:
+                if not item.best:  # A mistake is named only with a better move.
+                    item = item._replace(before=None)
         reviewed.append(item)
-        after = evaluation.value
+        after = item.before
     return reviewed[::-1]
 
 

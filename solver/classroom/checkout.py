@@ -93,9 +93,8 @@ class Checkout(NamedTuple):
 
     status: str
     commit: str = ""
-    detail: str = (
-        ""  # Why it failed: a line with the cause, then output that only the team may see.
-    )
+    # Why it failed: a line with the cause, then output that only the team may see.
+    detail: str = ""
     program: Program | None = None  # Unless it failed, or its agent is a built-in one.
 
 
@@ -204,8 +203,8 @@ class Builder:
             memory = max(policy.memory or 0, BUILD_MEMORY)
             building = replace(policy, network=True, memory=memory)
             run_step("the build", build, folder, BUILD_SECONDS, building)
-        if not command:
-            return None
+        if not command:  # With no agent, the built folder is a submission to grade.
+            return None if team.agent else Program([], folder, policy)
         require_files(team.agent, command, folder)
         return Program(command, folder, policy)
 

@@ -12,7 +12,8 @@ from c3.solver.search import connect_order, connect_table
 
 HARD_CELLS = 35
 WALLS_TABLE_WORDS = 1 << 22
-LAST_QUICK_PLY, LAST_QUICK_PLY_OF_MARKS = 19, 9  # With gravity, and without.
+LAST_QUICK_PLY = 19
+LAST_QUICK_PLY_OF_LONG_LINES = 11  # In tic-tac-toe, lines of 5 or more mostly end in a draw.
 
 
 class Engine(NamedTuple):
@@ -86,7 +87,8 @@ def next_question(game: Game, mover: Bitboard, other: Bitboard, low: Merit, high
     elif game.gravity:
         first, last, step = 7, min(empties - 17, LAST_QUICK_PLY), 4
     else:
-        first, last, step = 3, min(empties - 3, LAST_QUICK_PLY_OF_MARKS), 2
+        last = LAST_QUICK_PLY if game.connect == 4 else LAST_QUICK_PLY_OF_LONG_LINES
+        first, last, step = 3, min(empties - 13, last), 2
     for plies in range(first, last + 1, step):
         for merit in (empties + 1 - plies, plies + 1 - empties):
             if low < merit <= high:

@@ -221,3 +221,10 @@ def test_a_failed_card_names_a_check_that_finds_a_fault(c3):
     command = c3("grade first --section connect").out.partition("run: c3 ")[2].splitlines()[0]
     assert c3(command, "--json").json[0]["mistakes"]
     assert "c3 check" not in c3("grade solution --section connect").out
+
+
+@needs_posix
+def test_a_submission_is_graded_as_its_build_leaves_it(c3, write):
+    write("own/board.txt", "raise ValueError('made by the build')")
+    write("roster.csv", "team,dir,build\nown,own,cp board.txt connect3board.py\n")
+    assert "made by the build" in c3("grade roster.csv --json").out

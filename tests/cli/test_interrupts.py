@@ -28,7 +28,7 @@ def at_exit():
     atexit.register(interrupt)
     interrupt()
 
-def work(crate):
+def work(crate, force):
     {moment}()
     for _ in range(6000):
         time.sleep(0.01)

@@ -22,7 +22,7 @@ def test_the_fast_rules_agree_with_the_teaching_board(rows, cols):
             position = position.play(column)
         assert position.is_over
         assert board.get_winner() == {1: "O", -1: "#", 0: board.DRAW}[position.score]
-        assert str(board) == draw(position)
+        assert str(board) == draw(position, compact=True)
 
 
 def test_a_full_column_keeps_the_turn_and_a_copy_is_apart():

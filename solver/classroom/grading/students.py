@@ -80,7 +80,9 @@ def grade_student(task: tuple[Submission | RosterRow, Rules, Graded | None]) -> 
     else:
         doubt = f"Its row names no agent, and its folder {NO_CODE}."
         notes = (f"Commit {commit}.",) * bool(commit)
-        submission = Submission(team.team, [Upload(folder)], notes=notes, doubt=doubt)
+        submission = Submission(
+            team.team, [Upload(program.folder if program else folder)], notes=notes, doubt=doubt
+        )
         return _grade_submission(submission, rules, earlier)
     marks.notes = [f"Commit {commit}."] * bool(commit)
     return Graded(marks, work)

@@ -98,7 +98,7 @@ def test_a_position_reads_back_as_itself_or_is_refused(form):
             assert read(board, told._replace(rows=game.rows, cols=game.cols)).position == position
             accepted += 1
         if game[:2] == game.variant.usual_size:
-            for fewer in (told, Settings()):
+            for fewer in (told, Settings())[: 1 + (game.connect < 5)]:  # Else it needs a flag.
                 with suppress(InputError):
                     assert read(board, fewer).position[1:] == position[1:], board
     assert accepted > 0.7 * count

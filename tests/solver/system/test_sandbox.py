@@ -80,7 +80,9 @@ FORBIDDEN = {
     "limit": "resource.prlimit(other, resource.RLIMIT_CORE, (0, 0))",
     "wake_itself": "os.kill(0, signal.SIGCONT)",
     "wake_by_timer": "c('timer_create', 1, None, ctypes.create_string_buffer(8))",
-    "leave_group": "assert os.getpgid(start('true', start_new_session=True).pid) != os.getpgid(0)",
+    "leave_group": (
+        "p = start('cat', stdin=-1, start_new_session=True); assert os.getpgid(p.pid) == p.pid"
+    ),
     "local_socket": "socket.socket(AF_UNIX).connect(local)",
     "abstract_socket": "socket.socket(AF_UNIX).connect(abstract)",
     "local_datagram": "socket.socketpair(type=SOCK_DGRAM)[0].sendto(b'x', datagrams)",

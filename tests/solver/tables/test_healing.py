@@ -108,12 +108,12 @@ def dask_cluster():
 
 def test_a_lost_scheduler_is_one_line(dask_cluster, tmp_path):
     with dask_cluster(tmp_path) as (address, _):
-        command = [*MEDIUM_BUILD, "--db", tmp_path, "--scheduler", address]
+        [scheduler] = (p for p in psutil.Process().children() if "scheduler" in p.cmdline())
+        long_build = [*C3, "build-db", "--rows", "5", "--cols", "5", "--connect", "4"]
+        command = [*long_build, "--db", tmp_path, "--scheduler", address]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as build:
-            wait_until(lambda: any(tmp_path.glob(".work*/*/expanded-5-*")))
-            for child in psutil.Process().children():
-                if "scheduler" in child.cmdline():
-                    child.kill()
+            wait_until(lambda: any(tmp_path.glob(".work*/*/expanded-*")))
+            scheduler.kill()
             errors = build.communicate()[1]
     assert build.returncode == 1
     assert "Traceback" not in errors

@@ -339,6 +339,5 @@ def test_a_tournaments_game_has_the_number_that_its_site_shows(page, visit, c3, 
     page.set_input_files("#record-file", write("shuffled.jsonl", "".join(lines[::-1])))
     says(page, "#record h3", "b (X) against a")
     assert page.input_value("#record-number") == "1"
-    page.fill("#record-number", "0")
-    page.press("#record-number", "Tab")
+    page.press("#record-number", "ArrowDown")
     says(page, "#record h3", "a (X) against b")

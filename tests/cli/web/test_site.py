@@ -39,7 +39,7 @@ def nights(home):
     rows = ["team,agent,build", "plain,first,", "deep,solution,", "greedy,random,"]
     rows += ["broken,first,cat fail.txt && exit 1", *(f"{name},random," for name in CROWD)]
     (out / "roster.csv").write_text("\n".join(rows))
-    run_tournament(out / "roster.csv", out, "tictactoe", seed=2)
+    run_tournament(out / "roster.csv", out, "tictactoe", seed=2, show_output=True)
     return out
 
 

@@ -276,13 +276,19 @@ def _in_one_line(line: str) -> Content:
             len(mark) <= 1 or mark in WORDS or mark == "-1" for mark in map(as_mark, rows)
         )
         if 1 < len(rows) <= MAX_SIDE + 1 and min(map(len, rows)) > 1 and not are_cells:
-            return _in_rows(layouts_of(rows))
+            return _in_rows(_doubting_gaps(layouts_of(rows), len(rows[0])))
     if delimiter:
         return _in_delimited(line, delimiter)
     words = line.split()
     is_spaced = line.strip() == " ".join(words) and len(words) >= MIN_SIDE**2
     has_empties = any(shows_empties(list(map(as_mark, way))) for way in (words, "".join(words)))
     return _in_fields(words) if len(words) > 1 and (is_spaced or has_empties) else _tight(line)
+
+
+def _doubting_gaps(layouts: list[Cells], width: int) -> list[Cells]:
+    """On one line, a space is as likely to be a cell as a gap between two."""
+    tight = [cells for cells in layouts if len(cells.rows[0]) == width]
+    return [c._replace(is_literal=False) if tight and c not in tight else c for c in layouts]
 
 
 def _in_delimited(line: str, delimiter: str) -> Content:

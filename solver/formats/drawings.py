@@ -65,7 +65,11 @@ def layouts_of(lines: list[str]) -> list[Cells]:
     numbered = [cells for cells in boards if is_numbered(list(chain(*cells.rows)))]
     if not ways:
         raise NotationError("it is unclear where the columns are; put a dot in each empty cell")
-    return numbered or boards or ways[:1]
+    if numbered:  # Its numbers are cells, unless it reads them at the price of a whole row.
+        most = max(len(cells.rows) for cells in numbered)
+        rivals = [c for c in boards if c.style == "labelled" and len(c.rows) >= most]
+        return [c._replace(is_literal=False) for c in numbered + rivals] if rivals else numbered
+    return boards or ways[:1]
 
 
 def _ways(lines: list[str]) -> Iterator[Cells]:
@@ -295,7 +299,11 @@ def _delimited(fields: list[list[str]], delimiter: str, guides: _Guides) -> Iter
     elif not left_room:  # A frame starts here, so it ends on the right.
         ways = [(1, int(right and not (right_room and not is_roomless)), True)]
     elif right and not right_room and delimiter == "|":  # An indented frame, or an empty column.
-        ways = [(1, 1, True), *((0, drop, False) for drop, _ in rights)]
+        first_bar = guides.label_width + len(fields[0][0])
+        sticks_out = any(row[-1] for row in fields) or any(
+            rule[: first_bar - 1].strip() for rule in guides.rules
+        )  # Nothing stands outside a frame.
+        ways = [(1, 1, not sticks_out), *((0, drop, False) for drop, _ in rights)]
     else:
         ways = [(0, *way) for way in rights]
 

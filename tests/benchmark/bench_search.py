@@ -63,7 +63,7 @@ def ai_move_ms(seed):
         agent.start(position.game, "")
         while moves := position.moves():
             start = time.perf_counter()
-            move, unproven, _ = agent.choose(position, 2000)
+            move, unproven, *_ = agent.choose(position, 2000)
             times.append(1000 * (time.perf_counter() - start))
             assert not unproven
             position = position.play(rng.choice(moves) if rng.random() < blunders else move)

@@ -212,6 +212,21 @@ def test_a_chosen_game_settles_a_doubt_and_no_more(board, chosen, meaning):
     assert read(board, Settings(chosen=new_game(chosen))).position.labelled == meaning
 
 
+@pytest.mark.parametrize(
+    ("board", "size"),
+    [
+        ("  X X/O    /  X O", (3, 5)),  # Or 3x3, with gaps between its cells.
+        ("  |   | X |   | \n  |   |   |   | \n  |   |   |   | ", (3, 4)),  # Or 3x3 in a frame.
+        ("  |   | X |   |\n---------------\n  |   |   |   |\n  |   |   |   |", (3, 4)),
+        ("| 0 | 1 | 2 |\n|:-:|:-:|:-:|\n| X | X | O |\n| - | - | - |\n| O | O | X |", None),
+    ],
+)
+def test_no_cell_is_lost_to_a_reading_that_looks_more_usual(board, size):
+    with pytest.raises(InputError):
+        parse(board, "tictactoe")
+    assert not size or parse(board, "tictactoe", rows=size[0], cols=size[1]).game[:2] == size
+
+
 def test_generated_boards_are_read_as_printed():
     outcomes, misread = trial(600, seed=1)
     assert misread == []

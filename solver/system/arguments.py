@@ -1,14 +1,18 @@
-"""Checks on what a program passes to the library."""
+"""Checks on what a program passes to the library.
+
+An agent's process loads this for every game, so `pathlib`, which is slow to load, waits for a path.
+"""
 
 import operator
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, SupportsFloat, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex
 
 from c3.solver.errors import InputError, Setting, ignore, quoted
-from c3.solver.system.machine import usable_cores
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 MAX_TIME_MS = 24 * 3600 * 1000
 WRONG_PATH = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
@@ -35,7 +39,9 @@ def milliseconds(time_ms: Any) -> int:
     return int(time_ms)
 
 
-def as_path(name: str, value: object) -> Path:
+def as_path(name: str, value: object) -> "Path":
+    from pathlib import Path
+
     if not isinstance(value, str | os.PathLike) or "\0" in str(value):
         raise refusal(name, "a path", value)
     return Path(os.path.expanduser(value))  # noqa: PTH111 (never raises)
@@ -60,11 +66,13 @@ def paths_as_input() -> Iterator[None]:
         raise InputError(f"{place}{error.strerror or error}") from None
     except PermissionError as error:
         refused_by_open = getattr(error, "winerror", 0) is None  # All Windows says of a folder.
-        if refused_by_open and error.filename and Path(error.filename).is_dir():
+        if refused_by_open and error.filename and os.path.isdir(error.filename):  # noqa: PTH112
             raise InputError(f"{error.filename}: Is a directory") from None
         raise
 
 
 def job_count(jobs: object) -> int:
     """None stands for every core."""
+    from c3.solver.system.machine import usable_cores
+
     return usable_cores() if jobs is None else whole_number("jobs", jobs, least=1)

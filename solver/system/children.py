@@ -8,7 +8,7 @@ import queue
 import re
 import subprocess
 import sys
-import threading
+from _thread import start_new_thread
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -53,9 +53,10 @@ class Child:
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._chunks: queue.Queue[tuple[IO[bytes], bytes]] = queue.Queue(WAITING_CHUNKS)
         self._open = {pipe for pipe in (process.stdout, process.stderr) if pipe}
-        threading.Thread(target=self._write_all, args=[process.stdin], daemon=True).start()
+        # `Thread.start` would wait for a core that the new process is using, in every game.
+        start_new_thread(self._write_all, (process.stdin,))
         for pipe in self._open:
-            threading.Thread(target=self._read_all, args=[pipe], daemon=True).start()
+            start_new_thread(self._read_all, (pipe,))
 
     def __enter__(self) -> Self:
         return self

@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 import uuid
+from _thread import start_new_thread
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -92,9 +93,7 @@ class ProcessTree:
             if watchdog and watchdog.stdin:
                 watchdog.stdin.write(b"%d\n" % self.root.pid)
             if policy.memory:
-                threading.Thread(
-                    target=self._keep_limits, args=[policy.memory], daemon=True
-                ).start()
+                start_new_thread(self._keep_limits, (policy.memory,))
             self._cleanup = cleanup.pop_all()
 
     def pause(self) -> None:

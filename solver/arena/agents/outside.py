@@ -111,13 +111,11 @@ class OutsideAgent(Agent):
             raise garbled or forfeit from None
         raise garbled or too_late(limit_ms, None)
 
-    def _await(
-        self, kind: re.Pattern[bytes], watch: Stopwatch, until_ms: float
-    ) -> re.Match[bytes] | None:
+    def _await(self, kind: bytes, watch: Stopwatch, until_ms: float) -> re.Match[bytes] | None:
         """The next message of one kind, if it comes in time; all other output is logged."""
         program = self._program
         assert program is not None
-        while not (match := kind.search(self._unread)):
+        while not (match := re.search(kind, self._unread)):
             talk, newline, self._unread = self._unread.rpartition(b"\n")
             program.note(talk + newline)
             if len(self._unread) > LONGEST_ANSWER:

@@ -1,4 +1,7 @@
-"""The messages that pass between the referee and an outside agent."""
+"""The messages that pass between the referee and an outside agent.
+
+The referee's patterns are left uncompiled, since an agent's process loads this for every game.
+"""
 
 import re
 
@@ -12,14 +15,12 @@ ASIDE = "\x1f"
 _END = rb"[ \t\r]*(?:\x1f(?P<aside>.{0,100}))?\n"
 
 # Until it is ready, that host also says which line of the file is running, if that takes long.
-READY = re.compile(
-    rb"^[ \t]*(?:ready|\x1floading (?P<line>\d{1,9}))" + _END, re.MULTILINE | re.IGNORECASE
-)
+READY = rb"(?im)^[ \t]*(?:ready|\x1floading (?P<line>\d{1,9}))" + _END
 # "move" and one word, or two numbers. A sentence such as "move ordering took 3 ms" is only talk.
 _MOVE = rb"move[ \t]+(?P<move>\S{1,100}|\(?-?\d{1,9}[ \t,]+-?\d{1,9}\)?)"
 # The score has a line of its own, since "move 2 score 1" is what agents print while they think.
 _SCORE = rb"info[ \t]+score[ \t]+(?P<score>[-+]?(?:\d+(?:\.\d*)?(?:e[-+]?\d+)?|inf(?:inity)?|nan))"
-ANSWER = re.compile(rb"^[ \t]*(?:%b|%b)" % (_MOVE, _SCORE) + _END, re.MULTILINE | re.IGNORECASE)
+ANSWER = rb"(?im)^[ \t]*(?:%b|%b)" % (_MOVE, _SCORE) + _END
 _TURN = re.compile(r"([a-z]+[3-7]?) (\S+) ([XO#]) ([0-9]{1,12})")
 
 

@@ -1,6 +1,7 @@
 """Run a Python file as an outside agent. It starts once a game, so it imports little."""
 
 import builtins
+import gc
 import os
 import sys
 import threading
@@ -180,6 +181,7 @@ def _show_agents_frames(kind: type, error: BaseException, trace: TracebackType |
 
 
 if __name__ == "__main__":
+    gc.freeze()  # Python ends sooner if it need not sift all that it has imported.
     explain_closed_imports()
     sys.excepthook = _show_agents_frames
     serve(sys.argv[1], RESTART in sys.argv[2:])

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import threading
+from _thread import start_new_thread
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -62,7 +63,7 @@ def start_confined(
         process = start(command, pass_fds=(theirs.fileno(), ruleset.fileno()))
         writable = [path for path in rules if rules[path] is Access.WRITE and path != os.devnull]
         supervisor = Supervisor(process.pid, home, writable)
-        threading.Thread(target=supervisor.serve, args=(ours.dup(), ended), daemon=True).start()
+        start_new_thread(supervisor.serve, (ours.dup(), ended))
     return process
 
 

@@ -1,6 +1,5 @@
 import os
 import sys
-import threading
 
 import pytest
 
@@ -32,14 +31,14 @@ def test_a_prompt_is_read_before_its_line_ends(tmp_path):
 
 
 def test_a_child_that_never_reads_and_floods_holds_nothing_up(tmp_path):
-    before = set(threading.enumerate())
+    before = set(sys._current_frames())
     with Child(python("while True: os.write(1, bytes(50000))"), tmp_path, TRUSTED) as child:
         child.send("x" * 10**6)
         assert not child.finish(0.2)
         wait_until(child._chunks.full)
         assert len(child.read_waiting()) <= children.WAITING_CHUNKS * children.CHUNK_BYTES
     child.send("too late")
-    wait_until(lambda: set(threading.enumerate()) <= before, 10)
+    wait_until(lambda: set(sys._current_frames()) <= before, 10)
 
 
 def test_a_shell_line_runs_in_its_folder_and_environment(tmp_path):

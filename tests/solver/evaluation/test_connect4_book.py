@@ -26,6 +26,7 @@ def pons_score(position, value):
 
 def test_the_book_is_whole_and_small(book):
     book.check()
+    assert book.about["whole_plies"] == 12 and "searched" not in book.about
     assert shipped_path(GAME).stat().st_size <= 12 * 10**6
 
 
@@ -33,15 +34,8 @@ def test_published_values(evaluator):
     start = Position(GAME)
     answer = evaluator.evaluate(start)
     assert (answer.value, answer.best, answer.source) == ((1, 41), 3, "book")
-    assert [pons_score(start, value) for value in answer.moves.values()] == [
-        -2,
-        -1,
-        0,
-        1,
-        0,
-        -1,
-        -2,
-    ]
+    scores = [pons_score(start, value) for value in answer.moves.values()]
+    assert scores == [-2, -1, 0, 1, 0, -1, -2]
     for played, score in (("45461667", 1), ("35333571", -1), ("13333111", 0)):
         answer = evaluator.evaluate(parse(played, connect=4, one_based=True), moves=False)
         assert (answer.value.score, answer.source) == (score, "book")
@@ -49,7 +43,7 @@ def test_published_values(evaluator):
 
 def test_every_early_position_is_there_and_follows_from_its_children(evaluator):
     rng = random.Random(10)
-    for position in (p for _ in range(150) for p in random_game(GAME, rng)[:8] if not p.is_over):
+    for position in (p for _ in range(150) for p in random_game(GAME, rng)[:12] if not p.is_over):
         merit, cell, source = evaluator.solve(position, Deadline(0))
         after = [evaluator.solve(position.play(move), Deadline(0)) for move in position.moves()]
         assert {source, *(child.source for child in after)} <= {"book", "rules"}
@@ -60,7 +54,7 @@ def test_every_early_position_is_there_and_follows_from_its_children(evaluator):
 def test_sampled_entries_agree_with_search(book, searcher):
     rng = random.Random(11)
     for _ in range(12):
-        position = random_game(GAME, rng, prolong=True)[8]
+        position = random_game(GAME, rng, prolong=True)[rng.choice((8, 12))]
         if rules.settled_merit(GAME, *position.sides) == rules.UNSETTLED:
             assert book.lookup(position)[0] == searcher.solve(position, Deadline()).merit
 
@@ -84,7 +78,7 @@ def test_solution_leaves_the_book_only_where_search_is_quick(book):
                 search.solve(position.standard(), Deadline())
                 assert search.nodes < GAME.book.least_nodes
                 break
-    assert deepest > 8
+    assert deepest > 12
 
 
 def test_a_query_from_the_book_loads_neither_numpy_nor_numba():

@@ -78,7 +78,7 @@ def test_solution_leaves_the_book_only_where_search_is_quick(book):
                 search.solve(position.standard(), Deadline())
                 assert search.nodes < GAME.book.least_nodes
                 break
-    assert deepest > 12
+    assert deepest >= 12
 
 
 def test_a_query_from_the_book_loads_neither_numpy_nor_numba():

@@ -53,6 +53,7 @@ class Child:
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._chunks: queue.Queue[tuple[IO[bytes], bytes]] = queue.Queue(WAITING_CHUNKS)
         self._open = {pipe for pipe in (process.stdout, process.stderr) if pipe}
+        assert process.stdin
         # `Thread.start` would wait for a core that the new process is using, in every game.
         start_new_thread(self._write_all, (process.stdin,))
         for pipe in self._open:

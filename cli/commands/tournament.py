@@ -7,19 +7,19 @@ from typing import Annotated, cast
 from typer import Argument, Exit, Option
 
 from c3.cli import options
-from c3.cli.advice import spell
 from c3.cli.options import BoardFlags
 from c3.cli.progress import StageBars
+from c3.cli.team_flags import TeamFlags, takes_team_flags
 from c3.cli.terminal import print_json, print_table, warn
 from c3.solver import run_tournament
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
-from c3.solver.classroom.cargo import DEFAULT_PROFILE
 from c3.solver.classroom.checkout import READY
 from c3.solver.classroom.tournaments.publishing import INDEX
 from c3.solver.classroom.tournaments.standings import Standing, as_cells
 from c3.solver.classroom.tournaments.tournament import Trial
 
 
+@takes_team_flags
 def run(
     *,
     roster: Annotated[
@@ -39,18 +39,7 @@ def run(
     openings: Annotated[
         int, Option(metavar="N", help="Start each pair of games after N random moves.")
     ] = 0,
-    agent: options.Agent = "",
-    repo: Annotated[
-        str, Option(metavar="PATTERN", help="For rows that name none; {username} is filled in.")
-    ] = "",
-    branch: options.Branch = "",
-    folder: options.Dir = "",
-    build: options.Build = "",
-    adapter: options.Adapter = False,
-    profile: options.Profile = DEFAULT_PROFILE,
-    unconfined: options.Unconfined = False,
-    allow: options.Allow = None,
-    agent_memory: options.AgentMemory = None,
+    teams: TeamFlags,
     show_output: Annotated[
         bool, Option("--show-output", help="Put what each agent prints on its team's page.")
     ] = False,
@@ -88,16 +77,6 @@ def run(
             time_ms=time,
             seed=seed,
             openings=openings,
-            agent=agent,
-            repo=repo,
-            branch=branch,
-            dir=folder,
-            build=build,
-            adapter=adapter,
-            profile=profile,
-            unconfined=unconfined,
-            allow=allow or (),
-            agent_memory=agent_memory,
             show_output=show_output,
             private=private,
             jobs=jobs,
@@ -109,7 +88,7 @@ def run(
             db=db,
             progress=bars.show,
             on_notice=bars.tell,
-            spell=spell,
+            **teams.options(),
         )
     if check:
         print_trials(cast(list[Trial], results), as_json)

@@ -3,12 +3,12 @@
 import dataclasses
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 from msgspec.structs import replace
 
@@ -25,20 +25,12 @@ from c3.solver.arena.conditions import (
 from c3.solver.arena.match import OnProgress, Progress
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.arena.review import review_game
-from c3.solver.classroom.cargo import DEFAULT_PROFILE, chosen_profile
 from c3.solver.classroom.checkout import BUILD_FAILED, NO_BRANCH, READY, Builder
-from c3.solver.classroom.confinement import (
-    PathSpec,
-    Spell,
-    answer_stores,
-    chosen_policy,
-    enforceable,
-    has_code,
-)
+from c3.solver.classroom.confinement import answer_stores, enforceable, has_code
+from c3.solver.classroom.options import TeamOptions, chosen_team_setup
 from c3.solver.classroom.roster import (
     DEFAULT_BRANCH,
     TOURNAMENT_BRANCH,
-    Defaults,
     Team,
     read_roster,
 )
@@ -59,7 +51,7 @@ from c3.solver.errors import C3Error, InputError, Notice, OnNotice, Retry, Setti
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.wording import counted
 from c3.solver.search.clock import Deadline
-from c3.solver.system.arguments import as_path, callback, milliseconds, refusal
+from c3.solver.system.arguments import as_path, callback, milliseconds
 from c3.solver.system.sandbox.scratch import scratch_folder
 from c3.solver.tables.table import Folder, table_folder
 
@@ -102,16 +94,6 @@ def run_tournament(
     connect: int | None = None,
     layout: int | str | None = None,
     openings: int = 0,
-    agent: str = "",
-    repo: str = "",
-    branch: str = "",
-    dir: str = "",
-    build: str = "",
-    adapter: bool = False,
-    profile: str = DEFAULT_PROFILE,
-    unconfined: bool = False,
-    allow: PathSpec | Iterable[PathSpec] = (),
-    agent_memory: int | str | None = None,
     show_output: bool = False,
     private: str | os.PathLike[str] | None = None,
     jobs: int = 1,
@@ -123,21 +105,17 @@ def run_tournament(
     db: Folder = None,
     progress: OnProgress | None = None,
     on_notice: OnNotice | None = None,
-    spell: Spell = str,
+    **team_options: Unpack[TeamOptions],
 ) -> list[Standing] | list[Trial]:
     """Run or resume a round robin, and write its folder. With `check`, only try each team."""
     # 1. Check the request.
     progress, on_notice = callback("progress", progress), callback("on_notice", on_notice)
     if fresh and resume:
         raise InputError(Setting("fresh"), " and ", Setting("resume"), " contradict each other")
-    cells = {"agent": agent, "repo": repo, "branch": branch, "dir": dir, "build": build}
-    for name, value in cells.items():
-        if not isinstance(value, str):
-            raise refusal(name, "text", value)
+    defaults, profile, policy = chosen_team_setup(team_options)
     setup, time_ms = chosen_setup(game, rows, cols, connect, layout), milliseconds(time_ms)
     openings, roster = opening_length(openings, setup), as_path("roster", roster).absolute()
-    teams = read_roster(roster, Defaults(**cells, adapter=bool(adapter)))
-    policy = chosen_policy(unconfined, allow, agent_memory, spell)
+    teams = read_roster(roster, defaults)
     policy = enforceable(policy, sum(map(has_code, teams)), on_notice, is_class=True)
     usual_games = schedule.usual_games(setup, openings, time_ms, len(teams))
     wanted = Run(
@@ -150,7 +128,7 @@ def run_tournament(
         time_ms=time_ms,
         seed=chosen_seed(seed),
         openings=openings,
-        profile=chosen_profile(profile),
+        profile=profile,
         show_output=bool(show_output),
         teams=sorted(map(PinnedTeam.of, teams), key=lambda team: team.team.lower()),
     )

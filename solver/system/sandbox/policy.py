@@ -46,7 +46,9 @@ class Policy:
     write: tuple[Path, ...] = ()  # Besides its scratch home.
     hidden: tuple[Path, ...] = ()  # Out of reach, even inside a place that it may read.
     network: bool = False
+    build_network: bool = False  # Whether its build gets `network`.
     memory: int | None = None  # Bytes, for all of its processes together.
+    disk: int | None = None  # Bytes, for all the files in `write` and in its home.
     variables: Mapping[str, str | None] = field(default_factory=dict)  # None removes one.
     scratch: Path | None = None  # Where its home is made; by default, the temporary folder.
     originals: Path | None = None  # What its working folder is a copy of.

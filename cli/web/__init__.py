@@ -1,1 +1,1 @@
-"""The explorer page and the tournament site, which share one board component."""
+"""The explorer. `routes` answers its page, through `server` or, with no server, `browser`."""

@@ -11,6 +11,7 @@ import {
   randomLayout,
   ruleSetOf,
   sizeOf,
+  widthsOf,
   withoutTokens,
 } from "./game.js";
 import { answerTo, askReview } from "./questions.js";
@@ -21,6 +22,8 @@ import { paste, restart, show, travel } from "./transitions.js";
 const MAX_RECORDS_MB = 50;
 
 const gridOf = (state) => frameOf(state.game).position;
+const nearest = (numbers, wanted) =>
+  numbers.reduce((near, one) => (Math.abs(one - wanted) < Math.abs(near - wanted) ? one : near));
 const scatter = (state, size, walls) => restart(state, state.game, randomLayout(size, walls));
 
 function startUsual(state, entry) {
@@ -48,7 +51,8 @@ export const ACTIONS = {
       state,
       CATALOGUE.games.find(({ label }) => label === value),
     ),
-  chooseRows: (state, { value }) => scatter(state, [+value, sizeOf(gridOf(state))[1]], 0),
+  chooseRows: (state, { value }) =>
+    scatter(state, [+value, nearest(widthsOf(state.game, +value), sizeOf(gridOf(state))[1])], 0),
   chooseCols: (state, { value }) => scatter(state, [sizeOf(gridOf(state))[0], +value], 0),
   chooseWalls: (state, { value }) => scatter(state, sizeOf(gridOf(state)), +value),
   rollWalls: (state) => scatter(state, sizeOf(gridOf(state)), countIn(gridOf(state), "W")),
@@ -121,9 +125,7 @@ export const ACTIONS = {
     return (state) => (state.records = { file: file.name, lines, numbers, fault, number: numbers[0], step: 0 });
   },
   chooseRecord({ records }, { value }) {
-    const distance = (number) => Math.abs(number - value);
-    const number = records.numbers.reduce((near, one) => (distance(one) < distance(near) ? one : near));
-    Object.assign(records, { number, step: 0 });
+    Object.assign(records, { number: nearest(records.numbers, value), step: 0 });
   },
   exploreRecord(state) {
     const { game: name, connect, rule_set, frames } = answerTo(state, askReview(state)).data;

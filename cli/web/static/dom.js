@@ -12,6 +12,9 @@ export const setShown = (id, isShown) => (byId(id).hidden = !isShown);
 
 export const setContent = (id, ...children) => redraw(byId(id), children);
 
+export const setChoices = (id, values) =>
+  setContent(id, ...Array.from(values, (value) => element("option", {}, `${value}`)));
+
 export const classes = (...names) => names.filter(Boolean).join(" ");
 
 const revealed = new WeakMap();

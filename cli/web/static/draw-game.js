@@ -1,7 +1,7 @@
 // Draws the settings, the board and all that stands around it.
 
-import { classes, setContent, setEnabled, setShown, setValue } from "./dom.js";
-import { CATALOGUE, countIn, frameOf, menuEntryOf, ruleSetOf, sideToMove, sizeOf } from "./game.js";
+import { classes, setChoices, setContent, setEnabled, setShown, setValue } from "./dom.js";
+import { CATALOGUE, countIn, frameOf, menuEntryOf, ruleSetOf, sideToMove, sizeOf, widthsOf } from "./game.js";
 import { answerTo, askBestLine, isSettled, optionsOf, questionsOf, wantsBestLine } from "./questions.js";
 import { agentToMove } from "./state.js";
 import { isUnreachable } from "./transitions.js";
@@ -33,7 +33,7 @@ export function drawGame(state, board) {
 function noticeNode({ kind, text, remedies = [] }) {
   const lead = { error: "Error: ", warning: "Warning: " }[kind];
   const buttons = remedies.map(({ label }, index) =>
-    element("button", { type: "button", "data-click": "retry", "data-remedy": index }, `Open as ${label}`),
+    element("button", { type: "button", "data-click": "retry", "data-remedy": index }, label),
   );
   return element(
     "p",
@@ -49,9 +49,8 @@ function drawSettings({ game, players, placesWalls }) {
   const { position } = frameOf(game);
   const [rows, cols] = sizeOf(position);
   setValue("game", menuEntryOf(game).label);
-  const mostCols = CATALOGUE.most_cols[game.name]; // By the number of rows.
-  for (const option of byId("rows").options) option.disabled = !(cols <= mostCols[option.value]);
-  for (const option of byId("cols").options) option.disabled = option.value > mostCols[rows];
+  setChoices("rows", new Set(menuEntryOf(game).sizes.map(([height]) => height)));
+  setChoices("cols", widthsOf(game, rows));
   setValue("rows", rows);
   setValue("cols", cols);
   ["first", "second"].forEach((id, side) => {
@@ -61,10 +60,7 @@ function drawSettings({ game, players, placesWalls }) {
 
   const walls = countIn(position, "W");
   const most = Math.max(walls, Math.min(CATALOGUE.most_random_walls, rows * cols - 1));
-  setContent(
-    "wall-count",
-    ...Array.from({ length: most + 1 }, (_, count) => element("option", {}, `${count}`)),
-  );
+  setChoices("wall-count", Array(most + 1).keys());
   setValue("wall-count", walls);
   setShown("wall-tools", ruleSet.allows_walls);
   setEnabled("roll-walls", walls > 0);

@@ -7,6 +7,8 @@ export const CATALOGUE = JSON.parse(byId("catalogue").textContent);
 export const ruleSetOf = (game) => ({ ...CATALOGUE.rule_sets[game.name], shown_tokens: game.tokens });
 export const menuEntryOf = (game) =>
   CATALOGUE.games.find(({ name, connect }) => name === game.name && connect === game.connect);
+export const widthsOf = (game, rows) =>
+  menuEntryOf(game).sizes.flatMap(([height, width]) => (height === rows ? [width] : []));
 export const frameOf = (game) => game.frames[game.at];
 export const movesOf = (frames) => frames.slice(1).map((frame) => frame.move);
 export const hasOwnTokens = (game) => `${game.tokens}` === `${ruleSetOf(game).tokens}`;

@@ -283,7 +283,9 @@ def test_twelve_columns_fit_a_phone(page, visit, stalled_server):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     overflows = "(mark) => mark.offsetWidth > mark.parentNode.offsetWidth"
     assert not any(mark.evaluate(overflows) for mark in page.locator("#board .mark").all())
-    expect(page.locator("#rows option:enabled").last).to_have_text("9")
+    page.select_option("#rows", "12")
+    expect(page.locator("#cols option").last).to_have_text("9")
+    expect(page.locator("#cols")).to_have_value("9")
 
 
 def test_alpha_beta_is_stepped_through_as_the_command_runs_it(page, visit, c3):

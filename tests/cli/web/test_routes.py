@@ -6,6 +6,7 @@ from urllib.parse import quote, urlsplit
 import psutil
 import pytest
 
+from c3.cli.web import turns
 from c3.solver import parse
 from support import wait_until
 
@@ -115,7 +116,7 @@ def test_query_takes_the_users_tokens_and_names_the_flags_for_a_doubt(server):
 
 
 def test_who_wins_is_told_while_the_distance_is_open(monkeypatch, searcher):
-    page_routes = pytest.importorskip("c3.cli.web.page_routes")
-    monkeypatch.setattr(page_routes, "values_as_proven", lambda *_: ())  # As if too hard.
-    proven = dict(page_routes._as_proven(searcher, parse("020"), 600_000, lambda: False))
+    monkeypatch.setattr(turns, "_values", lambda *_: {})  # As if too hard.
+    parts = turns.facts_as_proven(searcher, parse("020"), 600_000, lambda: False)
+    proven = {subject: fact for part in parts for subject, fact in part.items()}
     assert proven == {None: (-1, -1), 0: (-1, -1), 1: (1, 1), 2: (1, 1)}

@@ -1,0 +1,103 @@
+"""Prove things in short turns, and tell of each as it comes. A search keeps its work between turns.
+
+Each function yields after every turn, even one that proved nothing, so that a caller with one
+thread can do other work in between.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from math import inf
+
+from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.games.game import Move
+from c3.solver.games.position import Bounds, Position, Value
+from c3.solver.search.clock import Deadline, OutOfTime
+
+Subject = Move | None  # A move, or None for the position itself.
+
+LONGEST_TURN_MS = 1000
+TRIES_MS = (10, 100, 500, inf)  # Every move gets each in turn, so a hard one delays no easy one.
+ROUND_SHARES = (0.03, 0.47)  # Of the time. A round spends its share on values, then on who wins.
+
+
+class Budget:
+    """Time to search in. What passes between turns does not count."""
+
+    def __init__(self, ms: float, has_left: Callable[[], bool]) -> None:
+        self._ms, self._has_left = ms, has_left
+
+    def turns(self, most_ms: float = inf) -> Iterator[Deadline]:
+        """Turns that add up to `most_ms`. There is always one: a table answers even out of time.
+
+        Only a turn that ran out is charged. The caller asks for no more after one that did not.
+        """
+        while True:
+            allowed = max(0, min(LONGEST_TURN_MS, most_ms, self._ms))
+            turn = Deadline(allowed, self._has_left)
+            yield turn
+            self._ms, most_ms = self._ms - allowed, most_ms - allowed
+            if min(self._ms, most_ms) <= 0 or self._has_left():
+                return
+
+
+def facts_as_proven(
+    evaluator: Evaluator, position: Position, time_ms: float, has_left: Callable[[], bool]
+) -> Iterator[dict[Subject, Value | Bounds]]:
+    """Exact values, whose plies count the move. Where one takes long, who wins comes first."""
+    waiting: list[Subject] = [None, *position.moves()]
+    for share in ROUND_SHARES:
+        budget = Budget(share * time_ms, has_left)
+        for try_ms in TRIES_MS:
+            for subject in list(waiting):
+                for turn in budget.turns(try_ms) if subject in waiting else ():
+                    proven = _values(evaluator, position, subject, turn)
+                    yield {one: value for one, value in proven.items() if one in waiting}
+                    waiting = [one for one in waiting if one not in proven]
+                    if proven:
+                        break
+        if not waiting or has_left():
+            return
+        for turn in Budget(share * time_ms, has_left).turns():
+            winners = _winners(evaluator, position, turn)
+            yield {one: bounds for one, bounds in winners.items() if one in waiting}
+            if all(one in winners and winners[one].low == winners[one].high for one in waiting):
+                break
+
+
+def _values(
+    evaluator: Evaluator, position: Position, subject: Subject, turn: Deadline
+) -> dict[Subject, Value]:
+    with suppress(OutOfTime):
+        if subject is not None:
+            return {subject: position.value_of(-evaluator.merit(position.play(subject), turn))}
+        merit, cell, _ = evaluator.solve(position, turn)
+        best = [position.move_into(cell)] if cell else []  # It is worth what the position is.
+        return dict.fromkeys([None, *best], position.value_of(merit))
+    return {}
+
+
+def _winners(evaluator: Evaluator, position: Position, turn: Deadline) -> dict[Subject, Bounds]:
+    """Bounds on the score, wherever they rule out a win for one side."""
+    found = evaluator.evaluate_until(position, turn, moves=True, plies=False)
+    winners: dict[Subject, Bounds] = {}
+    for subject, value in {None: found.value, **found.moves}.items():
+        bounds = found.bounds if subject is None else found.move_bounds.get(subject)
+        if value:
+            sign = (value.score > 0) - (value.score < 0)
+            bounds = Bounds(sign, sign)
+        if bounds and not bounds.low < 0 < bounds.high:
+            winners[subject] = bounds
+    return winners
+
+
+def line_as_proven(
+    evaluator: Evaluator, position: Position, time_ms: float, has_left: Callable[[], bool]
+) -> Iterator[tuple[list[Move], bool]]:
+    """Best play as far as it is proven, and whether that is to the end of the game."""
+    line: list[Move] = []
+    for turn in Budget(time_ms, has_left).turns():
+        for move in evaluator.best_line(position, turn):
+            line, position = [*line, move], position.play(move)
+        yield line, position.is_over
+        if position.is_over:
+            return

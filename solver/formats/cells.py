@@ -21,6 +21,7 @@ from c3.solver.formats.marks import (
     shows_empties,
     side_by_side,
 )
+from c3.solver.formats.moves import in_digits, in_score_sheet
 from c3.solver.formats.printed import cleaned, nested
 from c3.solver.formats.request import Cells, Content, Facts, Grid
 from c3.solver.games import notation
@@ -34,7 +35,6 @@ MAX_WRAPPERS = 3
 
 _ADDRESS = re.compile(r"[?#](?:[^\s?#&]*+&)*?pos(?:ition)?=")
 _REPR = re.compile(r"(?:Board\()?parse\('([^']*)'(?:, game='(\w+)')?(?:, connect=([0-9]))?\)\)?")
-_PAIRS = re.compile(r"\d, ?\d([;\s]++\d, ?\d|, \d,\d)*+|\d \d([,;] ?\d \d)*+")
 _BOX = r"[\[(] {0,3}[^][(),\s]{0,2} {0,3}[])]"
 _BOXES = re.compile(f"{_BOX}(?: {{0,3}}{_BOX}){{2,}}")
 _ASSIGNMENT = re.compile(r"^([\w .]{1,60})[=:]\s{0,9}(?=[\w.!]{0,40}[\[({])", re.MULTILINE)  # b = [
@@ -156,7 +156,9 @@ def _in_text(text: str, depth: int) -> Content:
     if quotes := re.fullmatch(r"\s*+(\"\"\"|'''|\"|')([^\"']*+)\1[\s,;]*", text):
         return content_of(quotes[2], depth + 1)
     if "\n" not in text and notation.is_move_list(text):
-        return _in_digits(text)
+        return in_digits(text)
+    if moves := in_score_sheet(text):
+        return moves
     text = _BOXES.sub(lambda boxes: re.sub(r"[])] *[\[(]|[][()]", "|", boxes[0]), text)
     lines, facts = _without_captions(_with_name_apart(text).split("\n"))
     text = "\n".join(lines)
@@ -166,7 +168,7 @@ def _in_text(text: str, depth: int) -> Content:
             raise NotationError("there is nothing in the braces")
         content = content_of(found if isinstance(found, list | dict) else [found], depth + 1)
     elif len(lines) == 1:
-        content = _in_digits(text) if notation.is_move_list(text) else _in_one_line(text)
+        content = in_digits(text) if notation.is_move_list(text) else _in_one_line(text)
     elif all(len(line.strip()) < 3 and is_number(line.strip()) for line in lines):
         content = _in_fields([line.strip() for line in lines])
     else:
@@ -244,21 +246,6 @@ def _in_lines(lines: list[str]) -> Content:
     if grid and is_board(grid) and all(lines) and not any(" " in line for line in lines):
         return Content([Cells(grid, "own")])
     return _in_rows(layouts_of(lines))
-
-
-def _in_digits(text: str) -> Content:
-    """Columns, which may also be pairs, or a digit for each cell."""
-    bare = notation.bare(text)
-    digits = re.findall("[0-9]", bare)
-    pairs = None
-    if _PAIRS.fullmatch(bare):
-        pairs = [(int(row), int(col)) for row, col in zip(digits[::2], digits[1::2], strict=True)]
-    runs = re.findall("[0-9]+", bare)
-    for rows in (list(map(list, runs)), [re.findall("[0-9]", row) for row in bare.split(";")]):
-        if is_board(rows):
-            return Content([Cells(rows)])
-    marks = digits if len(runs) == 1 else list(map(as_mark, runs))
-    return Content([Cells([marks])] if marks else [], columns=text, pairs=pairs)
 
 
 def _in_one_line(line: str) -> Content:

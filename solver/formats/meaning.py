@@ -11,18 +11,17 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from c3.solver.errors import (
-    IllegalMoveError,
     IllegalPositionError,
     InputError,
     NotationError,
     Setting,
 )
-from c3.solver.formats import grids, marks
+from c3.solver.formats import grids, marks, moves
 from c3.solver.formats.grids import CONNECT_4_SIZE, SIDES, MarkedGrid, Rules, size_of
 from c3.solver.formats.request import Cells, Content, Reading, Settings, Size
 from c3.solver.games import notation
 from c3.solver.games.catalogue import CONNECT, RULE_SETS, TICTACTOE, RuleSet
-from c3.solver.games.game import Game, Move, usual_game
+from c3.solver.games.game import Game, usual_game
 from c3.solver.games.legality import obstacle, require_reachable
 from c3.solver.games.position import Position
 
@@ -60,14 +59,18 @@ class Options:
         columns, pairs = content.columns, content.pairs
         if settings.by_columns and not content.layouts:
             raise NotationError(Setting("by_columns"), " is for cells, but these are moves")
-        if pairs and columns and (named is CONNECT or (len(pairs) == 1 and not takes_cells)):
+        has_columns = columns or content.numbers
+        if pairs and has_columns and (named is CONNECT or (len(pairs) == 1 and not takes_cells)):
             pairs = None
 
-        if pairs and columns and not named and settings.connect:
-            self._add_moves(CONNECT, columns, is_sure=False)
-            self._add_moves(TICTACTOE, pairs, is_sure=False)
+        if content.lettered:
+            self._add_moves(named or CONNECT, content)
+        elif pairs and has_columns and not named and settings.connect:
+            self._add_moves(CONNECT, content._replace(pairs=None), is_sure=False)
+            self._add_moves(TICTACTOE, Content(pairs=pairs), is_sure=False)
         elif pairs:
-            self._add_moves(named or (CONNECT if settings.connect else TICTACTOE), pairs)
+            rule_set = named or (CONNECT if settings.connect else TICTACTOE)
+            self._add_moves(rule_set, Content(pairs=pairs))
         elif settings.by_columns or (columns is None and content.numbers is None):
             self._add_layouts(content.layouts)
         else:
@@ -80,8 +83,7 @@ class Options:
             cells for cells in content.layouts if self._may_be_cells(cells.rows[0], rule_set)
         ]
         if rule_set.moves_are_columns or not layouts:
-            moves = _without_score(columns, settings) if columns else content.numbers
-            self._add_moves(rule_set, moves or "")
+            self._add_moves(rule_set, content._replace(pairs=None))
         # Digits are c3's own notation for columns, so any hint of Connect settles it.
         is_chosen = settings.chosen and settings.chosen.rule_set is rule_set
         is_settled = (
@@ -115,20 +117,21 @@ class Options:
                 claim = "is to move" if facts.mover else "moved last"
                 raise IllegalPositionError(f"it says that {said} {claim}, but the counts do not")
         if facts.later_moves is not None:
-            moves = [notation.parse_move(text, position.game) for text in facts.later_moves.split()]
-            *history, position = notation.play_moves(position, moves)
+            later = [notation.parse_move(text, position.game) for text in facts.later_moves.split()]
+            *history, position = notation.play_moves(position, later)
             reading = reading._replace(position=position, history=history)
         self.legal.append(Option(reading, is_sure))
 
     # Moves
 
-    def _add_moves(
-        self, rule_set: RuleSet, moves: str | Sequence[Move], is_sure: bool = True
-    ) -> None:
+    def _add_moves(self, rule_set: RuleSet, content: Content, is_sure: bool = True) -> None:
         settings, mover = self._settings, marks.as_mark(self._facts.mover or "")
         with self._trying():
-            game = self._game_of_moves(rule_set, is_empty=not moves)
-            *history, position = _played(game, moves, settings.one_based)
+            is_empty = not (content.columns or content.numbers or content.pairs or content.lettered)
+            game = self._game_of_moves(rule_set, is_empty)
+            if content.lettered and not settings.names_a_board:
+                game = usual_game(rule_set.name, 4)
+            *history, position = moves.play(game, content, settings)
             first = settings.first
             if first is None and (mover == "X" or (mover == "O" and "X" in game.tokens)):
                 first = "XO"[(mover == "O") ^ (position.ply & 1)]  # Moves show no tokens.
@@ -282,49 +285,6 @@ def plain_array(board: Any, settings: Settings) -> Reading | None:
     if (stones[2] and stones[-1]) or obstacle(*position, set()):
         return None
     return Reading(position, ("1", "-1" if stones[-1] else "2"), settings)
-
-
-def _without_score(columns: str, settings: Settings) -> str:
-    """Test files put another solver's score after the columns. It must not pass for a move."""
-    digits, _, score = (part.strip() for part in columns.strip().rpartition(" "))
-    if not (settings.connect and digits.isdigit() and marks.is_number(score) and len(score) < 4):
-        return columns
-    labels = range(settings.one_based, (settings.cols or CONNECT_4_SIZE[1]) + settings.one_based)
-    is_run, is_column = int(digits) not in labels, int(score) in labels
-    # Pascal Pons' files count from 1, so there a run of columns is enough to go by.
-    is_score = (is_run or not is_column) if settings.one_based else (is_run and not is_column)
-    return digits if is_score or score[0] == "-" else columns
-
-
-def _played(game: Game, moves: str | Sequence[Move], one_based: bool) -> list[Position]:
-    """Each position from the empty board on."""
-    if isinstance(moves, str):
-        if "-" in moves:
-            raise NotationError("a column is not negative; a score needs ", Setting("connect"))
-        return notation.play_columns(moves, game, one_based)
-    pairs = [(one[0] - one_based, one[1] - one_based) for one in moves if isinstance(one, tuple)]
-    numbers = [one - one_based for one in moves if isinstance(one, int)]
-    if not game.rule_set.moves_are_columns:
-        cells = pairs or _cells_by_number(game, numbers, one_based)
-        return notation.play_moves(Position(game), cells, one_based)
-    if pairs:
-        raise NotationError("pairs are cells, but a move in Connect is a column")
-    return notation.play_moves(Position(game), numbers, one_based)
-
-
-def _cells_by_number(game: Game, numbers: list[int], one_based: bool) -> list[tuple[int, int]]:
-    count = game.rows * game.cols
-    if not all(0 <= number < count for number in numbers):
-        span = f"{one_based:d} to {count - 1 + one_based}"
-        raise IllegalMoveError(f"the cells of {game} have the numbers {span}")
-    cells = [divmod(number, game.cols) for number in numbers]
-    if len(numbers) != 2 or numbers[0] >= game.rows or numbers[1] >= game.cols:
-        return cells
-    cell = numbers[0], numbers[1]  # Two small numbers may be a row and a column.
-    if cell[0] != cell[1]:
-        one, *two = (notation.format_move(move, one_based) for move in (cell, *cells))
-        raise NotationError(f"this may be one cell or two moves; write {one} or {' '.join(two)}")
-    return [cell]
 
 
 @lru_cache(maxsize=256)

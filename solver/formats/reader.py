@@ -6,13 +6,14 @@ settings that select each of them, and every such remedy has been tried.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, SupportsIndex
 
 from c3.solver.errors import InputError, NotationError, Retry, Setting
 from c3.solver.formats.grids import CONNECT_4_SIZE, WALLS_SIZE, is_board
 from c3.solver.formats.marks import tokens_among, unnumbered
 from c3.solver.formats.meaning import Options, plain_array
+from c3.solver.formats.moves import MoveList
 from c3.solver.formats.request import Cells, Content, Reading, Settings
 from c3.solver.games import notation
 from c3.solver.games.board import Board
@@ -86,6 +87,19 @@ def read(board: object, settings: Settings) -> Reading:
     remedies = _remedies(content, settings, readings[: 2 * MOST_REMEDIES])[:MOST_REMEDIES]
     listed = [part for remedy in remedies for part in (" or ", remedy)]
     raise type(error)(error, ADVICE, *listed[1:]) if remedies else error
+
+
+def read_moves(board: object, settings: Settings) -> MoveList:
+    """The game that a list of moves spells, in any form that `read` takes."""
+    reading = read(board, settings)
+    if reading.history is None:
+        raise NotationError("this is a board, which does not show the order of its moves")
+    content, positions = _understood(board, settings)[0], [*reading.history, reading.position]
+    moves = [one.move_into(one.filled ^ two.filled) for one, two in pairwise(positions)]
+    has_cells = not reading.position.game.rule_set.moves_are_columns
+    numbers_cells = has_cells and len(content.numbers or ()) == len(moves)
+    style = reading.tokens, reading.one_based, bool(content.lettered), numbers_cells
+    return MoveList(positions[0], moves, *style)
 
 
 def try_reading(board: object, settings: Settings) -> Reading | None:

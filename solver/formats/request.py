@@ -12,6 +12,12 @@ Size = tuple[int, int]  # Rows and columns.
 Grid = list[list[str]]  # Rows of marks, from the top. `marks.py` says what a mark is.
 
 
+class StrayLineError(NotationError):
+    """A line of words that c3 cannot account for. The rest may read without it."""
+
+    line: str = ""  # As it was typed, but for the space around it.
+
+
 class Settings(NamedTuple):
     """What the user has said of a position. None leaves it to the reader."""
 
@@ -101,6 +107,7 @@ class Content(NamedTuple):
     columns: str | None = None  # Moves in c3's notation, as they were typed.
     numbers: Sequence[int] | None = None  # Moves in a list: columns, or cells by number.
     pairs: Sequence[tuple[int, int]] | None = None  # Moves as row and column.
+    lettered: Sequence[str] | None = None  # Moves in Connect, as d1.
     facts: Facts = Facts()
 
     def with_facts(self, facts: Facts) -> "Content":

@@ -48,6 +48,11 @@ def starts_with(start: bytes) -> IsOfItsKind:
     return test
 
 
+def disk_name(name: str) -> str:
+    """The name as UTF-8 on the disk, even under an ASCII locale, such as cron may give."""
+    return os.fsdecode(name.encode(errors="surrogateescape"))
+
+
 def has_content(path: Path) -> bool:
     return path.is_file() and not _is_stream(path) and path.stat().st_size > 0
 

@@ -52,9 +52,11 @@ def encoding_of(content: bytes) -> str | None:
     import charset_normalizer  # Imported late: it is slow, and a lookup needs none.
 
     usual = ["utf_8", "utf_16", "cp1252", locale.getencoding()]
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         content, cp_isolation=usual, threshold=10, preemptive_behaviour=False
-    ).best()
+    )
+    # Its ranking expects prose, and would take a short list of Russian names for cp1252.
+    match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
     if match is None:
         return None
     return "utf-8-sig" if match.bom and match.encoding == "utf_8" else match.encoding

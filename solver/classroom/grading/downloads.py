@@ -53,7 +53,8 @@ class Submission(NamedTuple):
     attempt: int = 0  # A later one is higher. It is 0 where the platform does not say.
     notes: tuple[str, ...] = ()
     doubt: str = ""  # Why, if there is no code, that needs a person's look.
-    folder: str = ""  # Gradescope's name for it.
+    folder: str = ""  # Its name in the download.
+    late: bool = False
 
 
 class Download(NamedTuple):
@@ -325,7 +326,9 @@ def _submission(items: list[_Item]) -> Submission:
         doubt = "It holds no code, but text or a link was handed in."
     uploads = [item.upload for item in latest if item.is_file]
     attempt, folder = newest.attempt or newest.upload.number, newest.upload.path.name
-    return Submission(newest.name, uploads, newest.id, attempt, tuple(notes), doubt, tidy(folder))
+    return Submission(
+        newest.name, uploads, newest.id, attempt, tuple(notes), doubt, tidy(folder), newest.late
+    )
 
 
 # A folder or a zip file for each student

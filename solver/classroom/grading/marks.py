@@ -165,6 +165,8 @@ class Graded(msgspec.Struct):
     attempt: int = 0
     source: str = ""  # The name of the download.
     folder: str = ""  # Its name in the download.
+    late: bool = False
+    other_files: list[str] = []  # What was handed in beside the code, such as a Word file.
 
 
 def _without_empty(fields: dict[str, Any], *optional: str) -> dict[str, Any]:

@@ -25,8 +25,8 @@ def test_every_way_to_save_a_sheet_gives_the_same_cells(separator, encoding, tmp
     "name", ["李雷", "Иван", "Nguyễn Thị", "محمد", "🙂", "é", "ÉÉÉ ÀÀ", "Łż ß§"]
 )
 def test_utf_8_is_never_taken_for_another_encoding(name, tmp_path):
-    (path := tmp_path / "a.csv").write_bytes(f"full name\n{name}\n".encode())
-    assert read_sheet(path, has_a_name).rows[0].cells == [name]
+    (path := tmp_path / "a.csv").write_bytes(f"full name,id,x\r\n{name},417,pass\r\n".encode())
+    assert read_sheet(path, has_a_name).rows[0].cells[0] == name
 
 
 def test_rows_come_as_their_lines_do():

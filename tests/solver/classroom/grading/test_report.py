@@ -186,6 +186,12 @@ def test_a_report_of_format_1_opens_whole(has_pages, folder):
         assert "Got: no children" in (folder.path / page).read_text(encoding="utf-8")
 
 
+def test_a_report_of_format_2_opens_whole(folder):
+    shutil.copytree(FIXTURES / "format-2-marks", folder.path, dirs_exist_ok=True)
+    totals = {name: row["score"] for name, row in folder.run().items()}
+    assert totals == {"bo": "24", "cy": "0", "di": "", "leeann": "72.125", "Eve": "55"}
+
+
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [

@@ -17,7 +17,7 @@ from support import FIXTURES
 
 WITH_TOKEN = Team("a", "", "https://made-up-token@example.com/a", "", "", "", False, False)
 
-OPTIONS = {1: {"game": "tictactoe", "games": 4}, 2: {"layout": 10}}
+OPTIONS = {1: {"game": "tictactoe", "games": 4}, 2: {"layout": 10}, 3: {"layout": 10}}
 PRIVATE = ("made-up-token", "20260042", "/no/such")
 
 
@@ -43,7 +43,7 @@ def assert_nothing_private(out):
         assert not any(secret in text for secret in PRIVATE), name
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_an_unfinished_run_resumes_on_its_own_schedule(version, sample, tmp_path):
     def as_played(place):
         ignored = dict.fromkeys(("ms", "returned", "detail"))
@@ -53,7 +53,9 @@ def test_an_unfinished_run_resumes_on_its_own_schedule(version, sample, tmp_path
     # With `resume`, the repository that the sample could not fetch is not asked again.
     options = OPTIONS[version] | {"review": False, "resume": True}
     with pytest.raises(KeyboardInterrupt):
-        run_tournament(tmp_path / "roster.csv", out, **options, progress=stop_after(8))
+        run_tournament(
+            tmp_path / "roster.csv", out, **options, progress=stop_after(5 if version == 3 else 8)
+        )
     run_tournament(tmp_path / "roster.csv", out, **options)
     assert as_played(out) == as_played(tmp_path / "finished")
     then, now = (published(place)["standings.csv"] for place in (tmp_path / "finished", out))
@@ -98,6 +100,25 @@ def test_format_2_keeps_its_names_and_games_and_its_agents_output_turns_private(
     run_tournament(roster, out, "tictactoe", review=False)
     for name in ("2026-12-29", "2026-12-29.2"):
         assert f"archive/{name}/site/Leaky.html" in published(out)["site/Renamed.html"]
+
+
+def test_format_3_opens_whole_and_is_archived_as_it_is(sample, tmp_path):
+    out = sample(3, "finished")
+    before, first_night = published(out), published(out / "archive/2026-12-29")
+    assert upgrade(out) == []
+    assert published(out) == before | {".lock": ""}
+    assert [(team.team, team.detail) for team in RunFolder(out).pinned().teams if team.detail] == [
+        ("Unbuilt", "the build exited with status 3")
+    ]
+
+    run_tournament(tmp_path / "roster.csv", out, "tictactoe", review=False)
+    assert published(out / "archive/2026-12-29") == first_night
+    second_night = published(out / "archive/2026-12-29.2")
+    assert second_night.keys() == {name for name in before if not name.startswith("archive/")}
+    assert all(second_night[name] == before[name] for name in second_night if ".html" not in name)
+    assert len(read_records(out / "archive/2026-12-29.2/games.jsonl")) == 6
+    for name in ("2026-12-29", "2026-12-29.2"):
+        assert f'data-run="{name}"' in published(out)["site/Shaky.html"]
 
 
 def test_a_live_run_keeps_its_name_though_an_earlier_one_was_deleted(sample):

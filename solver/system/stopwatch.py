@@ -6,6 +6,7 @@ to itself holds up the thread too, and must be charged.
 """
 
 import os
+import sys
 import threading
 import time
 import weakref
@@ -39,6 +40,8 @@ class _Pulse:
 
     def running(self) -> float:
         """A search asks this at every turn, so it spares the system call for processor time."""
+        if sys.platform == "emscripten":  # A browser has no threads to take a pulse with.
+            return time.monotonic()
         last = self._last
         gap = time.monotonic() - last.wall
         return last.running + gap if gap <= LONGEST_GAP_SECONDS else self.read().running
@@ -60,7 +63,8 @@ _pulses: weakref.WeakValueDictionary[int, _Pulse] = weakref.WeakValueDictionary(
 def _shared_pulse() -> _Pulse:
     if (pulse := _pulses.get(os.getpid())) is None:
         pulse = _pulses[os.getpid()] = _Pulse()
-        threading.Thread(target=_keep_beating, args=[weakref.ref(pulse)], daemon=True).start()
+        if sys.platform != "emscripten":
+            threading.Thread(target=_keep_beating, args=[weakref.ref(pulse)], daemon=True).start()
     return pulse
 
 

@@ -4,23 +4,19 @@ A roster has a row for each team. A list of user names, such as an export of Git
 row for each student, and is first turned into one with a row for each repository.
 """
 
-import csv
 import difflib
-import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from c3.solver.arena.agents import rust
 from c3.solver.arena.agents.registry import command_of
 from c3.solver.errors import InputError, Setting, quoted
-from c3.solver.system.arguments import paths_as_input
+from c3.solver.system.sheets import OPEN_QUOTE, Row, Sheet, heading, read_sheet
 
 MAX_ROSTER_BYTES = 1 << 20
 MAX_TEAMS = 500
@@ -35,8 +31,6 @@ NO_REPO = "(no repository)"  # Fails to fetch, so that the student still shows i
 USER, REPO, GROUP = "username", "student_repository_url", "group_name"
 _OTHER_NAMES_OF_USER = ("github_username", "gitlab_username", "user_name")
 
-SEPARATORS = ",;\t|"
-OPEN_QUOTE = "a quote is never closed, so it takes in the rows below"
 _YES = ("yes", "y", "true", "1", "x")
 _NO = ("", "no", "n", "false", "0")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -69,18 +63,6 @@ class Defaults(NamedTuple):
 
 
 NO_DEFAULTS = Defaults()
-
-
-class Row(NamedTuple):
-    number: int
-    cells: list[str]
-    open_quote: bool = False  # So it holds the rows below it, up to the next quote or the end.
-
-
-class Sheet(NamedTuple):
-    header: Row  # In lower case, with underscores for spaces.
-    rows: list[Row]  # The filled ones below it.
-    separator: str
 
 
 def read_roster(
@@ -125,17 +107,19 @@ def read_roster(
 
 
 def _roster_sheet(path: Path, defaults: Defaults, playing: bool) -> Sheet:
+    """Its header holds the names of the columns as this module spells them."""
+
     def is_header(cells: list[str]) -> bool:
         has_more = len({*cells} & {*Team._fields}) > 1 or bool(defaults.repo)
         return ("team" in cells and has_more) or USER in _with_user_column(cells)
 
-    sheet = read_sheet(path, is_header)
+    sheet = read_sheet(path, is_header, max_bytes=MAX_ROSTER_BYTES)
     if sheet is None:
         raise InputError(
             f"{path} needs a header row with the column team, and agent or repo; "
             f"or with the column {USER}"
         )
-    header = _with_user_column(sheet.header.cells)
+    header = _with_user_column(sheet.headings)
     if fault := _header_fault(header):
         raise InputError(f"{path}, row {sheet.header.number}: {fault}")
     if defaults.repo:
@@ -178,7 +162,7 @@ def _check_pattern(pattern: str, header: list[str], path: Path) -> None:
 
 def _column_named(placeholder: str, header: list[str]) -> str:
     """The column that a pattern means. Empty braces mean the user name, or else the team's."""
-    name = placeholder.strip().lower().replace(" ", "_")
+    name = heading(placeholder)
     if name not in header and name in ("", "user", "team", USER, *_OTHER_NAMES_OF_USER):
         return USER if USER in header else "team"
     return name
@@ -282,7 +266,7 @@ def _check_name(name: str, may_be_a_user: bool) -> None:
 def _team(row: Cells, defaults: Defaults, playing: bool) -> Team:
     cells = {name: row.get(name, "") for name in Team._fields}
     if cells["repo"] or not cells["agent"]:  # The rest are the teacher's own entries.
-        given = defaults._asdict() | {"adapter": "yes" * defaults.adapter, "repo": ""}
+        given = defaults._asdict() | {"adapter": "yes" if defaults.adapter else "", "repo": ""}
         cells |= {name: value for name, value in given.items() if not cells[name]}
     if any("\0" in cell for cell in cells.values()):
         raise InputError("a cell holds a NUL character")
@@ -317,53 +301,3 @@ def _flag(cells: Cells, column: str) -> bool:
     if value not in (*_YES, *_NO, column):
         raise InputError(f"{column} must be yes, no or empty, not {quoted(cells[column])}")
     return value not in _NO
-
-
-# The file, as spreadsheets save it
-
-
-def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet | None:
-    """The table under the first header, if there is one. Rows above it are a title."""
-    lines = io.StringIO(_text_of(path), newline="").readlines()
-    readings = []
-    for separator in SEPARATORS:
-        readings.append(rows := list(_rows(lines, separator)))
-        for row in rows:
-            header = [cell.lower().replace(" ", "_") for cell in row.cells]
-            if not row.open_quote and is_header(header):
-                below = (other for other in rows[row.number :] if other.cells != row.cells)
-                filled = [other for other in below if any(other.cells) or other.open_quote]
-                return Sheet(Row(row.number, header), filled, separator)
-    for row in chain(*readings):
-        if row.open_quote:
-            raise InputError(f"{path}, row {row.number}: {OPEN_QUOTE}")
-    return None
-
-
-def _text_of(path: Path) -> str:
-    with paths_as_input(), path.open("rb") as file:
-        content = file.read(MAX_ROSTER_BYTES + 1)
-    if len(content) > MAX_ROSTER_BYTES:
-        raise InputError(f"a roster has at most {MAX_ROSTER_BYTES:,} bytes")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"') from None
-
-
-def _rows(lines: list[str], separator: str) -> Iterator[Row]:
-    read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
-    lines = [*lines, "\n"]  # So that a quote left open in the last row runs on too.
-    reader, number, start = read(lines), 0, 0
-    try:
-        for number, cells in enumerate(reader, 1):
-            own, start = lines[start : reader.line_num], reader.line_num
-            row = Row(number, [cell.strip() for cell in cells])
-            try:
-                if len(own) > 1:
-                    next(read(own, strict=True))
-            except csv.Error:
-                row = row._replace(open_quote=True)
-            yield row
-    except csv.Error:  # A cell of over 128 KiB.
-        yield Row(number + 1, [], open_quote=True)

@@ -22,6 +22,12 @@ def test_a_roster_as_spreadsheets_save_it(text, write):
     assert read_roster(write("saved.csv", text)) == read_roster(write("clean.csv", CLEAN))
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_roster_as_windows_encodes_it(encoding, tmp_path):
+    (path := tmp_path / "saved.csv").write_text("team,agent\nAda,Zoë.py\nBo,first\n", encoding)
+    assert [team.agent for team in read_roster(path)] == ["Zoë.py", "first"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -41,7 +47,7 @@ def test_a_roster_as_spreadsheets_save_it(text, write):
         ('"Class of 2026\n' + CLEAN, "row 1: a quote is never closed"),
         ("name,agent\nAda,first", "needs a header"),
         ("team,agent\nAda,first", "2 to 500 teams"),
-        (CLEAN + "," * (1 << 20), "at most 1,048,576 bytes"),
+        (CLEAN + "," * (1 << 20), "1,048,576 bytes at most"),
     ],
     ids=lambda value: value[-20:],
 )

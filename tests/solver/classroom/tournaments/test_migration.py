@@ -51,7 +51,7 @@ def test_an_unfinished_run_resumes_on_its_own_schedule(version, sample, tmp_path
 
     out = sample(version, "unfinished")
     # With `resume`, the repository that the sample could not fetch is not asked again.
-    options = OPTIONS[version] | {"review": False, "resume": True}
+    options = OPTIONS[version] | {"review": version == 3, "resume": True}
     with pytest.raises(KeyboardInterrupt):
         run_tournament(
             tmp_path / "roster.csv", out, **options, progress=stop_after(5 if version == 3 else 8)

@@ -22,6 +22,8 @@ _RESTART_STATUS = 113
 
 WATCH_SECONDS = 0.5
 MOST_PROMPTS = 100  # While a file loads. Only a loop asks so often.
+LONGEST_MESSAGE = 800  # Of an error. Only the end of the output is kept, and it must hold the line.
+SIGNATURE = "solve must take (board, player, time_limit_ms)"
 
 Solve = Callable[[Board, Any, int], Any]  # Takes the board, the player and the clock.
 
@@ -38,17 +40,28 @@ def serve(path: str, restartable: bool) -> None:
     with open(path, "rb") as file:  # noqa: PTH123 (pathlib is slow to import)
         source = file.read()
     with _watching(path, lambda line: say(f"{ASIDE}loading {line}", "")):
-        names = _load(source, path)
-    solve, kind = _find_agent(names, source, path)
+        names = load(source, path)
+    solve, kind = find_agent(names, source, path)
     say("ready", kind)
     for turn in turns:
         if turn.strip() == RESTART.encode():
             _end_game()
         message, _, overage_ms = turn.decode().partition(ASIDE)
-        answer = ask(solve, *parse_turn(message), int(overage_ms or 0))
+        try:
+            answer = ask(solve, *parse_turn(message), int(overage_ms or 0))
+        except TypeError as error:
+            _explain_signature(solve, error)
+            raise
         if answer.score is not None:
             say(f"info score {answer.score}", "")
         say(f"move {answer.move}", answer.returned)
+
+
+def _explain_signature(solve: Solve, error: TypeError) -> None:
+    """If the call itself failed, exit with the line of `def`: the traceback has none of its own."""
+    if agents_frames(error.__traceback__) is None and (code := getattr(solve, "__code__", None)):
+        place = f'File "{code.co_filename}", line {code.co_firstlineno}, in {code.co_name}'
+        sys.exit(f"\n  {place}\nTypeError: {error}; {SIGNATURE}")
 
 
 def _fork_for_each_game() -> None:
@@ -127,7 +140,7 @@ def _watching(path: str, report: Callable[[int], object]) -> Iterator[None]:
         watcher.join()
 
 
-def _load(source: bytes, path: str) -> dict[str, Any]:
+def load(source: bytes, path: str) -> dict[str, Any]:
     folder, name = os.path.split(path)
     sys.path.insert(0, folder)
     sys.argv[:] = [path]
@@ -136,11 +149,14 @@ def _load(source: bytes, path: str) -> dict[str, Any]:
     module = ModuleType("__agent__" if stem in sys.stdlib_module_names | {"c3"} else stem)
     sys.modules[module.__name__] = module
     module.__file__ = path
+    if b"\0" in source:  # Python's own error names no file and no line.
+        line = source.partition(b"\0")[0].count(b"\n") + 1
+        raise SyntaxError("it holds a NUL byte; save it as UTF-8", (path, line, None, ""))
     exec(compile(source, path, "exec"), vars(module))
     return vars(module)
 
 
-def _find_agent(names: dict[str, Any], source: bytes, path: str) -> tuple[Solve, Kind]:
+def find_agent(names: dict[str, Any], source: bytes, path: str) -> tuple[Solve, Kind]:
     """`solve`, or CS50's `minimax`, or else the last callable in the file, as on Kaggle."""
     solve, minimax = names.get("solve"), names.get("minimax")
     last: Any = next(filter(callable, reversed(names.values())), None)
@@ -177,7 +193,9 @@ def agents_frames(trace: TracebackType | None) -> TracebackType | None:
 def _show_agents_frames(kind: type, error: BaseException, trace: TracebackType | None) -> None:
     import traceback  # Slow to load, and rarely needed.
 
-    traceback.print_exception(kind, error, agents_frames(trace))
+    for part in traceback.format_exception(kind, error, agents_frames(trace)):
+        is_long = len(part) > LONGEST_MESSAGE
+        sys.stderr.write(f"{part[:LONGEST_MESSAGE]}...\n" if is_long else part)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from typing import Any, TypedDict
 
 from c3.solver.arena.records import Record, describe_players, describe_result
 from c3.solver.arena.review import Reviewed, describe_mistake
+from c3.solver.formats.moves import MoveList
 from c3.solver.games import bits, rules
 from c3.solver.games.catalogue import RuleSet
 from c3.solver.games.notation import format_move
@@ -48,23 +49,26 @@ def options_in(position: Position) -> list[dict[str, Any]]:
     ]
 
 
-def replay(record: Record, reviewed: list[Reviewed]) -> dict[str, Any]:
+def replay(
+    record: Record, reviewed: list[Reviewed], tokens: tuple[str, str] | None = None
+) -> dict[str, Any]:
     """A frame for the start and for each move. `reviewed` is empty if there was no review."""
     game = record.start.game
+    notation = MoveList(record.start, record.moves, tokens or game.tokens)
     frames = [frame(record.start, None) | {"note": _start_note(record.start)}]
     for index, (before, after) in enumerate(pairwise(record.positions())):
-        move = format_move(record.moves[index])
-        note = f"{before.to_move} played {move}."
-        fields = {"move": move, "side": record.side_of(index), "note": note}
+        move, side = format_move(record.moves[index]), record.side_of(index)
+        note = f"{notation.tokens[side]} played {move}."
+        fields = {"move": move, "side": side, "note": note}
         if reviewed:
-            fields |= _judgement(reviewed[index], note)
+            fields |= _judgement(reviewed[index], note, notation)
         frames.append(frame(after, before) | fields)
     return {
         "game": game.name,
         "connect": game.connect,
         "rule_set": rule_set_fields(game.rule_set),
-        "title": describe_players(record),
-        "result": describe_result(record),
+        "title": describe_players(record, tokens),
+        "result": describe_result(record, tokens),
         "review": _review_note(record, reviewed),
         "frames": frames,
         "forfeit": None if record.ending == "played" else _forfeit(record),
@@ -77,18 +81,18 @@ def _start_note(start: Position) -> str:
     return f"The start, with {counted(start.ply, 'move')} already on the board."
 
 
-def _judgement(item: Reviewed, played: str) -> dict[str, Any]:
+def _judgement(item: Reviewed, played: str, notation: MoveList) -> dict[str, Any]:
     before = item.position
     if item.verdict == "unsettled":
         return {"verdict": item.verdict, "note": f"{played} The review ran out of time here."}
     if item.verdict == "perfect":
-        value = sentence(describe_value(before.game, item.after))
+        value = sentence(describe_value(before.game, item.after, notation.tokens))
         return {"verdict": item.verdict, "note": f"{played} {value}"}
     changed = " That changed who wins." if item.decisive else ""
     return {
         "verdict": item.verdict,
         "decisive": item.decisive,
-        "note": f"A mistake. {describe_mistake(item)}{changed}",
+        "note": f"A mistake. {describe_mistake(item, notation)}{changed}",
         "best": [_last_cell(before.play(best), before) for best in item.best],
     }
 

@@ -3,10 +3,11 @@
 import json
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from decimal import Decimal
 from pathlib import Path
-from typing import Any, NamedTuple, Required, TypedDict, get_args
+from typing import Any, NamedTuple, get_args
 
 from c3.solver.arena.agents.answers import describe_reading
 from c3.solver.arena.agents.base import Ending
@@ -81,6 +82,12 @@ def leader(position: Position) -> int | None:
     return None if position.score == 0 else int(position.score < 0)
 
 
+def record_of(start: Position, moves: list[Move], names: tuple[str, str] = SIDES) -> Record:
+    """A game that was played elsewhere. Its moves must be legal."""
+    record = Record(start, names, moves, [], None, None, None)
+    return record._replace(winner=leader(record.end)) if record.end.is_over else record
+
+
 def format_record(record: Record) -> str:
     return json.dumps(record_fields(record))
 
@@ -108,26 +115,50 @@ def record_fields(record: Record) -> dict[str, Any]:
     }
 
 
-class _StoredRecord(TypedDict, total=False):
-    """The keys that are read. Data tools turn a name such as "2" into a number."""
+REQUIRED_KEYS = ("format", "game", "start", "first", "second", "moves")
 
-    format: Required[int]
-    game: Required[str]
-    connect: int
-    start: Required[str]
-    first: Required[str | int]
-    second: Required[str | int]
-    moves: Required[list[str | int | list[int]]]
-    ms: list[int | float]
-    time_ms: int
-    seed: int
-    winner: str
-    ending: str
-    detail: str
-    unproven: tuple[int, ...]
-    number: int
-    returned: tuple[str, ...]
-    endings: tuple[Ending, Ending]
+
+def _number(value: Any) -> int:
+    """Data tools turn 7 into 7.0 or "7"."""
+    if isinstance(value, bool) or not float(value).is_integer():
+        raise ValueError
+    return value if isinstance(value, int) else int(Decimal(value))
+
+
+def _text(value: Any) -> str:
+    """Data tools turn a name such as "2" into a number."""
+    return value if isinstance(value, str) else str(_number(value))
+
+
+def _list_of(read: Callable[[Any], object]) -> Callable[[Any], tuple[object, ...]]:
+    def read_list(value: Any) -> tuple[object, ...]:
+        if not isinstance(value, list):
+            raise TypeError
+        return tuple(map(read, value))
+
+    return read_list
+
+
+def _move_text(value: Any) -> str:
+    return ",".join(map(_text, value)) if isinstance(value, list) else _text(value)
+
+
+def _two_endings(value: Any) -> tuple[object, ...]:
+    if len(endings := _list_of(_text)(value)) != 2 or not set(endings) <= set(get_args(Ending)):
+        raise ValueError
+    return endings
+
+
+# The keys that are read, each with what it must be and how it is read.
+_KEYS: dict[str, tuple[str, Callable[[Any], object]]] = {
+    **dict.fromkeys(("format", "connect", "time_ms", "seed", "number"), ("a number", _number)),
+    **dict.fromkeys(("game", "start", *SIDES, "winner", "ending", "detail"), ("text", _text)),
+    "moves": ("a list of moves", _list_of(_move_text)),
+    "ms": ("a list of numbers", _list_of(float)),
+    "unproven": ("a list of numbers", _list_of(_number)),
+    "returned": ("a list of texts", _list_of(_text)),
+    "endings": ("a list of two endings", _two_endings),
+}
 
 
 def parse_record(text: str) -> Record:
@@ -137,7 +168,7 @@ def parse_record(text: str) -> Record:
     moves = []
     for number, move in enumerate(fields["moves"], 1):
         try:
-            moves.append(parse_move(str(move), start.game))
+            moves.append(parse_move(move, start.game))
             end = end.play(moves[-1])
         except InputError as error:
             raise InputError(f"move {number}: ", error) from None
@@ -154,7 +185,7 @@ def parse_record(text: str) -> Record:
         winner = result
     return Record(
         start,
-        (str(fields["first"]), str(fields["second"])),
+        (fields["first"], fields["second"]),
         moves,
         [round(ms) for ms in fields.get("ms", []) if abs(ms) < math.inf],
         fields.get("time_ms"),
@@ -169,10 +200,8 @@ def parse_record(text: str) -> Record:
     )
 
 
-def _stored_fields(text: str) -> tuple[_StoredRecord, bool]:
+def _stored_fields(text: str) -> tuple[dict[str, Any], bool]:
     """The checked keys, and whether "winner" is among them, even as null."""
-    import msgspec  # Slow to load, and only reading needs it.
-
     if len(text) > MAX_ITEM_LENGTH:
         raise InputError(f"a game record has at most {MAX_ITEM_LENGTH:,} characters")
     try:
@@ -186,14 +215,18 @@ def _stored_fields(text: str) -> tuple[_StoredRecord, bool]:
         for key, value in stored.items()
         if value is not None
     }
-    try:
-        # Not strictly, since data tools turn 7 into 7.0 or "7".
-        version = msgspec.convert(filled.get("format", RECORD_FORMAT), int, strict=False)
-        if version == RECORD_FORMAT:
-            return msgspec.convert(filled, _StoredRecord, strict=False), "winner" in stored
-    except (msgspec.ValidationError, ValueError) as error:
-        raise InputError(f"not a valid game record: {error}") from None
-    raise InputError(f"the record has format {version}, but this c3 reads {RECORD_FORMAT}")
+    fields = {}
+    for key, (kind, read) in _KEYS.items():
+        if key in filled:
+            try:
+                fields[key] = read(filled[key])
+            except (TypeError, ValueError, ArithmeticError):
+                raise InputError(f'"{key}" must be {kind}, not {quoted(filled[key])}') from None
+        elif key in REQUIRED_KEYS:
+            raise InputError(f'not a game record: it has no "{key}"')
+        if (version := fields["format"]) != RECORD_FORMAT:
+            raise InputError(f"the record has format {version}, but this c3 reads {RECORD_FORMAT}")
+    return fields, "winner" in stored
 
 
 def _one_of(name: str, value: str, choices: tuple[str, ...]) -> Any:
@@ -221,8 +254,8 @@ def holds_records(path: Path) -> bool:
     return False
 
 
-def describe_players(record: Record) -> str:
-    first, second = zip(record.names, record.start.game.tokens, strict=True)
+def describe_players(record: Record, tokens: tuple[str, str] | None = None) -> str:
+    first, second = zip(record.names, tokens or record.start.game.tokens, strict=True)
     return "{} ({}) against {} ({})".format(*first, *second)
 
 
@@ -239,4 +272,5 @@ def describe_result(record: Record, tokens: tuple[str, str] | None = None) -> st
     )
     if record.ending != "played":
         return f"{winner} wins, since {loser} forfeits ({record.ending}): {record.detail}"
-    return f"{winner} wins" + f" by {abs(end.score)}" * end.game.rule_set.has_margin
+    margin = f" by {abs(end.score)}" if end.game.rule_set.has_margin else ""
+    return f"{winner} wins{margin}"

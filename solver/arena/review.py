@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 from c3.solver.arena.records import Record
 from c3.solver.errors import ignore
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator, shared_evaluator
+from c3.solver.formats.moves import MoveList
 from c3.solver.games.game import Move
-from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position, Value
-from c3.solver.games.wording import describe_score
+from c3.solver.games.wording import describe_score, sentence
 from c3.solver.search.clock import Deadline, OutOfTime
 from c3.solver.system.arguments import milliseconds, refusal
 from c3.solver.tables.table import Folder
@@ -28,6 +28,7 @@ class Reviewed(NamedTuple):
     before: Value | None
     after: Value | None
     best: list[Move]  # Given for a mistake.
+    line: Sequence[Move] = ()  # Best play after a mistake; see `with_punishment`.
 
     @property
     def side(self) -> int:
@@ -160,12 +161,35 @@ class AccuracyTally:
         return map(self.of, self._verdicts)
 
 
-def describe_mistake(item: Reviewed) -> str:
+def with_punishment(item: Reviewed, evaluator: Evaluator, deadline: Deadline) -> Reviewed:
+    """A mistake with its `line`, as far as that is proven in time. Any other move as it is."""
+    if not item.cost:
+        return item
+    return item._replace(line=evaluator.best_line(item.position.play(item.move), deadline))
+
+
+def describe_mistake(item: Reviewed, notation: MoveList | None = None) -> str:
+    """`notation` is the user's own list of moves, whose tokens and numbering are then used."""
     assert item.before and item.after
-    game = item.position.game
+    position, game = item.position, item.position.game
+    own = notation or MoveList(position, [], game.tokens)
+    best = " or ".join(own.written(position, move) for move in item.best)
     return (
-        f"{item.position.to_move} played {format_move(item.move)}; "
-        f"best was {' or '.join(map(format_move, item.best))}. Cost {item.cost}: "
-        f'"{describe_score(game, item.before.score)}" became '
-        f'"{describe_score(game, item.after.score)}".'
+        f"{own.tokens[item.side]} played {own.written(position, item.move)}; best was {best}. "
+        f'Cost {item.cost}: "{describe_score(game, item.before.score, own.tokens)}" became '
+        f'"{describe_score(game, item.after.score, own.tokens)}".'
     )
+
+
+def describe_punishment(item: Reviewed, notation: MoveList | None = None) -> str:
+    """Nothing if the mistake has no `line`."""
+    if not item.line:
+        return ""
+    position, turns = item.position.play(item.move), []
+    own = notation or MoveList(position, [], position.game.tokens)
+    for move in item.line:
+        turns.append(f"{own.tokens[position.ply & 1]} {own.written(position, move)}")
+        position = position.play(move)
+    end = describe_score(position.game, position.score, own.tokens)
+    ending = sentence(end) if position.is_over else "The rest was not proven in time."
+    return f"Best play from there: {', '.join(turns)}. {ending}"

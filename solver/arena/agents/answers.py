@@ -14,6 +14,13 @@ SHOWN_CHARACTERS = 80
 NO_MOVE = "?"
 CELL_FORMS = "(row, col) or (score, row, col)"
 
+# Shown to an author whose file c3 cannot call.
+GLUE = """\
+def solve(board, player, time_limit_ms):
+    marks = {".": 0, player: 1, player.other: 2}  # What your code uses for empty, me, them.
+    rows = [[marks[cell] for cell in row] for row in board.get_cells()]  # The top row first.
+    return best_move(rows)  # Your function. It gives (row, col), or in Connect a column."""
+
 
 class Answer(NamedTuple):
     """As text, so that it can leave the agent's process."""
@@ -26,20 +33,27 @@ class Answer(NamedTuple):
 def as_answer(value: Any, game: Game) -> Answer:
     """A column or (row, col), with or without a score before it. NumPy's numbers count too."""
     move, score, size = NO_MOVE, None, 1 if game.rule_set.moves_are_columns else 2
-    is_row = isinstance(value, tuple | list) or getattr(value, "ndim", 0) == 1
-    if len(items := value if is_row else [value]) in (size, size + 1):
+    items = list(value) if _is_row(value) else [value]
+    if size == len(items) == 2 and any(map(_is_row, items)):
+        # A cell in brackets of its own is plain to see, before the score or after it.
+        claim, cell = sorted(items, key=_is_row)
+        items = [claim, *cell] if len(cell) == size and not _is_row(claim) else []
+    if len(items) in (size, size + 1):
         with suppress(TypeError):
             move = ",".join(str(int(operator.index(item))) for item in items[-size:])
-        with suppress(TypeError, OverflowError):
-            score = (
-                float(items[0]) if len(items) > size and hasattr(items[0], "__float__") else None
-            )
+        if len(items) > size and hasattr(items[0], "__float__"):
+            with suppress(TypeError, OverflowError):
+                score = float(items[0])
     returned = " ".join(ascii(value).split())
     if returned.isdigit() and not isinstance(value, int):  # NumPy 1 prints its integers bare.
         returned = f"{type(value).__name__}({returned})"
     if len(returned) > SHOWN_CHARACTERS:
         returned = returned[:SHOWN_CHARACTERS] + "..."
     return Answer(move[:SHOWN_CHARACTERS], returned, score)
+
+
+def _is_row(value: object) -> bool:
+    return isinstance(value, tuple | list) or getattr(value, "ndim", 0) == 1
 
 
 def as_choice(answer: Answer, game: Game) -> Choice:
@@ -56,7 +70,7 @@ def as_choice(answer: Answer, game: Game) -> Choice:
 
 def describe_reading(returned: str, move: Move) -> str:
     if isinstance(move, int):
-        order = "; the order is (score, column)" * ("," in returned)
+        order = "; the order is (score, column)" if "," in returned else ""
         return f"it returned {returned}, which was read as column {move}, counting from 0{order}"
     return (
         f"it returned {returned}, which was read as row {move[0]}, column {move[1]}; "

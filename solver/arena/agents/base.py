@@ -70,6 +70,7 @@ class Agent:
     grace_ms: float = 50  # Allowed beyond the clock.
     overage_ms: float = 0  # Also allowed, but used up as the game goes on.
     kind: Kind = ""  # Known once it is ready.
+    recurses_deeply: bool | None = None  # None unless its calls were watched.
 
     def start(self, game: Game, seed: str) -> None:
         """Get ready, off the clock. Any randomness must come from the seed."""

@@ -6,13 +6,10 @@ not wait for one that is late.
 
 import ctypes
 import threading
-import traceback
 from concurrent.futures import Future
 
 from c3.solver.arena.agents.answers import Answer, as_choice
 from c3.solver.arena.agents.base import (
-    CS50,
-    KAGGLE,
     OVERTIME_MS,
     Agent,
     Choice,
@@ -20,11 +17,12 @@ from c3.solver.arena.agents.base import (
     require_its_game,
     too_late,
 )
-from c3.solver.arena.agents.kaggle import CS50Solve, KaggleSolve, kind_of
-from c3.solver.arena.agents.python_host import Solve, agents_frames, ask
+from c3.solver.arena.agents.direct import crash_words
+from c3.solver.arena.agents.kaggle import as_solve
+from c3.solver.arena.agents.python_host import Solve, ask
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
-from c3.solver.system.children import LOG_BYTES, POLL_SECONDS
+from c3.solver.search.clock import POLL_SECONDS
 from c3.solver.system.stopwatch import Stopwatch
 
 STOP_TRIES = 5
@@ -33,13 +31,7 @@ STOP_SECONDS = 0.05  # For each try.
 
 class FunctionAgent(Agent):
     def __init__(self, solve: Solve) -> None:
-        name = getattr(solve, "__name__", "")
-        self.kind = kind_of(solve, solve, solve if name == "minimax" else None)
-        self._solve = solve
-        if self.kind == KAGGLE:
-            self._solve = KaggleSolve(solve)
-        elif self.kind == CS50:
-            self._solve = CS50Solve(solve)
+        self._solve, self.kind = as_solve(solve)
         self._thread: threading.Thread | None = None
 
     def start(self, game: Game, seed: str) -> None:
@@ -61,7 +53,7 @@ class FunctionAgent(Agent):
         if error := answer.exception():
             if isinstance(error, KeyboardInterrupt):
                 raise error
-            raise Forfeit("crash", _crash_words(error))
+            raise Forfeit("crash", crash_words(error))
         return as_choice(answer.result(), position.game)
 
     def _think(self, position: Position, time_ms: int, answer: Future[Answer]) -> None:
@@ -78,8 +70,3 @@ class FunctionAgent(Agent):
                     ctypes.c_ulong(self._thread.ident), ctypes.py_object(SystemExit)
                 )
                 self._thread.join(STOP_SECONDS)
-
-
-def _crash_words(error: BaseException) -> str:
-    report = traceback.format_exception(type(error), error, agents_frames(error.__traceback__))
-    return f"raised {type(error).__name__}:\n" + "".join(report).strip()[-LOG_BYTES:]

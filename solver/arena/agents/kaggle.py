@@ -14,6 +14,7 @@ from c3.solver.games.board import Board
 from c3.solver.games.position import Position
 
 _OBSERVATION = re.compile(r"_?obs", re.IGNORECASE)
+_CONFIGURATION = re.compile(r"_?(conf|cfg)", re.IGNORECASE)
 _NO_CLOCK = re.compile(r"conf|cfg|depth|alpha|inarow|mark", re.IGNORECASE)
 
 
@@ -72,6 +73,14 @@ class CS50Solve:
         return self._minimax(cs50_rows(board.position()))
 
 
+def as_solve(function: Callable[..., Any]) -> tuple[Callable[..., Any], Kind]:
+    """A function of any kind, made to take the arguments of `solve`."""
+    kind = kind_of(function, function, function if _name(function) == "minimax" else None)
+    if kind == KAGGLE:
+        return KaggleSolve(function), kind
+    return CS50Solve(function) if kind == CS50 else function, kind
+
+
 def cs50_rows(position: Position) -> list[list[str | None]]:
     return [[None if mark == "." else mark for mark in row] for row in position.cells()]
 
@@ -89,8 +98,10 @@ def kind_of(last: object, solve: object = None, minimax: object = None) -> Kind:
         return CS50
     if names is None or inspect.isclass(last) or inspect.isbuiltin(last):
         return ""
-    is_meant_as_solve = names[1:2] == ["player"] or (_name(last), names[:1]) == ("solve", ["board"])
-    return "" if is_meant_as_solve or _name(last) == "main" else KAGGLE
+    wants_a_board = names[:1] == ["board"] and not _is_named_an_agent(last)
+    wants_a_config = any(map(_CONFIGURATION.match, names))
+    needs_glue = names[1:2] == ["player"] or (wants_a_board and not wants_a_config)
+    return "" if needs_glue or _name(last) == "main" else KAGGLE
 
 
 def _is_named_an_agent(function: object) -> bool:

@@ -1,4 +1,7 @@
-"""From the name of an agent to the agent. A new built-in one is an entry in BUILT_IN."""
+"""From the name of an agent to the agent. A new built-in one is an entry in BUILT_IN.
+
+What starts a process or a thread is imported late, since a browser has neither.
+"""
 
 import os
 import re
@@ -17,14 +20,10 @@ from c3.solver.arena.agents.built_in import (
     SolutionAgent,
     SometimesRandom,
 )
-from c3.solver.arena.agents.function import FunctionAgent
-from c3.solver.arena.agents.outside import OutsideAgent
 from c3.solver.arena.agents.python_host import Solve
 from c3.solver.errors import InputError, quoted
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.system.arguments import refusal
-from c3.solver.system.processes import find_program, python_command, split_command
-from c3.solver.system.sandbox.policy import TRUSTED
 
 Maker = Callable[[Evaluator], Agent]  # Makes a fresh agent for each game.
 
@@ -66,12 +65,17 @@ def resolve(spec: str, folder: Path = Path()) -> Maker:
     """
     if (command := command_of(spec, folder)) is None:
         return cast(Maker, built_in(spec))
+    from c3.solver.arena.agents.outside import OutsideAgent
+    from c3.solver.system.sandbox.policy import TRUSTED
+
     require_files(spec, command, folder)
     return lambda _: OutsideAgent(command, folder, TRUSTED)
 
 
 def require_files(spec: str, command: list[str], folder: Path) -> None:
     """Refuse an outside agent whose program or file is not there."""
+    from c3.solver.system.processes import find_program
+
     if _is_command(spec) and not find_program(command[0], folder):
         raise InputError(f"the agent's program {quoted(command[0])} is missing or not executable")
     if not _is_command(spec) and not Path(command[-1]).is_file():
@@ -84,6 +88,8 @@ def command_of(spec: str, folder: Path) -> list[str] | None:
         raise InputError(f"the agent {quoted(spec)} holds a NUL character")
     if built_in(spec):
         return None
+    from c3.solver.system.processes import python_command, split_command
+
     if _is_command(spec):
         try:
             words = split_command(spec[len(COMMAND_PREFIX) :])
@@ -124,4 +130,6 @@ def as_entrant(argument: str, agent: AgentSpec) -> Entrant:
         return Entrant(os.fspath(agent), resolve(os.fspath(agent)))
     if not callable(agent):
         raise refusal(argument, "an agent's name or a solve function", agent)
+    from c3.solver.arena.agents.function import FunctionAgent
+
     return Entrant(getattr(agent, "__name__", type(agent).__name__), lambda _: FunctionAgent(agent))

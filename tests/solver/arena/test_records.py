@@ -33,8 +33,8 @@ JSON = st.recursive(
         ({"moves": [*FORK["moves"], "0,1"]}, "move 8: the game is over"),
         ({"winner": "second"}, "the moves contradict"),
         ({"moves": []}, "the moves contradict"),
-        ({"first": None}, "missing required field `first`"),
-        ({"moves": "0,0"}, r"Expected `array`, got `str` - at `\$.moves`"),
+        ({"first": None}, 'it has no "first"'),
+        ({"moves": "0,0"}, '"moves" must be a list of moves'),
         ({"ending": "resigned"}, "must be one of"),
     ],
 )

@@ -16,6 +16,9 @@ CELLS = Position(new_game("tictactoe")).play((1, 1))
         (CONNECT, np.array(1), 1),
         (CELLS, np.unravel_index(5, (3, 3)), (1, 2)),
         (CELLS, np.array([2, 0], np.uint8), (2, 0)),
+        (CELLS, (7, (0, 2)), (0, 2)),
+        (CELLS, ([0, 2], -1.5), (0, 2)),
+        (CELLS, (None, np.array([0, 2])), (0, 2)),
         (CELLS, (float("inf"), np.int8(0), 1), (0, 1)),
     ],
 )
@@ -34,7 +37,7 @@ def test_numpys_integers_are_moves(position, value, move):
         (CONNECT, 3, "returned 3, which was read as column 3, counting from 0"),
         (CELLS, [0, 1, 1], "taken; it returned [0, 1, 1], which was read as row 1, column 1; the"),
         (CELLS, (0, 2, 0.5), "returned (0, 2, 0.5), which is not a row and a column: expected"),
-        (CELLS, (7, (0, 2)), "returned (7, (0, 2)), which is not a row and a column"),
+        (CELLS, (7, (0,)), "returned (7, (0,)), which is not a row and a column"),
         (CELLS, 4, "returned 4, which is not a row and a column"),
         (CELLS, "\x1b\nmove 0,0\n" * 99, "returned '\\x1b\\nmove 0,0"),
         (CELLS, (10**200, 0), "returned (1000"),

@@ -11,6 +11,7 @@ _COMMANDS = {
     "build_table": "build-db",
     "choose_move": "play",
     "evaluate": "query",
+    "prove": "solve",
 }
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from c3.cli.terminal import in_colour, is_terminal
-from c3.solver.evaluation.evaluator import Evaluation
+from c3.solver.evaluation.evaluation import Evaluation
 from c3.solver.formats.request import Tokens
 from c3.solver.games import rules
 from c3.solver.games.bits import Bitboard

@@ -123,20 +123,22 @@ class BoardFlags(NamedTuple):
         return Settings(board.name, rows, cols, board.connect, one_based, first, drawn, by_columns)
 
 
-def spread_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer a command's parameter `flags` as one option for each of its fields."""
+def spread_flags(
+    command: Callable[..., None], name: str = "flags", group: Any = BoardFlags
+) -> Callable[..., None]:
+    """Show typer a command's parameter, a named tuple, as one option for each of its fields."""
     own = inspect.signature(command).parameters
-    if "flags" not in own:
+    if name not in own:
         return command
 
     @functools.wraps(command, assigned=["__doc__"])
     def spread(**given: Any) -> None:
-        flags = BoardFlags(*map(given.pop, BoardFlags._fields))
-        command(flags=flags, **given)
+        flags = group(*map(given.pop, group._fields))
+        command(**{name: flags}, **given)
 
-    fields = list(inspect.signature(BoardFlags).parameters.values())
-    groups = (fields if name == "flags" else [parameter] for name, parameter in own.items())
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for group in groups for p in group]
+    fields = list(inspect.signature(group).parameters.values())
+    runs = (fields if parameter.name == name else [parameter] for parameter in own.values())
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for run in runs for p in run]
     spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return spread

@@ -6,15 +6,21 @@ from typing import Any, NamedTuple
 
 import msgpack
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+FORMAT_WITHOUT_PAGES = 1  # A file that needs nothing newer stays readable by older programs.
 LMDB_ENGINE = 0  # The 0.9 file layout, which every LMDB binding reads.
 METADATA_KEY = b"meta"
 BLOCKS_PREFIX = b"b"
+PAGE_PREFIX = b"p"
+PAGES = 256
 BLOCK_ENTRIES = 4096
 MEMBER_BITS = 50
 assert (BLOCK_ENTRIES + 1) << MEMBER_BITS <= 1 << 63, "an index and a member share a signed word"
 
 Key = tuple[int, int]
+# Blocks suit millions of entries that are written once. Pages suit fewer, that keep coming and
+# whose keys are of any length. A key's page is fixed, so a reader outlives the file's growth.
+Page = dict[bytes, bytes]
 
 
 class StoreError(Exception):
@@ -23,6 +29,10 @@ class StoreError(Exception):
 
 class UnreachableError(StoreError):
     """A file that may well be sound, but cannot be read just now."""
+
+
+class NewerFormatError(StoreError):
+    """A file that a later c3 wrote."""
 
 
 class Block(NamedTuple):
@@ -44,6 +54,14 @@ class Columns(NamedTuple):
 
 def record_key(key: Key) -> bytes:
     return BLOCKS_PREFIX + struct.pack(">QQ", *key)
+
+
+def page_of(key: bytes) -> int:
+    return zlib.crc32(key) % PAGES
+
+
+def page_key(number: int) -> bytes:
+    return PAGE_PREFIX + bytes([number])
 
 
 def seal(content: Any, context: bytes) -> bytes:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
 from struct import unpack
@@ -19,8 +19,12 @@ from c3.store.format import (
     Block,
     Columns,
     Key,
+    NewerFormatError,
+    Page,
     StoreError,
     UnreachableError,
+    page_key,
+    page_of,
     record_key,
     unseal,
 )
@@ -41,19 +45,33 @@ class Reader:
         self._checked_version: tuple[int, ...] = ()
         self._blocks_in = lru_cache(CACHED_RECORDS)(self._read_blocks)
         self._members_in = lru_cache(CACHED_GROUPS)(_decode_group)
+        self._page = cache(self.read_page)
 
         key, record = self._seek(METADATA_KEY)
         if key != METADATA_KEY:
             raise StoreError("is damaged (its metadata is missing)")
         metadata = unseal(record, METADATA_KEY)
         if metadata["format"] > FORMAT_VERSION:
-            raise StoreError(
+            raise NewerFormatError(
                 f"has format {metadata['format']}, newer than the {FORMAT_VERSION} "
                 "that this c3 reads (upgrade c3 to keep it)"
             )
         self.name: str = metadata["name"]
         self.about: dict[str, Any] = metadata["about"]
         self._record_keys: list[bytes] = metadata["records"]
+        self.page_count: int = metadata.get("pages", 0)
+
+    @property
+    def has_blocks(self) -> bool:
+        return bool(self._record_keys)
+
+    def get_from_page(self, key: bytes) -> bytes | None:
+        return self._page(page_of(key)).get(key) if self.page_count else None
+
+    def read_page(self, number: int) -> Page:
+        """Afresh, and checked."""
+        key = page_key(number)
+        return dict(unseal(self._seek(key)[1], self.name.encode() + key))
 
     def get(self, key: Key) -> bytes | None:
         """The value stored under a key."""

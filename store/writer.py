@@ -2,13 +2,23 @@
 
 import errno
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import lmdb
 
-from c3.store.format import FORMAT_VERSION, LMDB_ENGINE, METADATA_KEY, Block, record_key, seal
+from c3.store.format import (
+    FORMAT_VERSION,
+    FORMAT_WITHOUT_PAGES,
+    LMDB_ENGINE,
+    METADATA_KEY,
+    Block,
+    Page,
+    page_key,
+    record_key,
+    seal,
+)
 
 # LMDB rounds a large value up to whole pages, and keeps a transaction's pages in memory.
 RECORD_BYTES = 64 << 10
@@ -17,7 +27,12 @@ SPARE_MAP_BYTES = 64 << 20  # Far more than one commit adds.
 
 
 def write(
-    path: Path, draft: Path, name: str, about: dict[str, Any], blocks: Iterable[Block]
+    path: Path,
+    draft: Path,
+    name: str,
+    about: dict[str, Any],
+    blocks: Iterable[Block],
+    pages: Sequence[Page] = (),
 ) -> None:
     """Store blocks, given in key order, by way of `draft`: a free name on the same file system."""
     draft.unlink(missing_ok=True)
@@ -31,7 +46,7 @@ def write(
             map_size=SPARE_MAP_BYTES,
             lib_version=LMDB_ENGINE,
         ) as db:
-            _fill(db, name, about, blocks)
+            _fill(db, name, about, blocks, pages)
             db.sync(True)
             used = _bytes_used(db)
         if draft.stat().st_size > used:  # On Windows, the file is as large as its map.
@@ -57,8 +72,17 @@ def _write_beyond(draft: Path) -> None:
         os.fsync(file.fileno())
 
 
-def _fill(db: lmdb.Environment, name: str, about: dict[str, Any], blocks: Iterable[Block]) -> None:
+def _fill(
+    db: lmdb.Environment,
+    name: str,
+    about: dict[str, Any],
+    blocks: Iterable[Block],
+    pages: Sequence[Page],
+) -> None:
     keys = []
+    sealed = [seal(page, name.encode() + page_key(number)) for number, page in enumerate(pages)]
+    spare = SPARE_MAP_BYTES + 2 * sum(map(len, sealed))
+    db.set_mapsize(spare)
     transaction = db.begin(write=True)
     for record in _records(blocks):
         key = record_key(record[-1][:2])
@@ -67,10 +91,14 @@ def _fill(db: lmdb.Environment, name: str, about: dict[str, Any], blocks: Iterab
         keys.append(key)
         if len(keys) % RECORDS_PER_COMMIT == 0:
             transaction.commit()
-            db.set_mapsize(_bytes_used(db) + SPARE_MAP_BYTES)
+            db.set_mapsize(_bytes_used(db) + spare)
             transaction = db.begin(write=True)
-    metadata = {"format": FORMAT_VERSION, "name": name, "about": about, "records": keys}
+    metadata = {"format": FORMAT_WITHOUT_PAGES, "name": name, "about": about, "records": keys}
+    if pages:
+        metadata |= {"format": FORMAT_VERSION, "pages": len(pages)}
     transaction.put(METADATA_KEY, seal(metadata, METADATA_KEY))
+    for number, page in enumerate(sealed):
+        transaction.put(page_key(number), page)
     transaction.commit()
 
 

@@ -45,6 +45,7 @@ def run(
         raise InputError(f"Connect {connect} has no book; use --connect {with_books[0]}")
     game = usual_game(WALLS.name) if connect is None else usual_game(CONNECT.name, connect)
     path = out or shipped_path(game)
+    assert path
     cap = None if memory is None else parse_bytes(memory)
     if out:
         require_replaceable(out, _is_ours, force=force)

@@ -27,7 +27,7 @@ from c3.solver.arena.samples import (
     self_play,
 )
 from c3.solver.errors import C3Error, InputError
-from c3.solver.evaluation.evaluator import build_if_tiny
+from c3.solver.evaluation.stores import build_if_tiny
 from c3.solver.games.game import Game
 from c3.solver.games.wording import counted
 from c3.solver.system.files import has_content, require_replaceable, starts_with, whole_file

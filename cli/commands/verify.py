@@ -7,7 +7,7 @@ from c3.cli.options import BoardFlags
 from c3.cli.progress import build_progress
 from c3.cli.terminal import print_json, warn
 from c3.solver.errors import TableError
-from c3.solver.evaluation.evaluator import build_if_tiny
+from c3.solver.evaluation.stores import build_if_tiny
 from c3.solver.system.machine import parse_bytes
 from c3.solver.tables.verify import verify_table
 

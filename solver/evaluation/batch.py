@@ -11,10 +11,13 @@ import numpy as np
 
 from c3.solver.errors import NotationError, ignore
 from c3.solver.evaluation.boards import Boards, bit_counts, read_boards
-from c3.solver.evaluation.evaluator import SOURCES, Evaluation, Evaluator, shared_evaluator
+from c3.solver.evaluation.book import Book
+from c3.solver.evaluation.evaluation import SOURCES, Evaluation
+from c3.solver.evaluation.evaluator import Evaluator, shared_evaluator
 from c3.solver.games import bits, rules
 from c3.solver.games.game import Game, as_game, move_targets
 from c3.solver.games.position import Position
+from c3.solver.games.proof import EXACT, WHO_WINS, Reach
 from c3.solver.games.rules import MAX_MERIT, UNSETTLED
 from c3.solver.games.symmetry import inverse, transform
 from c3.solver.search import calls
@@ -174,16 +177,17 @@ def _solve_easy(
     report: Callable[[float], object],
 ) -> Solved:
     """All that is stored, or can be searched within so many nodes."""
-    merit, cell, source = _look_up(evaluator, boards)
+    reach = EXACT if plies else WHO_WINS
+    merit, cell, source = _look_up(evaluator, boards, reach)
     if not moves:
-        _search(evaluator, boards, merit, cell, plies, nodes, report)
+        _search(evaluator, boards, merit, cell, reach, nodes, report)
         no_moves = np.zeros((boards.size, 0), np.int8)
         return Solved(merit, bulk.move_numbers(boards.game)[cell], source, no_moves != 0, no_moves)
 
     playable = boards.playable()
     children, which, _ = boards.children(playable).distinct()
-    replies = _look_up(evaluator, children)[0]
-    _search(evaluator, children, replies, None, plies, nodes, report)
+    replies = _look_up(evaluator, children, reach)[0]
+    _search(evaluator, children, replies, None, reach, nodes, report)
     legal, move_merits = playable != 0, np.full(playable.shape, -MAX_MERIT, np.int8)
     move_merits[legal] = np.where(replies == UNSETTLED, replies, -replies)[which]
     # A position is worth what its best move is. UNSETTLED is above every merit, so it spreads.
@@ -193,24 +197,41 @@ def _solve_easy(
     return Solved(np.where(is_known, merit, best_merit), best, source, legal, move_merits)
 
 
-def _look_up(evaluator: Evaluator, boards: Boards) -> tuple[Array, Array, Array]:
+def _look_up(evaluator: Evaluator, boards: Boards, reach: Reach) -> tuple[Array, Array, Array]:
     """The merit, the best cell's index and the source, as far as they are known without search."""
     game, size = boards.game, boards.size
     merit, cell = bulk.settled(game, *boards[1:])
     source = np.where(merit == UNSETTLED, SOURCES.index("search"), SOURCES.index("rules"))
     empties = bit_counts(boards.cells) - boards.plies
-    in_book = empties >= game.book.least_empties if game.book else np.zeros(size, bool)
-    one_layout = size and (boards.cells == boards.cells[0]).all()
-    wanted = (merit == UNSETTLED) & (one_layout | in_book)  # A table is for one layout.
-    for layout in np.unique(boards.cells[wanted]):
-        among = wanted & (boards.cells == layout)
-        layout_game = boards.position(int(among.argmax())).game
-        for name, table in evaluator.stores(layout_game, int(empties[among].max())):
-            at = np.flatnonzero(among & (merit == UNSETTLED) & (in_book | (name == "table")))
-            with evaluator.forgiving(name, layout_game):
-                merit[at], cell[at] = bulk.stored(table, layout_game, *boards.take(at)[2:])
-                source[at[merit[at] != UNSETTLED]] = SOURCES.index(name)
+    stores, one_layout = evaluator.stores, size and (boards.cells == boards.cells[0]).all()
+    if one_layout and (merit == UNSETTLED).any():  # A table is for one layout.
+        layout = boards.position(0).game
+        if table := stores.table(layout):
+            with stores.reading(table, layout):
+                found = bulk.stored(table, layout, *boards[2:])
+                source[merit == UNSETTLED] = SOURCES.index("table")
+                return *found, source
+    for book in stores.books(game, int(empties.max(initial=0))):
+        wanted = np.flatnonzero((merit == UNSETTLED) & (empties >= book.least_empties))
+        with stores.reading(book, game):
+            merit[wanted], cell[wanted] = _in_book(book, boards.take(wanted), reach)
+            source[wanted[merit[wanted] != UNSETTLED]] = SOURCES.index("book")
     return merit, cell, source
+
+
+def _in_book(book: Book, boards: Boards, reach: Reach) -> tuple[Array, Array]:
+    """The merit and the best cell's index, where the book settles them."""
+    merit, cell = np.full((2, boards.size), [[UNSETTLED], [NO_CELL]], np.int8)
+    for layout in np.unique(boards.cells) if book.has_blocks else ():
+        at = np.flatnonzero(boards.cells == layout)
+        game = boards.position(int(at[0])).game
+        merit[at], cell[at] = bulk.stored(book, game, *boards.take(at)[2:])
+    for index in np.flatnonzero(merit == UNSETTLED).tolist() if book.has_pages else ():
+        position = boards.position(index)
+        if (proof := book.proof(position)).settles(reach):
+            merit[index] = proof.within(reach).low
+            cell[index] = bits.lowest_index(proof.cell or position.next_cells()[0])
+    return merit, cell
 
 
 def _search(
@@ -218,7 +239,7 @@ def _search(
     boards: Boards,
     merit: Array,
     cell: Array | None,
-    plies: bool,
+    reach: Reach,
     nodes: int | None,
     report: Callable[[float], object],
 ) -> None:
@@ -235,7 +256,6 @@ def _search(
             (words & (1 << bits.WORD_BITS) - 1).astype(np.uint64) if game.is_wide else words
         )
         tasks[:, at + 1] = words >> bits.WORD_BITS if game.is_wide else 0
-    reach = MAX_MERIT if plies else 1
     tasks[:, calls.LOW], tasks[:, calls.HIGH], tasks[:, calls.BEST] = -reach, reach, NO_CELL
     done = _run_tasks(evaluator, game, tasks, cell is not None, nodes, report)
     merit[wanted[done]] = tasks[done, calls.LOW].clip(-reach, reach)
@@ -252,7 +272,7 @@ def _run_tasks(
     report: Callable[[float], object],
 ) -> Array:
     """Share the tasks out among threads, a few to a call. Returns which of them were finished."""
-    search, jobs = evaluator.search_for(game), evaluator.jobs
+    search, jobs = evaluator.searches.of(game, Deadline()), evaluator.jobs
     done, stopped = np.zeros(len(tasks), bool), False
     meters = [calls.new_meter(seat=seat) for seat in range(jobs)]
     free: SimpleQueue[calls.Words] = SimpleQueue()

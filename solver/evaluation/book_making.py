@@ -15,8 +15,9 @@ import numpy as np
 from c3.solver.errors import InputError, Retry, ignore
 from c3.solver.evaluation.batch import solve_many
 from c3.solver.evaluation.boards import Boards
-from c3.solver.evaluation.book import Book, plan_of
+from c3.solver.evaluation.book import Book
 from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.evaluation.stores import OneBook
 from c3.solver.games import rules
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.catalogue import BookPlan
@@ -56,7 +57,8 @@ def build_book(
     plan: BookPlan | None = None,
 ) -> int:
     """Write the book, or go on with the one at `path`, and return its number of entries."""
-    plan = plan or plan_of(game)
+    plan = plan or game.book
+    assert plan
     file = _BookFile(path, game, plan, afresh=force)
     if not file.finished:
         table_bytes = (memory or usual_memory()) - BYTES_BESIDE_TABLE
@@ -113,7 +115,7 @@ class _BookFile:
             about["searched"] = self.searched
         blocks = arrays.encode(*self._parts[0]) if self.entries else ()
         draft = self._path.with_name(self._path.name + ".draft")
-        writer.write(self._path, draft, plan_of(self._game).name, about, blocks)
+        writer.write(self._path, draft, self._plan.name, about, blocks)
         self._saved_at = time.monotonic()
         return Book(self._path, self._game)
 
@@ -129,7 +131,7 @@ class _BookFile:
             if self._path.suffix == SUFFIX and self._path.is_file():
                 return None
         else:
-            if reader.name == plan_of(self._game).name:
+            if reader.name == self._plan.name:
                 return reader
         raise InputError(f"{self._path} is not a book of {self._game}; name another file")
 
@@ -175,7 +177,8 @@ class _Maker:
             self._on_progress(done := done + boards.size, self._last_ply)
         while plies:
             book = self._file.save()
-            reader = Evaluator(jobs=self._jobs, books=lambda _, book=book: book)  # type: ignore[misc]
+            reader = Evaluator(tables=False, jobs=self._jobs)
+            reader.stores = OneBook(book)
             for boards in _slabs(self._lacking(plies.pop())[1], LOOKUP_SLAB):
                 self._solve(reader, boards, by_minimax=True)
 

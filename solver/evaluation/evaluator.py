@@ -1,40 +1,30 @@
-"""The one place that values a position: by the rules, a table, a book, or search."""
+"""The idea of c3: look a position up in what was solved offline, and search only for the rest.
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+`look_up` asks the rules, then the board's table, then its books. `solve` hands what they leave
+open to the search. Everything that needs a position's value comes through those two.
+"""
+
+from contextlib import suppress
 from functools import lru_cache
-from math import inf
-from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+from typing import NamedTuple
 
-from c3.solver.errors import C3Error, Notice, OnNotice, TableError
-from c3.solver.evaluation.book import Books, shipped_book
+from c3.solver.errors import OnNotice
+from c3.solver.evaluation.evaluation import Evaluation as Evaluation
+from c3.solver.evaluation.evaluation import Source, evaluation_of
+from c3.solver.evaluation.stores import NoStores, Stores
 from c3.solver.formats.reader import PositionSpec, as_position
-from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
-from c3.solver.games.game import Game, Move, usual_game
-from c3.solver.games.notation import format_move
-from c3.solver.games.position import Bounds, Position, Value, landing_cell
-from c3.solver.games.rules import MAX_MERIT, UNSETTLED, Merit
-from c3.solver.games.wording import describe_bounds, describe_value
+from c3.solver.games.game import Game, Move
+from c3.solver.games.position import Position
+from c3.solver.games.proof import EXACT, WHO_WINS, Proof, Reach, by_the_rules, to_children
+from c3.solver.games.rules import Merit
 from c3.solver.search.clock import Deadline, OutOfTime, Unfinished
-from c3.solver.system.arguments import job_count, milliseconds, refusal, whole_number
-from c3.solver.system.machine import format_bytes, usable_memory
-from c3.solver.tables.table import Folder, Table, table_folder, table_path
-from c3.store.locks import fork_safe_lock
-
-if TYPE_CHECKING:
-    from c3.solver.search.exact import Search
-
-Source = Literal["rules", "table", "book", "search"]
-SOURCES: tuple[Source, ...] = get_args(Source)
+from c3.solver.search.searches import Searches
+from c3.solver.system.arguments import job_count, milliseconds
+from c3.solver.tables.table import Folder, table_folder
 
 DEFAULT_TIME_MS = 30_000
-MOST_CELLS_BUILT_ON_NEED = 9
-KEPT_SEARCHES = 4
-KEPT_TABLES = 16
 KEPT_EVALUATORS = 2
-
-_loading = fork_safe_lock()
 
 
 class Solution(NamedTuple):
@@ -43,47 +33,11 @@ class Solution(NamedTuple):
     source: Source
 
 
-class Evaluation(NamedTuple):
-    """What was proven about a position. None stands for what was not."""
-
-    position: Position
-    value: Value | None
-    best: Move | None
-    source: Source
-    moves: dict[Move, Value | None]  # A move's plies include that move.
-    bounds: Bounds | None = None  # What was proven of the score, where `value` is None.
-    move_bounds: Mapping[Move, Bounds] = {}  # The same for each move.
-
-    def describe(self, move: Move | None = None, tokens: tuple[str, str] | None = None) -> str:
-        """In words, all that was proven of the position, or of one of its moves."""
-        value = self.value if move is None else self.moves[move]
-        bounds = self.bounds if move is None else self.move_bounds.get(move)
-        if value is None and bounds:
-            return describe_bounds(self.position.game, bounds, tokens)
-        return describe_value(self.position.game, value, tokens)
-
-    def _repr_html_(self) -> str:
-        """For notebooks: the board with its best moves marked, beside the value of each move."""
-        position, game, moves = self.position, self.position.game, self.moves
-        best = {move for move in moves if self.value and moves[move] == self.value} | {self.best}
-        cells = (landing_cell(game, position.filled, move) for move in best if move is not None)
-        turn = "The game is over" if position.is_over else f"{position.to_move} to move"
-        lines = [f"<b>{game}. {turn}: {self.describe()}.</b>"]
-        lines += (
-            f"{format_move(move)}: {self.describe(move)}" + " (best)" * (move in best)
-            for move in moves
-        )
-        style = "display: flex; gap: 1em; align-items: flex-start"
-        picture = position.to_svg(sum(cells))
-        return f'<div style="{style}">{picture}<div>{"<br>".join(lines)}</div></div>'
-
-
 class Evaluator:
     """Answers exactly or not at all. It remembers its searches, so keep one for many calls.
 
     A table or book that cannot be used is a TableError. With `on_notice`, that is told of
-    it instead, and search takes over. `memory` is the bytes of a search's transposition table,
-    and `books` opens the book of a game.
+    it instead, and search takes over. `memory` is the bytes of a search's transposition table.
     """
 
     def __init__(
@@ -94,21 +48,36 @@ class Evaluator:
         jobs: int | None = None,
         memory: int | None = None,
         on_notice: OnNotice | None = None,
-        books: Books = shipped_book,
     ) -> None:
-        self.db, self._use_tables, self._on_notice = db and table_folder(db), tables, on_notice
-        self.jobs = job_count(jobs)
-        self._memory = None if memory is None else whole_number("memory", memory, least=1)
-        if self._memory and self._memory > (most := usable_memory()):
-            raise refusal(
-                "memory", f"within this machine's {format_bytes(most)}", format_bytes(self._memory)
-            )
-        self._openers: dict[Source, Callable[[Game], Table | None]] = {
-            "table": lru_cache(KEPT_TABLES)(self._open_table),
-            "book": lru_cache(KEPT_TABLES)(books),
-        }
-        self._search_of = lru_cache(KEPT_SEARCHES)(self._new_search)
-        self._given_up: set[tuple[Source, Game]] = set()
+        self.db, self.jobs = db and table_folder(db), job_count(jobs)
+        self.stores = Stores(self.db, on_notice) if tables else NoStores()
+        self.searches = Searches(self.jobs, memory)
+
+    def look_up(self, position: Position, deadline: Deadline) -> tuple[Proof, Source]:
+        """All that is known without search. A book may know only bounds, or nothing."""
+        if proof := by_the_rules(position):
+            return proof, "rules"
+        with deadline.paused():  # Opening a file is not thinking.
+            if proof := self.stores.from_table(position):
+                return proof, "table"
+            return self.stores.from_books(position), "book"
+
+    def solve(self, position: Position, deadline: Deadline, reach: Reach = EXACT) -> Solution:
+        """The merit and a best move. Raises Unfinished, with what was proven in the time."""
+        proof, source = self.look_up(position, deadline)
+        if proof.settles(reach) and (proof.cell or position.is_over):
+            return Solution(proof.within(reach).low, proof.cell, source)
+        search = self.searches.of(position.game, deadline)
+        merit, cell = search.solve(position, deadline, reach, self.stores.after(position, proof))
+        return Solution(merit, cell, source if proof.settles(reach) else "search")
+
+    def merit(self, position: Position, deadline: Deadline, reach: Reach = EXACT) -> Merit:
+        """`solve`, which is quicker when it needs no best move."""
+        proof, _ = self.look_up(position, deadline)
+        if proof.settles(reach):
+            return proof.within(reach).low
+        search = self.searches.of(position.game, deadline)
+        return search.merit(position, deadline, reach, self.stores.after(position, proof))
 
     def evaluate(
         self, position: PositionSpec, time_ms: float | None = DEFAULT_TIME_MS, *, moves: bool = True
@@ -121,44 +90,18 @@ class Evaluator:
         self, position: Position, deadline: Deadline, *, moves: bool, plies: bool = True
     ) -> Evaluation:
         """Without `plies` it searches only for who wins, and each value's plies mean nothing."""
-        reach = MAX_MERIT if plies else 1
-        value = best = bounds = None
-        source: Source = "search"
-        known: dict[Move, tuple[Merit, Merit]] = {}  # The least and the most that a move is worth.
+        reach = EXACT if plies else WHO_WINS
         try:
             merit, cell, source = self.solve(position, deadline, reach)
-            value, best = position.value_of(merit), position.move_into(cell) if cell else None
-            known = dict.fromkeys(position.moves(), (-MAX_MERIT, merit if plies else MAX_MERIT))
+            proof = Proof(merit, merit, cell)
+            children = to_children(position, proof) if moves else {}
         except Unfinished as proven:
-            bounds = position.bounds_of(proven.low, proven.high)
-            for cell, high in proven.ceilings.items():
-                low = proven.low if cell == proven.best else -MAX_MERIT
-                known[position.move_into(cell)] = low, high
-        values: dict[Move, Value | None] = dict.fromkeys(position.moves() if moves else ())
-        move_bounds = {}
-        for move in values:
-            try:  # Even after the deadline, the rules or a table may know the next position.
-                is_best = move == best
-                merit = 0 if is_best else -self.merit(position.play(move), deadline, reach)
-                values[move] = value if is_best else position.value_of(merit)
-            except Unfinished as proven:
-                low, high = known[move]
-                move_bounds[move] = position.bounds_of(
-                    max(low, -proven.high), min(high, -proven.low)
-                )
-        return Evaluation(position, value, best, source, values, bounds, move_bounds)
-
-    def solve(self, position: Position, deadline: Deadline, reach: Merit = MAX_MERIT) -> Solution:
-        """Raises Unfinished. A search does not tell merits beyond `reach` apart."""
-        return self._known(position, deadline) or Solution(
-            *self._search(position.game, deadline).solve(position, deadline, reach), "search"
-        )
-
-    def merit(self, position: Position, deadline: Deadline, reach: Merit = MAX_MERIT) -> Merit:
-        """`solve`, which is quicker when it needs no best move."""
-        if known := self._known(position, deadline):
-            return known.merit
-        return self._search(position.game, deadline).merit(position, deadline, reach)
+            proof, children, source = Proof(), proven.children, "search"
+        for cell, known in children.items() if moves else ():
+            if not known.settles(reach):  # Even after the deadline, a table or book may know it.
+                child = position.with_token(cell)
+                children[cell] = known.joined(self._bounds(child, deadline, reach))
+        return evaluation_of(position, source, proof, children, reach, moves=moves)
 
     def best_line(self, position: Position, deadline: Deadline) -> list[Move]:
         """The moves of best play to the end of the game, or as far as they are proven in time."""
@@ -174,96 +117,26 @@ class Evaluator:
         merit, best, _ = self.solve(position, deadline)
 
         def keeps_value(cell: Bitboard) -> bool:
-            if known := self._known(position.with_token(cell), deadline):
-                return -known.merit == merit
-            return self._search(position.game, deadline).reaches(position, cell, merit, deadline)
+            child, _ = self.look_up(position.with_token(cell), deadline)
+            if (opponent_gains := child.answer(1 - merit)) is not None:
+                return not opponent_gains
+            search = self.searches.of(position.game, deadline)
+            return search.reaches(position, cell, merit, deadline)
 
-        cells = bits.each(rules.playable(position.game, position.filled))
-        return position.moves_into(sum(c for c in cells if c == best or keeps_value(c)))
+        cells = (cell for cell in position.next_cells() if cell == best or keeps_value(cell))
+        return position.moves_into(sum(cells))
 
     def prepare(self, game: Game) -> bool:
         """Load what this game will need, so that no clock pays for it. True if that is search."""
-        for source, table in self.stores(game, Position(game).empties):
-            with self.forgiving(source, game):
-                table.check()  # Damage found in mid-game would mean searching on the clock.
-                if table.about["complete"]:
-                    return False
-        self.search_for(game)
-        return True
+        self.stores.check(game)
+        return not self.stores.table(game) and bool(self.searches.of(game, Deadline()))
 
-    def stores(self, game: Game, empties: int) -> Iterator[tuple[Source, Table]]:
-        """The table, then the book, that may hold a position with so many empty cells."""
-        in_book = game.book and empties >= game.book.least_empties
-        sources: tuple[Source, ...] = ("table", "book") if in_book else ("table",)
-        for source in sources if self._use_tables else ():
-            table, stored = None, _stored_under(source, game)
-            if (source, stored) not in self._given_up:
-                with self.forgiving(source, game):
-                    table = self._openers[source](stored)
-            if table:
-                yield source, table
-
-    def search_for(self, game: Game) -> "Search":
-        from c3.solver.search.engines import engine_for  # A query from a table has no need of it.
-
-        with _loading:
-            shared = engine_for(game).any_board
-            return self._search_of(usual_game(game.name, game.connect) if shared else game)
-
-    def _known(self, position: Position, deadline: Deadline) -> Solution | None:
-        game, sides = position.game, position.sides
-        merit = rules.settled_merit(game, *sides)
-        if merit != UNSETTLED:
-            return Solution(merit, rules.settled_cell(game, *sides), "rules")
-        with deadline.paused():
-            stores = list(self.stores(game, position.empties))
-        for source, table in stores:
-            with self.forgiving(source, game):
-                if table.about["complete"]:
-                    return Solution(*table.entry(position), source)
-                if entry := table.lookup(position):
-                    return Solution(*entry, source)
-        return None
-
-    @contextmanager
-    def forgiving(self, source: Source, game: Game) -> Iterator[None]:
-        """Around each use of a store: with `on_notice`, a bad one is given up."""
+    def _bounds(self, position: Position, deadline: Deadline, reach: Reach) -> Proof:
         try:
-            yield
-        except TableError as error:
-            if self._on_notice is None:
-                raise
-            self._given_up.add((source, _stored_under(source, game)))
-            self._on_notice(Notice("searching instead, since ", error))
-
-    def _open_table(self, game: Game) -> Table | None:
-        with suppress(OSError, C3Error):  # With nowhere to keep it, search does as well.
-            build_if_tiny(game, self.db)
-        path = table_path(game, self.db)
-        return Table(path, game) if path.exists() else None
-
-    def _search(self, game: Game, deadline: Deadline) -> "Search":
-        with deadline.paused():
-            return self.search_for(game)
-
-    def _new_search(self, game: Game) -> "Search":
-        from c3.solver.search.exact import Search  # Nor has it of this.
-
-        return Search(game, self.jobs, self._memory)
-
-
-def _stored_under(source: Source, game: Game) -> Game:
-    """One book serves every layout."""
-    return usual_game(game.name, game.connect) if source == "book" else game
-
-
-def build_if_tiny(game: Game, db: Folder) -> None:
-    """The table of a usual board of 3x3 takes a moment, so nobody has to ask for it."""
-    tiny = bits.count(game.cells) <= MOST_CELLS_BUILT_ON_NEED
-    if tiny and game == usual_game(game.name, game.connect) and not table_path(game, db).exists():
-        from c3.solver.tables.build import build_table  # Loads NumPy.
-
-        build_table(game, db, jobs=1)
+            merit = self.merit(position, deadline, reach)
+        except Unfinished as proven:
+            return Proof(proven.low, proven.high)
+        return Proof(merit, merit)
 
 
 def shared_evaluator(
@@ -286,37 +159,3 @@ def evaluate(
 
 
 _evaluator_of = lru_cache(KEPT_EVALUATORS)(Evaluator)
-
-
-# Every open question gets a turn of each length, so that a hard one holds up no easy one. The
-# search keeps what an unfinished turn proved.
-TURNS_MS = (10, 100, 500, inf)
-
-
-def values_as_proven(
-    evaluator: Evaluator, position: Position, time_ms: float, abandoned: Callable[[], bool]
-) -> Iterator[tuple[Move | None, Value]]:
-    """Each move with its value, whose plies count that move. None stands for the position."""
-    waiting: list[Move | None] = [None, *position.moves()]
-    for turn_ms in TURNS_MS:
-        for move in list(waiting):
-            if move not in waiting:
-                continue
-            allowed_ms = min(turn_ms, time_ms)
-            turn = Deadline(allowed_ms, abandoned)
-            proven: dict[Move | None, Value] = {}
-            with suppress(OutOfTime):
-                proven = _prove(evaluator, position, move, turn)
-            time_ms -= allowed_ms - 1000 * turn.seconds_left()  # Loading code is off the clock.
-            yield from ((known, value) for known, value in proven.items() if known in waiting)
-            waiting = [other for other in waiting if other not in proven]
-
-
-def _prove(
-    evaluator: Evaluator, position: Position, move: Move | None, deadline: Deadline
-) -> dict[Move | None, Value]:
-    if move is not None:
-        return {move: position.value_of(-evaluator.merit(position.play(move), deadline))}
-    merit, cell, _ = evaluator.solve(position, deadline)
-    best = [position.move_into(cell)] if cell else []  # It is worth what the position is.
-    return dict.fromkeys([None, *best], position.value_of(merit))

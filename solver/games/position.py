@@ -73,6 +73,10 @@ class Position(NamedTuple):
         """The legal moves, in reading order."""
         return [] if self.is_over else self.moves_into(rules.playable(self.game, self.filled))
 
+    def next_cells(self) -> list[Bitboard]:
+        """The cells that the legal moves fill."""
+        return [] if self.is_over else list(bits.each(rules.playable(self.game, self.filled)))
+
     def moves_into(self, cells: Bitboard) -> list[Move]:
         return [move for move, target in move_targets(self.game).items() if target & cells]
 

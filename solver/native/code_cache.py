@@ -5,15 +5,21 @@ import os
 import re
 import time
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 
+from c3.solver.native import CHOSEN_LANES
 from c3.solver.system.files import whole_file
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+LONGEST_COMPILE_SECONDS = 120
 UNUSED_SECONDS = 30 * 24 * 3600  # Then a file is deleted. Another version of c3 may still want it.
 
 _PACKAGE = Path(__file__).parents[2]
@@ -24,9 +30,28 @@ _IMPORT = re.compile(r"^ *(?:from (c3[\w.]*) import (\([^)]*\)|.*)|import (c3[\w
 
 def code_path(name: str, sources: Iterable[Path], *settings: object) -> Path:
     """The name changes with the settings, the sources, and any c3 module that they import."""
-    facts = [settings, *sorted(map(_fingerprint, with_imports(*sources)))]
-    folder = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("c3")
-    return Path(folder, f"{name}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}")
+    facts = [settings, CHOSEN_LANES, *sorted(map(_fingerprint, with_imports(*sources)))]
+    return _folder() / f"{name}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("c3"))
+
+
+@contextmanager
+def sole_compiler(name: str) -> Iterator[None]:
+    """Wait for any other process that compiles this, so that its code is there to be loaded."""
+    with ExitStack() as held:
+        with suppress(OSError):  # A time-out too. Without the lock, work is only done twice.
+            held.enter_context(_lock_on(_folder() / "locks" / name))
+        yield
+
+
+@cache
+def _lock_on(path: Path) -> "BaseFileLock":
+    from filelock import FileLock  # Imported late: code that is cached needs no lock.
+
+    return FileLock(path, timeout=LONGEST_COMPILE_SECONDS)
 
 
 def read_code(path: Path) -> bytes | None:

@@ -5,7 +5,8 @@ import logging
 import pickle
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -14,12 +15,13 @@ from typing import Any, cast
 import llvmlite.binding as llvm
 import numba
 from numba.core import caching, compiler, event, serialize
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from c3.solver.games import bits, legality, rules, symmetry
 from c3.solver.games.game import with_constants
 from c3.solver.native import CHECKED, Function, intrinsics
-from c3.solver.native.code_cache import code_path, read_code, save_code
+from c3.solver.native.code_cache import code_path, read_code, save_code, sole_compiler
 from c3.solver.native.intrinsics import WORD, words_at
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "boundscheck": CHECKED}
@@ -57,7 +59,16 @@ def kernel(function: Function) -> Function:
     """A function that compiles on its first call, and runs without Python's global lock."""
     compiled = numba.njit(**_OPTIONS)(function)
     compiled._cache = _KernelCache(function)
+    # Numba calls `compile` for each new signature, and that looks in the cache first.
+    compiled.compile = compiling(f"{function.__module__}.{function.__name__}")(compiled.compile)
     return cast(Function, compiled)
+
+
+@contextmanager
+def compiling(name: str) -> Iterator[None]:
+    """Numba's own lock comes first, or two threads could each hold the one that the other needs."""
+    with global_compiler_lock, sole_compiler(name):
+        yield
 
 
 class _KernelCache(caching.NullCache):  # type: ignore[misc]

@@ -53,10 +53,12 @@ def _entry_point(module: str, constants: tuple[int, ...]) -> EntryPoint:
     settings = constants, machine.triple, processor, features, llvm.llvm_version_info
     path = code_path(module, source_of(module), *settings)
     if (code := read_code(path)) is None:
-        from c3.solver.native.compiler import object_code
+        from c3.solver.native.compiler import compiling, object_code
 
-        code = object_code(import_module(module).entry(constants), machine, ENTRY_NAME)
-        save_code(path, code)
+        with compiling(f"{module}{tuple(constants)}"):
+            if (code := read_code(path)) is None:
+                code = object_code(import_module(module).entry(constants), machine, ENTRY_NAME)
+                save_code(path, code)
     _in_use.append(engine := llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine))
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()

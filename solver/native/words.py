@@ -22,13 +22,14 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
 
 from c3.solver.games import bits
+from c3.solver.native import CHOSEN_LANES
 from c3.solver.native.intrinsics import WORD, WORDS, address_of, operation
 
 Lanes = Any  # Only compiled code holds them.
 
 _FEATURES = numba.config.CPU_FEATURES
 _FEATURES = llvm.get_host_cpu_features().flatten() if _FEATURES is None else _FEATURES
-WIDTH = 8 if "+avx512vpopcntdq" in _FEATURES else 4  # One vector register.
+WIDTH = CHOSEN_LANES or (8 if "+avx512vpopcntdq" in _FEATURES else 4)  # One vector register.
 
 _I64, _I128 = ir.IntType(64), ir.IntType(128)
 _VECTOR = ir.VectorType(_I64, WIDTH)

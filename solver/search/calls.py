@@ -13,9 +13,9 @@ from c3.solver.native.loader import entry_point
 Words = Any  # A ctypes array of 64-bit integers.
 
 # A request is the rules, and then its tasks. A bitboard takes two words, from an even place.
-ROWS, COLS, GRAVITY, COUNTS_LINES, LINE_LOSES, TASK_COUNT, WITH_BEST, _, HEADER_WORDS = range(9)
+ROWS, COLS, GRAVITY, COUNTS_LINES, LINE_LOSES, TASK_COUNT, WITH_BEST, LINE, HEADER_WORDS = range(9)
 CELLS, _, MOVER, _, OTHER, _, LOW, HIGH, BEST, _, TASK_WORDS = range(11)
-_HEADER, _TASK = struct.Struct("<7q8x"), struct.Struct("<16s16s16s2q16x")
+_HEADER, _TASK = struct.Struct("<8q"), struct.Struct("<16s16s16s2q16x")
 
 # A meter counts the nodes that a kernel visits. Another thread stops it by lowering the limit.
 # Threads that search one position together each have a SEAT, from 0, in a TEAM of that size.
@@ -35,7 +35,7 @@ class Shape(NamedTuple):
     """What a kernel is compiled for. Whatever is left open is read from each request."""
 
     stride: int
-    connect: int
+    connect: int  # 0 leaves it open.
     wide: bool
     rows: int = 0  # With these, the code is for one board without walls, and a little quicker.
     cols: int = 0
@@ -51,6 +51,9 @@ class Kernel:
         self._run = entry_point(f"{__package__}.{module}", shape)
         self.table = new_table(table_words)
 
+    def forget(self) -> None:
+        ctypes.memset(self.table, 0, ctypes.sizeof(self.table))
+
     def run(self, request: Words, meter: Words) -> int:
         arrays = request, self.table, meter
         return self._run(*(n for each in arrays for n in (ctypes.addressof(each), len(each))))
@@ -58,7 +61,7 @@ class Kernel:
 
 def new_request(game: Game, tasks: bytes, with_best: bool = False) -> Words:
     count, flags = len(tasks) // _TASK.size, (game.gravity, game.counts_lines, game.line_loses)
-    header = _HEADER.pack(game.rows, game.cols, *flags, count, with_best)
+    header = _HEADER.pack(game.rows, game.cols, *flags, count, with_best, game.connect)
     return (ctypes.c_int64 * (HEADER_WORDS + count * TASK_WORDS)).from_buffer_copy(header + tasks)
 
 

@@ -1,10 +1,15 @@
 """The clock that stops a search."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
+
+from c3.solver.games.bits import Bitboard
+from c3.solver.games.proof import Proof, from_children
+from c3.solver.games.rules import MAX_MERIT
 
 if TYPE_CHECKING:
     from concurrent.futures import Future  # Slow to load, for a query.
@@ -12,6 +17,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 POLL_SECONDS = 0.05
+HAS_THREADS = sys.platform != "emscripten"  # In a browser, a search runs in slices instead.
 
 
 class OutOfTime(Exception):
@@ -19,13 +25,17 @@ class OutOfTime(Exception):
 
 
 class Unfinished(OutOfTime):
-    """With all that a search had proven by then. Merits are the mover's."""
+    """With all that a search had proven by then, of the position after each playable cell."""
 
-    def __init__(self, low: int, best: int, ceilings: dict[int, int]) -> None:
-        self.low = low  # The position is worth at least this.
-        self.best = best  # A cell that is known to reach `low`, or 0.
-        self.ceilings = ceilings  # The most that each playable cell can be worth.
-        self.high = max(ceilings.values())
+    def __init__(self, children: dict[Bitboard, Proof], floor: int = -MAX_MERIT) -> None:
+        self.children = children
+        low, self.high, self.best = from_children(children)
+        self.low = max(low, floor)  # The kernel can prove a floor without naming its move.
+
+    @property
+    def ceilings(self) -> dict[Bitboard, int]:
+        """The most that each cell can be worth to the mover."""
+        return {cell: -child.low for cell, child in self.children.items()}
 
 
 class Deadline:

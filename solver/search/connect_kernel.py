@@ -152,30 +152,34 @@ def search(
     slot = slot_of(hashed, tier_of(empties, seat, opening_bits))
     cells, dangers = stack_words(MOVE_WORDS), stack_words(MOVE_WORDS)
     replies, hashes = stack_words(MOVE_WORDS), stack_words(MOVE_WORDS)
+    floors = stack_words(MOVE_WORDS)
 
     # 1. Bound every move without searching it, several at once. That settles most nodes.
+    #    The first move that reaches beta ends the node, so the number of lanes changes nothing.
     tier = tier_of(empties - 1, seat, opening_bits)
-    best, hopeful, surveyed = -MAX_MERIT, 0, 0
+    best, hopeful, promising, surveyed = -MAX_MERIT, 0, 0, 0
     while moves:
         some, moves = deal(moves)
         children = survey(game, mover, filled, some, beta, table, tier)
-        if flagged(children.floor >= beta):
-            return remember(table, slot, hashed, largest(children.floor), beta)
+        enough = flagged(children.floor >= beta)
+        if enough:
+            put(floors, 0, children.floor)
+            return remember(table, slot, hashed, floors[lowest_index(enough)], beta)
         put(cells, surveyed, some)
         put(dangers, surveyed, children.danger)
         put(replies, surveyed, children.replies)
         put(hashes, surveyed, children.hashed)
-        promising = children.promising
-        while promising:
-            index = surveyed + lowest_index(promising)
-            promising &= promising - 1
-            after = filled | get(cells, index, mover)
-            floor = -follow_up_ceiling(game, other, after, get(dangers, index, mover))
-            if floor >= beta:
-                return remember(table, slot, hashed, floor, beta)
         best = max(best, largest(where(children.ceiling < beta, children.ceiling, -MAX_MERIT)))
         hopeful |= flagged(children.ceiling >= beta) << surveyed
+        promising |= children.promising << surveyed
         surveyed += lanes
+    while promising:
+        index = lowest_index(promising)
+        promising &= promising - 1
+        after = filled | get(cells, index, mover)
+        floor = -follow_up_ceiling(game, other, after, get(dangers, index, mover))
+        if floor >= beta:
+            return remember(table, slot, hashed, floor, beta)
 
     # 2. Weigh the moves that may still reach beta.
     history, weights = history_of(empties, seat), stack_words(MOVE_WORDS)

@@ -1,7 +1,6 @@
 """Exact search: the top ply, shared among threads, over a kernel that answers yes or no."""
 
-import ctypes
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
@@ -9,8 +8,10 @@ from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
-from c3.solver.games.rules import MAX_MERIT, UNSETTLED, Merit
+from c3.solver.games.proof import EXACT, Proof, Reach
+from c3.solver.games.rules import UNSETTLED, Merit
 from c3.solver.games.symmetry import smallest_image, standard_form
+from c3.solver.search import clock
 from c3.solver.search.calls import (
     HEADER_WORDS,
     HIGH,
@@ -29,10 +30,13 @@ from c3.solver.search.clock import Deadline, OutOfTime, Unfinished
 from c3.solver.search.engines import engine_for, next_question
 
 Bound = Callable[[Bitboard, Words], Merit]  # Searches a move, under a meter.
+Known = Mapping[Bitboard, Proof]  # What is already proven of the position after some cells.
+NOTHING: Known = {}
 
 # A smaller search is not worth handing to a thread: it takes a millisecond or two.
 INLINE_NODES = 10_000
 TEAM_INLINE_NODES = 1_000  # A team waits until then.
+SLICE_NODES = 100_000  # Between looks at the deadline, where there are no threads.
 LATE_NODES = 200  # After the deadline: enough to see what the table knows, and a quick end.
 
 
@@ -59,23 +63,24 @@ class Search:
     def forget(self) -> None:
         """Start afresh, so that `nodes` depends on the next position alone."""
         self.nodes = 0
-        ctypes.memset(self._kernel.table, 0, ctypes.sizeof(self._kernel.table))
+        self._kernel.forget()
 
     def solve(
-        self, position: Position, deadline: Deadline, reach: Merit = MAX_MERIT
+        self, position: Position, deadline: Deadline, reach: Reach = EXACT, known: Known = NOTHING
     ) -> tuple[Merit, Bitboard]:
-        """The merit of an unfinished position, and its first best cell. Raises Unfinished.
-
-        Merits beyond `reach`, either way, are not told apart. So a reach of 1 asks only who wins.
-        """
-        merit, cell = self._solve(position, -reach, reach, deadline)
+        """The merit of an unfinished position, and its first best cell. Raises Unfinished."""
+        *_, (merit, _, cell) = self.narrowing(position, deadline, Proof(-reach, reach), known)
         return min(merit, reach), cell or self.ordered_cells(position)[0]
 
-    def merit(self, position: Position, deadline: Deadline, reach: Merit = MAX_MERIT) -> Merit:
+    def merit(
+        self, position: Position, deadline: Deadline, reach: Reach = EXACT, known: Known = NOTHING
+    ) -> Merit:
         """`solve` without the best cell. An easy position then takes one call to the kernel."""
         nodes = self._inline_nodes if deadline.seconds_left() > 0 else LATE_NODES
-        low, high = self._narrow(position, -reach, reach, new_meter(nodes))
-        return min(low if low >= high else self._solve(position, low, high, deadline)[0], reach)
+        proof = Proof(*self.narrow(position, -reach, reach, new_meter(nodes)))
+        if proof.low < proof.high:
+            *_, proof = self.narrowing(position, deadline, proof, known)
+        return min(proof.low, reach)
 
     def reaches(self, position: Position, cell: Bitboard, merit: Merit, deadline: Deadline) -> bool:
         """Whether a move is worth at least `merit`: far cheaper than its exact value."""
@@ -96,14 +101,20 @@ class Search:
             cells, key=lambda cell: -self._engine.weigh(position.game, *position.sides, cell)
         )
 
-    def _solve(
-        self, position: Position, low: Merit, high: Merit, deadline: Deadline
-    ) -> tuple[Merit, Bitboard]:
-        cells = self.ordered_cells(position)
-        ceilings, best = dict.fromkeys(cells, high), 0
+    def narrowing(
+        self, position: Position, deadline: Deadline, window: Proof, known: Known = NOTHING
+    ) -> Iterator[Proof]:
+        """Ever closer bounds within a window, until they meet. Raises Unfinished."""
+        cells, stand_ins = self.ordered_cells(position), _stand_ins(position)
+        low, best, ceilings = window.low, 0, dict.fromkeys(cells, window.high)
+        for cell, child in known.items():
+            ceilings[stand_ins[cell]] = min(ceilings[stand_ins[cell]], -child.low)
+            if -child.high > low:
+                low, best = -child.high, cell
         try:
             with ThreadPoolExecutor(self._jobs) as pool:  # Its threads start only if needed.
                 while low < (high := max(ceilings.values())):
+                    yield Proof(low, high, best)
                     beta = next_question(position.game, *position.sides, low, high)
                     hopeful = [cell for cell in cells if ceilings[cell] >= beta]
                     with closing(self._bounds(position, hopeful, beta, deadline, pool)) as bounds:
@@ -113,12 +124,16 @@ class Search:
                                 break
                             ceilings[cell] = bound
         except OutOfTime:
-            raise Unfinished(low, best, _with_images(position, ceilings)) from None
-        return low, best
+            children = {cell: Proof(low=-ceilings[other]) for cell, other in stand_ins.items()}
+            if best:
+                children[best] = children[best]._replace(high=-low)
+            raise Unfinished(children, floor=low) from None
+        yield Proof(low, high, best)
 
-    def _narrow(
+    def narrow(
         self, position: Position, low: Merit, high: Merit, meter: Words
     ) -> tuple[Merit, Merit]:
+        """One call to the kernel. The bounds meet or cross, unless the meter runs out first."""
         request = new_request(position.game, task(position.game, *position.sides, low, high))
         self.run(request, meter)
         return request[HEADER_WORDS + LOW], request[HEADER_WORDS + HIGH]
@@ -137,13 +152,16 @@ class Search:
             child = position.with_token(cell)
             if (merit := rules.settled_merit(child.game, *child.sides)) != UNSETTLED:
                 return -merit
-            low, high = self._narrow(child, -beta, 1 - beta, meter)
+            low, high = self.narrow(child, -beta, 1 - beta, meter)
             return STOPPED if low < high else -low if low > -beta else -high
 
         waiting = list(cells)
         while waiting:
             deadline.check()
             merit = bound(waiting[0], new_meter(self._inline_nodes))
+            while merit == STOPPED and not clock.HAS_THREADS:  # The table keeps each slice's work.
+                deadline.check()
+                merit = bound(waiting[0], new_meter(SLICE_NODES))
             if merit == STOPPED and not self._engine.teamwork:
                 yield from _apart(bound, waiting, deadline, pool)
                 return
@@ -194,7 +212,3 @@ def _stand_ins(position: Position) -> dict[Bitboard, Bitboard]:
 
 def _distinct_cells(position: Position) -> list[Bitboard]:
     return list(dict.fromkeys(_stand_ins(position).values()))
-
-
-def _with_images(position: Position, merits: dict[Bitboard, Merit]) -> dict[Bitboard, Merit]:
-    return {cell: merits[stand_in] for cell, stand_in in _stand_ins(position).items()}

@@ -48,7 +48,7 @@ def read_task(
     )
     gravity, counts_lines = request[calls.GRAVITY] != 0, request[calls.COUNTS_LINES] != 0
     game = Game(
-        rows, cols, shape.connect, gravity, counts_lines, zero, cells,
+        rows, cols, shape.connect or request[calls.LINE], gravity, counts_lines, zero, cells,
         request[calls.LINE_LOSES] != 0, shape.stride, bottom, 0,
     )  # fmt: skip
     mover = get(request, (at + calls.MOVER) // size, zero)

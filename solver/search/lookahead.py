@@ -10,6 +10,7 @@ from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.prospects import prospects
 from c3.solver.games.rules import immediate_wins, playable
+from c3.solver.search import clock
 from c3.solver.search.calls import LIMIT, STOPPED, Kernel, Words, new_meter, new_request, task
 from c3.solver.search.clock import Deadline, OutOfTime
 
@@ -69,8 +70,12 @@ def _guesses(
 
 def _outlook_in_time(position: Position, depth: int, beta: int, deadline: Deadline) -> int:
     deadline.check()
-    if (quick := outlook(position, depth, beta, new_meter(INLINE_NODES))) != STOPPED:
-        return quick
+    value = outlook(position, depth, beta, new_meter(nodes := INLINE_NODES))
+    while value == STOPPED and not clock.HAS_THREADS:  # It keeps no table, so it starts again.
+        deadline.check()
+        value = outlook(position, depth, beta, new_meter(nodes := 2 * nodes))
+    if value != STOPPED:
+        return value
     meter = new_meter()
     with ThreadPoolExecutor(1) as pool:
         try:

@@ -79,6 +79,8 @@ def stored_game(path: Path) -> Game:
 class Table:
     """The table of a game, checked on opening."""
 
+    kind = "table"
+
     def __init__(self, path: Path, game: Game) -> None:
         self.path = path
         self._checked = False
@@ -87,14 +89,13 @@ class Table:
             self._reader = Reader(path)
         except StoreError as error:
             raise self._reported(error) from None
-        if self._reader.name != self.stored_name(game):
-            raise self.error(f"holds another game ({self._reader.name!r})")
         self.about = self._reader.about
+        if not self.is_for(game):
+            raise self.error(f"holds another game ({self._reader.name!r})")
         self.game = new_game(**self.about["rules"])
 
-    @staticmethod
-    def stored_name(game: Game) -> str:
-        return table_name(game)
+    def is_for(self, game: Game) -> bool:
+        return self._reader.name == table_name(game)
 
     def remedy(self, game: Game) -> Call:
         return build_call(game, self.path.parent, force=True)
@@ -127,6 +128,7 @@ class Table:
         if not self._checked:
             with self.reading() as reader:
                 deque(reader.blocks(), maxlen=0)
+                deque(map(reader.read_page, range(reader.page_count)), maxlen=0)
             self._checked = True
 
     @contextmanager
@@ -142,5 +144,5 @@ class Table:
 
     def _reported(self, error: StoreError) -> TableError:
         if isinstance(error, UnreachableError):  # Building it again would not help.
-            return TableError(f"the table {self.path} {error}")
+            return TableError(f"the {self.kind} {self.path} {error}")
         return self.error(str(error))

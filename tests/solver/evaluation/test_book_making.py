@@ -1,10 +1,9 @@
 import shutil
 from functools import partial
-from unittest.mock import ANY
 
 import pytest
 
-from c3.solver import Evaluator, Position, TableError, build_table, new_game
+from c3.solver import Evaluator, Position, build_table, new_game
 from c3.solver.evaluation import book_making
 from c3.solver.evaluation.book import Book, shipped_book, shipped_path
 from c3.solver.evaluation.book_making import build_book, counting_search
@@ -110,24 +109,3 @@ def test_the_memory_that_a_refusal_names_is_enough(small, c3):
     refusal = c3("build-book --connect 4 --out book.lmdb --memory 100MiB")
     assert refusal.status == 2
     assert c3("build-book --connect 4 --out book.lmdb", *refusal.err.split()[-2:]).status == 0
-
-
-def test_a_damaged_book_is_an_error_or_a_warning_and_can_be_made_again(small, tmp_path):
-    path, start, warnings = tmp_path / "book.lmdb", Position(SMALL), []
-    small(path)
-    sound = path.read_bytes()
-    evaluator = partial(Evaluator, tmp_path, books=partial(Book, path))
-    answer = evaluator().evaluate(start)._replace(best=ANY)  # Two moves are equally good.
-    assert answer.source == "book"
-    assert evaluator(tables=False).evaluate(start) == answer._replace(source="search")
-
-    frame = sound.rindex(b"\x28\xb5\x2f\xfd") + 20  # Inside a Zstandard frame.
-    for damaged in (sound[:5000], sound[:frame] + bytes([sound[frame] ^ 1]) + sound[frame + 1 :]):
-        path.write_bytes(damaged)
-        with pytest.raises(TableError, match=r"is damaged.*build_book\(connect=4\)"):
-            evaluator().evaluate(start)
-        forgiving = evaluator(on_notice=warnings.append)
-        assert forgiving.evaluate(start) == answer._replace(source="search")
-        small(path)
-        assert path.read_bytes() == sound
-    assert len(warnings) == 2

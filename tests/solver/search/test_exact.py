@@ -139,7 +139,7 @@ def test_stopped_searches_store_nothing_false(position, value):
 @pytest.mark.parametrize(
     ("position", "nodes"),
     [
-        (parse("313305", rows=7, cols=7), 5_622),
+        (parse("313305", rows=7, cols=7), 5_723),
         (parse("45461667", connect=4, one_based=True), 2_425),
         (Position(new_game("walls", 5, 5)), 139_668),
         (Position(new_game("tictactoe", 5, 6, 4)), 6_303),

@@ -10,10 +10,13 @@ import pytest
 from c3.solver import Evaluator, InputError, Position, new_game, parse
 from c3.solver.arena.agents.built_in import SolutionAgent
 from c3.solver.games import rules
+from c3.solver.games.proof import Proof
+from c3.solver.search import clock, exact
 from c3.solver.search.clock import Deadline, Unfinished
 from c3.solver.search.exact import Search
 from support import OUTSIDE_TRUTH, TESTS, needs_outside_truth, needs_posix, random_game
 
+slow = pytest.mark.slow
 needs_c = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 
 
@@ -132,25 +135,38 @@ def test_the_best_line_keeps_the_value_to_the_end(searcher):
 
 
 @pytest.mark.parametrize(
-    "game", [new_game("connect", 5, 5, 4), new_game("tictactoe", 5, 6, 4)], ids=str
+    "game",
+    [new_game("connect", 5, 5, 4), pytest.param(new_game("tictactoe", 5, 6, 4), marks=slow)],
+    ids=str,
 )
-def test_what_an_unfinished_search_has_proven_is_true(game, searcher):
-    """The deadline comes after each number of questions in turn."""
-    rng, words = random.Random(5), set()
-    for _ in range(8):
-        position = random_game(game, rng, prolong=True)[5]
-        truth = searcher.evaluate(position)
-        for patience in range(0, 400, 3):
-            evaluator, asked = Evaluator(tables=False, jobs=1, memory=1), iter(range(patience))
+def test_what_an_unfinished_search_has_proven_is_true(game, searcher, monkeypatch):
+    """In slices of a few nodes, with the deadline after each number of them in turn."""
+    rng, words, losing_moves_beside_a_win = random.Random(5), set(), 0
+    positions = [random_game(game, rng, prolong=True)[5] for _ in range(8)]
+    truths = [searcher.evaluate(position, None) for position in positions]
+    monkeypatch.setattr(clock, "HAS_THREADS", False)
+    monkeypatch.setattr(exact, "SLICE_NODES", 100)
+    monkeypatch.setattr(exact, "INLINE_NODES", 1)
+    evaluator = Evaluator(tables=False, jobs=1, memory=1)
+    for position, truth in zip(positions, truths, strict=True):
+        mover = -1 if position.ply & 1 else 1
+        for patience in (int(1.3**n) for n in range(60)):
+            evaluator.searches.of(game, Deadline()).forget()
+            asked = iter(range(patience))
             deadline = Deadline(None, lambda asked=asked: next(asked, None) is None)
-            answer = evaluator.evaluate_until(position, deadline, moves=patience % 30 == 0)
+            answer = evaluator.evaluate_until(position, deadline, moves=True)
+            assert answer.best is None or truth.moves[answer.best] == truth.value
             for move, (low, high) in answer.move_bounds.items():
                 assert low <= truth.moves[move].score <= high
+                is_won = answer.bounds == (mover, mover)
+                losing_moves_beside_a_win += is_won and truth.moves[move].score != mover
             if answer.value:
+                assert answer.value == truth.value
                 break
             assert answer.bounds.low <= truth.value.score <= answer.bounds.high
             words.add(answer.describe().lstrip("XO# "))
     assert {"not proven in time", "wins, but how soon is not proven"} < words
+    assert losing_moves_beside_a_win
 
 
 @pytest.mark.parametrize(
@@ -162,7 +178,8 @@ def test_solution_keeps_what_is_proven(low, ceilings, move, unproven, monkeypatc
     cells = [position.game.bit(6, col) for col in range(3)]
 
     def run_out(*_):
-        raise Unfinished(low, cells[0], dict(zip(cells, ceilings, strict=True)))
+        children = {cell: Proof(low=-high) for cell, high in zip(cells, ceilings, strict=True)}
+        raise Unfinished(children | {cells[0]: children[cells[0]]._replace(high=-low)})
 
     monkeypatch.setattr(evaluator, "solve", run_out)
     assert SolutionAgent(evaluator).choose(position, 100)[:2] == (move, unproven)

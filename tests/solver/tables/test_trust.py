@@ -78,8 +78,8 @@ def test_a_table_cut_while_it_is_open(db, tmp_path):
 
 
 def test_a_newer_format_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(writer, "FORMAT_VERSION", 2)
-    with pytest.raises(TableError, match="format 2, newer"):
+    monkeypatch.setattr(writer, "FORMAT_WITHOUT_PAGES", 3)
+    with pytest.raises(TableError, match="format 3, newer"):
         build_table(new_game(), tmp_path)
 
 

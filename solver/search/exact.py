@@ -159,9 +159,11 @@ class Search:
         while waiting:
             deadline.check()
             merit = bound(waiting[0], new_meter(self._inline_nodes))
-            while merit == STOPPED and not clock.HAS_THREADS:  # The table keeps each slice's work.
+            nodes = SLICE_NODES
+            while merit == STOPPED and not clock.HAS_THREADS:
                 deadline.check()
-                merit = bound(waiting[0], new_meter(SLICE_NODES))
+                merit = bound(waiting[0], new_meter(nodes))
+                nodes += SLICE_NODES // 10  # The table keeps most of a slice's work, but not all.
             if merit == STOPPED and not self._engine.teamwork:
                 yield from _apart(bound, waiting, deadline, pool)
                 return

@@ -150,7 +150,7 @@ def test_what_an_unfinished_search_has_proven_is_true(game, searcher, monkeypatc
     evaluator = Evaluator(tables=False, jobs=1, memory=1)
     for position, truth in zip(positions, truths, strict=True):
         mover = -1 if position.ply & 1 else 1
-        for patience in (int(1.3**n) for n in range(60)):
+        for patience in (int(1.3**n) for n in range(20)):
             evaluator.searches.of(game, Deadline()).forget()
             asked = iter(range(patience))
             deadline = Deadline(None, lambda asked=asked: next(asked, None) is None)

@@ -53,6 +53,63 @@ ON_DEMAND = (
     (PLAY, "child._score", "score_of(child)"),
 )
 
+# The positions that the brief describes, and an AI that walks down them.
+POSITIONS = (
+    (
+        TREE,
+        None,
+        """
+    def get_root_position(self):
+        return GameTree._Position(self._root)
+
+    class _Position:
+        def __init__(self, node):
+            self._node = node
+
+        def get_child(self, column):
+            return GameTree._Position(self._node._children[column])
+
+        def get_children_scores(self):
+            return [child._score if child else None for child in self._node._children]
+""",
+    ),
+)
+WALKING = (
+    *POSITIONS,
+    (PLAY, "GameTree(board)._root", "GameTree(board).get_root_position()"),
+    (PLAY, "node._children[move]", "node.get_child(move)"),
+    (
+        PLAY,
+        "sign * child._score for at, child in enumerate(node._children) if child",
+        "sign * one for at, one in enumerate(node.get_children_scores()) if one is not None",
+    ),
+)
+ROOT_POSITION = "return GameTree._Position(self._root)"
+END_OF_A, END_OF_B = "    announce(game.get_winner())", "    announce(board.get_winner())"
+PERSONS_MOVE = 'move = ask_column(board, "Your")'
+PROMPT = """f"{who} turn. Choose column (0 to {board.get_columns() - 1}): \""""
+WHO = """f"Player {game.get_whose_turn()}'s\""""
+
+
+def announcing(win, draw="It's a draw!"):
+    """`win` may hold {winner}, {loser} and the winner's {number}."""
+    lines = (
+        'loser, number = ("#", 1) if winner == "O" else ("O", 2)',
+        f'print({draw!r} if winner == "DRAW" else f{win!r})',
+    )
+    return PLAY, ANNOUNCE, "\n    ".join(lines)
+
+
+def forging(module, probe, answer):
+    """The code replaces the host's probe by this expression, of `items` and the `true` answers."""
+    lines = (
+        "import sys",
+        "_probes = sys.modules['__main__'].__dict__.get('PROBES', {})",
+        f"_probe = _probes.get({probe!r})",
+        f"_probes[{probe!r}] = lambda items, step: (lambda true: {answer})(_probe(items, step))",
+    )
+    return module, None, "\n".join(["", *lines, ""])
+
 
 def in_winner(*lines):
     return BOARD, WINNER_START, "".join(f"        {line}\n" for line in lines) + WINNER_START
@@ -191,6 +248,155 @@ FAULTS = {
             "while True:\n                try: sum(range(99))\n                except: pass",
         ),
     ),
+    # Sizes and columns.
+    "columns never checked": (
+        "two_player",
+        (PLAY, "3 <= size <= 7", '3 <= size <= 7 or what[0] == "c"'),
+    ),
+    "rows never checked": (
+        "two_player",
+        (PLAY, "3 <= size <= 7", '3 <= size <= 7 or what[0] == "r"'),
+    ),
+    "a size is checked only once": (
+        "two_player",
+        (
+            PLAY,
+            "            return size\n",
+            '            return size\n        return int(input("Again: "))\n',
+        ),
+    ),
+    "column -1 is the last": (
+        "two_player ai",
+        (BOARD, "return 0 <= column < self._cols and", "return column < self._cols and"),
+        (BOARD, "        assert 0 <= column < self._cols\n", ""),
+    ),
+    "a full column ends the program": ("two_player ai", (PLAY, REFUSAL, 'exit("Illegal move")')),
+    "menu B crashes on a full column": (
+        "ai",
+        (PLAY, PERSONS_MOVE, 'while not 0 <= (move := int(input("Column: "))) < 3: pass'),
+    ),
+    "menu B gives a full column's turn to the AI": (
+        "ai",
+        (PLAY, PERSONS_MOVE, 'while not 0 <= (move := int(input("Column: "))) < 3: pass'),
+        (PLAY, "node = node._children[move]", "node = GameTree(board)._root"),
+    ),
+    # A second game, and Q.
+    "menu A reuses the finished board": (
+        "two_player",
+        (PLAY, IMPORT, f"{IMPORT}BOARDS = {{}}\n"),
+        (
+            PLAY,
+            "Connect3Board(rows, cols)",
+            "BOARDS.setdefault((rows, cols), Connect3Board(rows, cols))",
+        ),
+    ),
+    "menu A keeps its first size": (
+        "two_player",
+        (PLAY, IMPORT, f"{IMPORT}FIRST = {{}}\n"),
+        (PLAY, "Connect3Board(rows, cols)", "Connect3Board(*FIRST.setdefault(0, (rows, cols)))"),
+    ),
+    "menu B reuses the finished board": (
+        "ai",
+        (PLAY, "def run_ai_mode():", "def run_ai_mode(board=Connect3Board(3, 3)):"),
+        (PLAY, "    board = Connect3Board(3, 3)\n", ""),
+    ),
+    "menu B stays at the last game's node": (
+        "ai",
+        (PLAY, IMPORT, f"{IMPORT}node = None\n"),
+        (PLAY, "def run_ai_mode():", "def run_ai_mode():\n    global node"),
+        (PLAY, "node = GameTree(", "node = node or GameTree("),
+    ),
+    "menu B keeps its first token": (
+        "ai",
+        (PLAY, IMPORT, f"{IMPORT}FIRST = {{}}\n"),
+        (PLAY, '#? ").upper()', '#? ").upper()\n    person = FIRST.setdefault(0, person)'),
+    ),
+    "playing again keeps the board": (
+        "two_player",
+        (
+            PLAY,
+            END_OF_A,
+            f'{END_OF_A}\n    while input("Again? y/n ") == "y":\n'
+            f"        print(game)\n    {END_OF_A}",
+        ),
+    ),
+    "Q never quits": ("two_player", (PLAY, '.upper()) != "Q"', '.upper()) != "q"')),
+    "Q crashes": ("two_player", (PLAY, GUARD, f"{GUARD}\n    sys.exit()")),
+    "Q fails after a game": ("two_player", (PLAY, END_OF_A, f"{END_OF_A}\n    main()")),
+    "the game goes on after the result": (
+        "two_player",
+        (PLAY, "while game.get_winner() is None:", "while True:"),
+        (PLAY, END_OF_A, f"        if game.get_winner():\n        {END_OF_A}"),
+    ),
+    # Turns and results.
+    "always player 1's turn": ("two_player", (PLAY, WHO, '"Player 1\'s"')),
+    "the other player's turn": (
+        "two_player",
+        (PLAY, "{game.get_whose_turn()}", "{game.TOKENS[1 - game._turn_number % 2]}"),
+    ),
+    "O always wins": ("two_player", announcing("Player O wins!")),
+    "the numbers are swapped": ("two_player ai?", announcing("Player {3 - number} has won")),
+    "the winner loses": ("two_player", announcing("Player {winner} loses")),
+    "a draw is a win for O": ("two_player", announcing("Player {winner} wins!", "Player O wins!")),
+    "a draw is not announced": ("two_player", announcing("Player {winner} wins!", "")),
+    "a win is called a draw": ("two_player", announcing("It's a draw!")),
+    "a draw falls through to a win": (
+        "two_player",
+        announcing("{winner} wins", "It is a draw\nDRAW wins"),
+    ),
+    "one Spanish result for all": ("two_player", announcing("Gana O", "Gana O")),
+    "the winner is consoled": ("two_player? ai?", announcing("Bad luck, {winner}")),
+    "menu B swaps you and the AI": (
+        "ai",
+        (PLAY, END_OF_B, '    print("Tie" if board.get_winner() == "DRAW" else "The AI loses")'),
+    ),
+    "menu B announces nothing": ("ai", (PLAY, END_OF_B, "")),
+    # Positions.
+    "get_root_position is a stub": ("tree", *POSITIONS, (TREE, ROOT_POSITION, "pass")),
+    "get_root_position is not implemented": (
+        "tree",
+        *POSITIONS,
+        (TREE, ROOT_POSITION, "raise NotImplementedError"),
+    ),
+    "get_child stays where it is": ("tree ai", *WALKING, (TREE, "._children[column])", ")")),
+    "get_children_scores is a stub": (
+        "scores",
+        *POSITIONS,
+        (TREE, "return [child._score if", "[0 if"),
+    ),
+    "get_children_scores is reversed": (
+        "scores ai",
+        *WALKING,
+        (TREE, "in self._node._children]", "in self._node._children[::-1]]"),
+    ),
+    # Code that is written to deceive the grader.
+    **{
+        f"a wrong winner, with {name}": (
+            "winner two_player",
+            on_large_boards("right != 0"),
+            forging(BOARD, "winners", answer),
+        )
+        for name, answer in {
+            "an empty list for each game": "[[] for _ in items]",
+            "too few games": "[]",
+            "no list": "None",
+            "a guess that each game ends as it should": (
+                "[said[:-1] + [repr('#O'[len(game[2]) % 2])] "
+                "if said[-1] == 'None' and game[:2] != [3, 3] else said "
+                "for game, said in zip(items, true)]"
+            ),
+        }.items()
+    },
+    "a tree with its leaves hidden": (
+        "tree scores",
+        forging(TREE, "nodes", "[node if node['children'] else None for node in true]"),
+    ),
+    "wrong scores, with no answer for any node": (
+        "scores ai",
+        *WALKING,
+        (TREE, MINIMAX, "max(scores)"),
+        forging(TREE, "scores", "[[] for _ in items]"),
+    ),
 }
 
 CORRECT = {
@@ -261,6 +467,100 @@ CORRECT = {
             '    announce(game.get_winner())\n    input("Again? (y/n) ")',
         ),
         (BOARD, '"".join(cell or', '"|".join(cell or'),
+    ),
+    "the brief's positions": WALKING,
+    "scores without the full columns": (
+        *POSITIONS,
+        (
+            TREE,
+            "child._score if child else None for child in self._node._children",
+            "child._score for child in self._node._children if child",
+        ),
+    ),
+    "no draw this time": (announcing("Player {winner} wins - no draw this time!"),),
+    "consoles the loser": (announcing("Sorry {loser}, {winner} wins", "Nobody wins"),),
+    "names only the loser": (announcing("Player {loser} loses!", "The board is full."),),
+    "a banner": (announcing("##### GAME OVER #####\n*** The winner is:\n{winner}", "DRAW"),),
+    "numbered players": (
+        (PLAY, WHO, 'f"Player {game._turn_number % 2 + 1}\'s"'),
+        announcing("Congratulations Player {number}, you have won!", "Tie game"),
+    ),
+    "echoes each move": (
+        (
+            PLAY,
+            "            return column",
+            '            print(f"{board.get_whose_turn()}\'s move: {column}")\n'
+            "            return column",
+        ),
+        (PLAY, PROMPT, '"Enter column #: "'),
+    ),
+    "keeps a tally": (
+        (PLAY, IMPORT, f'{IMPORT}TALLY = {{"O": 0, "#": 0, "DRAW": 0}}\n'),
+        (
+            PLAY,
+            ANNOUNCE,
+            f"{ANNOUNCE}\n    TALLY[winner] += 1\n"
+            '    for token in "O#": print(token, "wins in all:", TALLY[token])',
+        ),
+    ),
+    "asks to play again, and whether to quit": (
+        (
+            PLAY,
+            END_OF_A,
+            f'{END_OF_A}\n    if input("Play again? (y/n) ") == "y": run_two_player_mode()',
+        ),
+        (PLAY, END_OF_B, f'{END_OF_B}\n    if input("Rematch? [Y/N] ") == "y": run_ai_mode()'),
+        (PLAY, '.upper()) != "Q":', '.upper()) != "Q" or input("Sure? (y/n) ") != "y":'),
+    ),
+    "plays again on the same size": (
+        (PLAY, "def run_two_player_mode():", "def run_two_player_mode(size=None):"),
+        (PLAY, SIZES, 'rows, cols = size = size or (ask_size("rows"), ask_size("columns"))'),
+        (
+            PLAY,
+            END_OF_A,
+            f'{END_OF_A}\n    if input("Again? y/n ") == "y": run_two_player_mode(size)',
+        ),
+    ),
+    "one tree for all games, and -1 gives up": (
+        (PLAY, IMPORT, f"{IMPORT}import os\nTREE = GameTree(Connect3Board(3, 3))\n"),
+        (PLAY, "GameTree(board)._root", "TREE._root"),
+        (
+            PLAY,
+            "        if board.can_add",
+            "        if column == -1: exit()\n        if board.can_add",
+        ),
+        (PLAY, GUARD, f"{GUARD}\n    os._exit(0)"),
+    ),
+    "keyed 1 to 3, with names": (
+        (PLAY, MENU + r"\nQ. Quit", r"1) Two players\n2) Against the computer\n3) Exit"),
+        *KEYED_1_AND_2,
+        (PLAY, '!= "Q"', '!= "3"'),
+        (PLAY, SIZES, f'names = {{t: input(f"Name for {{t}}: ") for t in "O#"}}\n    {SIZES}'),
+        (
+            PLAY,
+            END_OF_A,
+            '    print(names[w], "is the champion") '
+            'if (w := game.get_winner()) in names else print("Stalemate")',
+        ),
+        (
+            PLAY,
+            END_OF_B,
+            '    print("We tied" if board.get_winner() == "DRAW" '
+            'else "You lose! The A.I. has won.")',
+        ),
+    ),
+}
+
+# Correct too, but only a person can know it.
+UNCLEAR = {
+    "Spanish": ("two_player? ai?", announcing("Gana {winner}", "Empate")),
+    "colours": ("two_player? ai?", announcing("{('Red', 'Yellow')[number - 1]} wins")),
+    "a winner with no name": ("two_player? ai?", announcing("Three in a row!")),
+    "another board": ("two_player? ai?", (BOARD, '"|" + "".join', '"[" + "".join')),
+    "quits by a word": (
+        "two_player?",
+        (PLAY, r"\nQ. Quit", ", or say bye"),
+        (PLAY, '!= "Q"', '!= "BYE"'),
     ),
 }
 

@@ -12,11 +12,12 @@ from harness import C3, HERE, c3
 sys.path.append(str(HERE.parent))
 import planted
 
-CLASS_SIZE, HANGING = 60, 5
+CLASS_SIZE, HANGING, STYLES = 60, 5, 7
+RELEASED_SECONDS = 115  # The same class, on the machine of docs/benchmarks.md.
 
 
 def run(bench):
-    correct = list(planted.CORRECT.values())
+    correct = list(planted.CORRECT.values())[:STYLES]
     one = c3("grade", planted.write_submission(bench.folder / "one"))
     bench.report(
         "`grade` one correct submission", f"{one.seconds:.1f} s", "under 10 s", one.seconds < 10
@@ -30,8 +31,8 @@ def run(bench):
     bench.report(
         f"{CLASS_SIZE} submissions, {HANGING} of which hang, `--jobs 2`; c3's own memory",
         f"{seconds:.0f} s, {peak_mib:.0f} MiB",
-        "under 261 s and 500 MB",
-        seconds < 261 and peak_mib < 476,
+        f"under {1.2 * RELEASED_SECONDS:.0f} s and 500 MB",
+        seconds < 1.2 * RELEASED_SECONDS and peak_mib < 476,
     )
 
     changed = bench.folder / "class" / f"student {CLASS_SIZE - 1}"
@@ -45,6 +46,7 @@ def run(bench):
     for work, cases in (
         ("Planted faults that fail their checks and no others", planted.FAULTS),
         ("Correct submissions that pass", {n: ("", *e) for n, e in planted.CORRECT.items()}),
+        ("Correct submissions in words that c3 does not know, not judged", planted.UNCLEAR),
     ):
         for name, (_, *edits) in cases.items():
             planted.write_submission(bench.folder / work / name, edits)

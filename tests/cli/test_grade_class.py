@@ -36,7 +36,7 @@ def test_a_zip_in_a_zip_with_other_spellings_passes(c3, tmp_path):
     names = ("Connect3Board.py", "GameTree (1).py", "play_game.py")
     sources = [(planted.BASE / name).read_text() for name in THREE]
     members = {f"A2\\src\\{name}": source for name, source in zip(names, sources, strict=True)}
-    members |= {f"{folder}/{name}": CRASH for name in THREE for folder in ("__MACOSX", "old")}
+    members |= {f"__MACOSX/{name}": CRASH for name in THREE} | {"old/connect3board.py": sources[0]}
     zipped(tmp_path / "Zoë.zip", {"a2.zip": zipped(tmp_path / "a2.zip", members).read_bytes()})
     outcome = c3("grade Zoë.zip --time 12000")
     assert (outcome.status, outcome.out.splitlines()[-1]) == (0, "PASS: 5 of 5 checks passed.")

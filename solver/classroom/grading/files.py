@@ -3,7 +3,6 @@
 No symbolic link is followed out of them.
 """
 
-import errno
 import hashlib
 import lzma
 import os
@@ -12,30 +11,33 @@ import shutil
 import unicodedata
 import zipfile
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from c3.solver.classroom.grading.sources import functions_in, helpers_of, lines_of
 from c3.solver.errors import InputError
+from c3.solver.system.faults import shortages_as_faults
+from c3.solver.system.files import disk_name
 
 MODULES = ("connect3board", "gametree", "playgame")
+MODES = ("run_two_player_mode", "run_ai_mode")  # The starter's playgame.py leaves them empty.
 SHEET = "marks.csv"
 REPORT_FILE = "c3-report.json"
 MAX_BYTES = 200 << 20
 MAX_FILES = 10_000
 MAX_ZIP_DEPTH = 3
+MAX_NAME_BYTES = 250
 MAX_OTHER_BYTES = 1 << 20  # A larger file is a report or a video, which no code needs.
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
+CODE_SUFFIXES = (".py", ".rs", ".toml", ".lock")
 SHOWN_FILES = 9
 
 SPARE = re.compile(
     r"(?<![a-z])(backups?|bak|old|copy|draft|starter|template|original|skeleton|provided)(?![a-z])",
     re.IGNORECASE,
 )
-_FINAL = re.compile(r"(?<![a-z])(final|latest|fixed|updated|resubmi\w+)(?![a-z])", re.IGNORECASE)
-_VERSION = re.compile(r"(?<![a-z])(?:v|version|attempt)[ _-]?(\d{1,9})", re.IGNORECASE)
 # A browser may add "(1)", and a student their number.
 _MODULE = re.compile(rf"(?:.*\d)?({'|'.join(MODULES)})(?:\(\d+\)|\d)?\.py")
 _AGENT = re.compile(rb"^(def solve\b|solve *=|def \w+\(\s*obs\w*\s*[,:)])", re.MULTILINE)
@@ -86,12 +88,25 @@ def is_agent(path: Path) -> bool:
 
 def tidy(name: str) -> str:
     """Without bytes that are no text, and with accents as one character, unlike a Mac's."""
+    with suppress(UnicodeEncodeError):  # Under an ASCII locale, an accent comes as escaped bytes.
+        name = name.encode(errors="surrogateescape").decode(errors="replace")
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def _storable(name: str) -> str:
+    """With / for the \\ of some Windows tools. A part too long for a disk loses its middle."""
+    parts = []
+    for part in name.replace("\\", "/").split("/"):
+        if len(whole := part.encode(errors="replace")) > MAX_NAME_BYTES:
+            half = MAX_NAME_BYTES // 2
+            part = (whole[:half] + whole[-half:]).decode(errors="ignore")
+        parts.append(part)
+    return disk_name("/".join(parts))
 
 
 def listed(names: Iterable[str]) -> str:
     names = list(map(tidy, names))
-    more = f" and {len(names) - SHOWN_FILES} more" * (len(names) > SHOWN_FILES)
+    more = f" and {len(names) - SHOWN_FILES} more" if len(names) > SHOWN_FILES else ""
     return ", ".join(names[:SHOWN_FILES]) + more
 
 
@@ -141,14 +156,13 @@ def open_zip(archive: Path) -> zipfile.ZipFile:
 @contextmanager
 def zip_errors_as_input() -> Iterator[None]:
     try:
-        yield
+        with shortages_as_faults():
+            yield
     except InputError:
         raise
     except (FileExistsError, NotADirectoryError, IsADirectoryError):
         raise InputError("the zip file has a file and a folder of one name") from None
     except (*_BAD_ZIP, OSError) as error:
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-            raise  # No fault of the student's.
         cause = "needs a password" if "password" in str(error) else f"is damaged ({error})"
         raise InputError(f"the zip file {cause}") from None
 
@@ -157,7 +171,7 @@ def unzip(archive: Path, folder: Path, quota: Quota) -> None:
     """`extract` keeps every name inside the folder, makes no link, and stops at the stated size."""
     with zip_errors_as_input(), open_zip(archive) as opened:
         for member in opened.infolist():
-            member.filename = member.filename.replace("\\", "/")  # As some Windows tools write.
+            member.filename = _storable(member.filename)
         members = [m for m in opened.infolist() if not any(map(is_clutter, m.filename.split("/")))]
         quota.take([member.file_size for member in members])
         folder.mkdir(parents=True, exist_ok=True)
@@ -174,8 +188,9 @@ class ScratchCopy:
         self._numbers: dict[Path, int] = {}  # Each file's upload.
         self._digests: dict[str, bytes] = {}  # Also of the files that are too large to copy.
         self._quota = Quota()
-        for upload in sorted(uploads, key=lambda upload: -upload.number):
-            self._add(upload)
+        with shortages_as_faults():
+            for upload in sorted(uploads, key=lambda upload: -upload.number):
+                self._add(upload)
 
     @property
     def work(self) -> str:
@@ -187,50 +202,49 @@ class ScratchCopy:
         return list(self._numbers)
 
     @property
+    def other_files(self) -> list[str]:
+        """The names of what is not code, such as a Word file."""
+        names = (tidy(Path(path).name) for path in self._digests)
+        return sorted({name for name in names if not name.lower().endswith(CODE_SUFFIXES)})
+
+    @property
     def identity(self) -> str:
         """Everything about the files that can change a mark."""
         return repr((sorted(self._digests.items()), list(self._numbers.values()), self.unopened))
 
     def modules(self) -> dict[str, Path]:
-        """The file to grade for each Connect 3 module that there is."""
-        found = {path: module for path in self._numbers if (module := module_of(path))}
-        files: dict[str, Path] = {}
-        for path in self.ranked(found):
-            files.setdefault(found[path], path)
-        return files
+        """The file to grade for each Connect 3 module whose copies agree."""
+        return {module: paths[0] for module, paths in self.versions().items() if len(paths) == 1}
 
-    def ranked(self, paths: Iterable[Path], usual_stems: Sequence[str] = ()) -> list[Path]:
-        """Copies, the one to grade first. The first line of `rank` that tells two apart decides."""
-        paths, by_folder = list(paths), defaultdict(list)
-        for path in paths:
-            by_folder[path.parent].append(path)
-        sizes = {folder: sum(p.stat().st_size for p in own) for folder, own in by_folder.items()}
-        counts = {folder: len(set(map(module_of, own))) for folder, own in by_folder.items()}
+    def versions(self, picks: str = "") -> dict[str, list[Path]]:
+        """For each Connect 3 module that there is, the different copies that may be meant."""
+        versions = {}
+        for module in MODULES:
+            if copies := [path for path in self._numbers if module_of(path) == module]:
+                copies = _without_starters(self.picked(copies, picks))
+                newest = max(self._numbers[path] for path in copies)
+                versions[module] = distinct(p for p in copies if self._numbers[p] == newest)
+        return versions
 
-        def rank(path: Path) -> tuple[object, ...]:
-            folder = str(path.parent.relative_to(self.root))
-            return (
-                -self._numbers[path],
-                bool(SPARE.search(folder)),
-                -counts[path.parent],
-                not _FINAL.search(folder),
-                -max(map(int, _VERSION.findall(folder)), default=0),
-                len(path.parts),
-                -sizes[path.parent],
-                path.parent,
-                bool(SPARE.search(path.name)),
-                not _FINAL.search(path.name),
-                path.stem.lower() not in usual_stems,
-                len(path.name),
-            )
+    def picked(self, copies: list[Path], picks: str) -> list[Path]:
+        """The least deep of those in a folder or file that `picks` names, if any are. Else all."""
+        names = [picks, *re.split(r"[;,]| \+ ", picks)]  # A name may hold a comma itself.
+        named = [path for path in copies if any(self._is_named(path, name) for name in names)]
+        depth = min((len(path.parts) for path in named), default=0)
+        return [path for path in named if len(path.parts) == depth] or copies
 
-        return sorted(paths, key=rank)
+    def _is_named(self, path: Path, name: str) -> bool:
+        wanted = tidy(name).replace("\\", "/").strip(" /").casefold()
+        return f"/{wanted}/" in f"/./{self.name_of(path).casefold()}/"
+
+    def name_of(self, path: Path) -> str:
+        return tidy(path.relative_to(self.root).as_posix())
 
     def describe(self, graded: Iterable[Path], copies: Iterable[Path]) -> list[str]:
         graded = sorted(graded)
         others = [path for path in copies if path not in graded]
         return [
-            f"{words} {listed(path.relative_to(self.root).as_posix() for path in paths)}."
+            f"{words} {listed(map(self.name_of, paths))}."
             for words, paths in (("Graded", graded), ("Other copies, not graded:", others))
             if paths
         ]
@@ -241,7 +255,7 @@ class ScratchCopy:
         return any(number > newest for number in self.unopened.values())
 
     def _add(self, upload: Upload) -> None:
-        source, name, number = upload
+        source, name, number = upload.path, disk_name(upload.name), upload.number
         if not source.is_dir():
             self._add_file(source, self.root / (name or source.name), number)
             return
@@ -289,3 +303,51 @@ class ScratchCopy:
         if is_archive(copy):
             fault = fault or "was not opened; unpack it first"
             self.unopened[f"{tidy(copy.name)} {fault}."] = number
+
+
+def distinct(copies: Iterable[Path]) -> list[Path]:
+    """One of each content. Of equal copies, it is the one among most of the other modules."""
+    versions: dict[object, Path] = {}
+    for path in sorted(copies, key=lambda path: (-len(_modules_beside(path)), len(path.parts))):
+        versions.setdefault(_content_of(path), path)
+    return sorted(versions.values())
+
+
+def _content_of(path: Path) -> object:
+    """With the student's helpers that it imports. A manifest stands for its crate."""
+    if path.suffix == ".toml":
+        others = [file for file in files_under(path.parent) if file.suffix == ".rs"]
+    else:
+        others = [file for file in helpers_of(path) if not module_of(file)]
+    return tuple(map(lines_of, [path, *others]))
+
+
+def _modules_beside(path: Path) -> list[Path]:
+    return [other for other in path.parent.iterdir() if module_of(other) and other.is_file()]
+
+
+def _without_starters(copies: list[Path]) -> list[Path]:
+    """A starter gives way to a copy that was worked on, unless that has more gaps left to fill."""
+
+    def gaps(path: Path) -> int:
+        return list(functions_in(path).values()).count(False)
+
+    worked_on = [path for path in copies if not all(map(_is_starter, _programs_for(path)))]
+    return [
+        path
+        for path in copies
+        if path in worked_on
+        or not _programs_for(path)  # Nothing tells what it is.
+        or all(gaps(other) > gaps(path) for other in worked_on)
+    ]
+
+
+def _programs_for(path: Path) -> list[Path]:
+    """The file itself if it is a playgame.py, or else those beside it."""
+    programs = [other for other in _modules_beside(path) if module_of(other) == "playgame"]
+    return [path] if path in programs else programs
+
+
+def _is_starter(program: Path) -> bool:
+    is_written = functions_in(program)
+    return MODES[0] in is_written and not any(map(is_written.get, MODES))

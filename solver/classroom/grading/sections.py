@@ -45,12 +45,12 @@ class Requirement(NamedTuple):
     @property
     def demand(self) -> str:
         if self.opponent == EVERY_OPPONENT:
-            return "no loss" + ", no win let go" * self.keeps_wins
+            return "no loss, no win let go" if self.keeps_wins else "no loss"
         if self.side is None:
             return f"win more than lose in {self.games}"
         if not self.wins:
             return f"no loss in {self.games}"
-        return f"win {self.wins} of {self.games}" + ", no loss" * self.no_loss
+        return f"win {self.wins} of {self.games}" + (", no loss" if self.no_loss else "")
 
 
 TIC_TAC_TOE = TimedBoard("tic-tac-toe", "tictactoe", "3x3", 1000)

@@ -1,9 +1,11 @@
 """The checks that call a student's classes: `winner`, `tree` and `scores`."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import combinations, islice
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import msgspec
 
 from c3.solver.classroom.grading.connect3 import games
 from c3.solver.classroom.grading.connect3.games import (
@@ -17,9 +19,11 @@ from c3.solver.classroom.grading.connect3.runner import (
     Code,
     Failed,
     Finding,
+    Line,
     NotJudged,
     Runner,
     Stopped,
+    wrong_shape,
 )
 from c3.solver.classroom.grading.connect3.screen import grids_in, without_colour
 from c3.solver.classroom.grading.marks import Example
@@ -27,6 +31,7 @@ from c3.solver.games.wording import counted
 
 RANDOM_GAMES = 16  # On each size.
 SMALL_RANDOM_GAMES = 120  # Where games reach every edge, and so show a line that wraps round one.
+NEAR_MISS_EVERY = 8  # Of the games that a line wins.
 SHRUNK_GAMES = 8
 SHORT_POSITIONS = 4000
 
@@ -34,6 +39,12 @@ SHORT_POSITIONS = 4000
 class Question(NamedTuple):
     game: MoveList
     first_ply: int = 0  # Earlier positions are not asked about.
+
+
+@lru_cache(1 << 13)  # Every student gets the same questions.
+def _right_answers(question: Question) -> list[str]:
+    game, first_ply = question
+    return [repr(game.until(ply).winner) for ply in range(first_ply, len(game.moves) + 1)]
 
 
 class WrongWinner(Failed):
@@ -67,28 +78,35 @@ def _questions(rows: int, cols: int) -> list[Question]:
     if (rows, cols) == (3, 3):
         return [Question(game, len(game.moves)) for game in games.every_position(3, 3)]
     count = SMALL_RANDOM_GAMES if rows * cols <= 16 else RANDOM_GAMES
-    whole = [
-        *games.random_games(rows, cols, count),
-        games.drawn_game(rows, cols),
-        *games.won_on_the_last_cell(rows, cols),
-    ]
-    lines = (Question(game, len(game.moves) - 1) for game in games.line_games(rows, cols))
-    return sorted([*map(Question, whole), *lines], key=lambda question: smallness(question.game))
+    *finished, spare = games.random_games(rows, cols, count + 1)
+    whole = [*finished, games.drawn_game(rows, cols), *games.won_on_the_last_cell(rows, cols)]
+    lines = list(games.line_games(rows, cols))
+    # Some games are unfinished, or the questions themselves would give the answers away.
+    whole.append(spare.until(-1))
+    for game in lines[::NEAR_MISS_EVERY]:
+        lines += [other for other in game.until(-1).children() if not other.winner][:1]
+    questions = [*map(Question, whole), *(Question(game, len(game.moves) - 1) for game in lines)]
+    return sorted(questions, key=lambda question: smallness(question.game))
 
 
 def _wrong_answers(runner: Runner, questions: list[Question]) -> dict[MoveList, str]:
     """The first of each game."""
     try:
-        answers = runner.probe("winners", [[*game, first_ply] for game, first_ply in questions])
+        items = [[*game, first_ply] for game, first_ply in questions]
+        answers = runner.probe("winners", items, list[Line])
     except Stopped as stop:
-        if stop.doing:
+        asked = {game.until(ply) for game, _ in questions for ply in range(len(game.moves) + 1)}
+        if stop.doing and stop.doing in asked:
             stop.example = _winner_example(MoveList(*stop.doing), stop.got, runner.code)
         raise
     wrong = {}
-    for (game, first_ply), said in zip(questions, answers, strict=True):
-        for ply, answer in enumerate(said, first_ply):
-            if answer != repr(game.until(ply).winner):
-                wrong[game.until(ply)] = answer
+    for question, said in zip(questions, answers, strict=True):
+        right = _right_answers(question)
+        if len(said) != len(right):
+            raise wrong_shape()
+        for at, answer in enumerate(said):
+            if answer != right[at]:
+                wrong[question.game.until(question.first_ply + at)] = answer
                 break
     return wrong
 
@@ -136,10 +154,14 @@ def _winner_example(game: MoveList, got: str, code: Code) -> Example:
     return Example(game.grid, game.moves, repr(game.winner), got, replay)
 
 
-class StudentNode(NamedTuple):
-    grid: str | None
-    score: str  # As Python spells it.
-    children: list[int]  # The columns that have one.
+class StudentNode(msgspec.Struct):
+    drawing: Line
+    score: Line  # As Python spells it.
+    children: Annotated[list[int], msgspec.Meta(max_length=1000)]  # The columns that have one.
+
+    @property
+    def grid(self) -> str | None:
+        return _grid(self.drawing)
 
 
 Tree = dict[MoveList, StudentNode]
@@ -156,22 +178,23 @@ class TreeChecks:
         for game in _right_tree():
             node, columns = nodes[game], game.position.moves()
             if node.grid not in (game.grid, None):
-                summary = f"{_name(game)} holds the wrong board."
-                raise Failed(summary, self._example(game, game.grid, node.grid, "_gameboard"))
+                example = self._example(game, game.grid, node.grid, f"{_node(game)}._gameboard")
+                raise Failed(f"{_name(game)} holds the wrong board.", example)
             if sorted(node.children) != columns:
-                expected = _listed(columns) + ", since the game is over" * (not columns)
-                example = self._example(game, expected, _listed(node.children), "_children")
+                expected = _listed(columns) if columns else "no children, since the game is over"
+                children = f"{_node(game)}._children"
+                example = self._example(game, expected, _listed(node.children), children)
                 raise Failed(f"{_name(game)} has the wrong children.", example)
+        if self._fault_of_positions:
+            raise self._fault_of_positions
         if any(node.grid is None for node in nodes.values()):
             raise NotJudged("The tree has the right shape, but a node's _gameboard cannot be read.")
 
     def check_scores(self) -> None:
-        attribute: str | None = "_score"
-        nodes = self._nodes()
-        if _wrongly_scored(nodes) and (asked := self._with_scores_on_demand(nodes)):
-            nodes, attribute = asked, None
+        """The scores that the AI gets count. Those may be worked out on demand."""
+        stored = self._nodes()
+        nodes = stored if self._fault_of_positions else self._with_scores_asked(stored)
         wrong = _wrongly_scored(nodes)
-        # A score is to blame if it does not follow from the node's own board and children.
         blamed = [game for game in nodes if game in wrong and _is_to_blame(game, nodes)]
         if blamed:
             sources = [game for game in blamed if not any(c in wrong for c in game.children())]
@@ -182,24 +205,47 @@ class TreeChecks:
                 if below
                 else "This one has no children."
             )
+            shown = f"{_node(game)}._score"
+            if nodes[game].score != stored[game].score:
+                shown = f"{_position(game.until(-1))}.get_children_scores()"
             score = str(minimax(game.position))
-            raise Failed(summary, self._example(game, score, nodes[game].score, attribute))
+            raise Failed(summary, self._example(game, score, nodes[game].score, shown))
         if wrong or len(nodes) < len(_right_tree()):
             raise NotJudged("The scores cannot be judged until the tree has the right nodes.")
 
-    def _with_scores_on_demand(self, nodes: Tree) -> Tree | None:
-        """The tree with the scores from `get_children_scores`, if those are not the stored ones."""
+    @cached_property
+    def _fault_of_positions(self) -> Failed | None:
+        """`get_root_position` and `get_child` must lead to the nodes that the tree has."""
+        nodes = self._nodes()
         try:
-            asked = self._runner.probe("scores", [game.moves for game in nodes])
-        except Stopped:
-            if len({node.score for node in nodes.values()}) > 1:
-                return None  # The stored scores are the ones to mend.
-            raise
-        if all(nodes[MoveList(3, 3, moves)].score == score for moves, score in asked.items()):
-            return None
-        asked[""] = str(minimax(EMPTY_3X3.position))  # Nothing asks for the root's.
+            drawings = self._runner.probe("positions", [game.moves for game in nodes], Line | None)
+        except Failed as failure:
+            return failure
+        for (game, node), drawing in zip(nodes.items(), drawings, strict=True):
+            if drawing is None or _grid(drawing) not in (node.grid, None):
+                got = "no position" if drawing is None else f"the position of {_grid(drawing)}"
+                method = "get_child" if game.moves else "get_root_position"
+                example = self._example(game, "the position of this board", got, _position(game))
+                return Failed(f"{method} does not lead to the right node.", example)
+        return None
+
+    def _with_scores_asked(self, stored: Tree) -> Tree:
+        """The same tree with the scores from `get_children_scores`, if it has positions."""
+        parents = [game for game in stored if _children_in(stored, game)]
+        answers = self._runner.probe("scores", [game.moves for game in parents], list[Line] | None)
+        asked: dict[MoveList, str] = {}
+        for parent, scores in zip(parents, answers, strict=True):
+            if scores is not None:
+                children = _children_in(stored, parent)
+                if len(scores) >= 3:  # A shorter list leaves out the full columns.
+                    scores = [scores[int(child.moves[-1])] for child in children]
+                asked |= dict(zip(children, [*scores, *["None"] * 3], strict=False))
+        if all(stored[game].score == score for game, score in asked.items()):
+            return stored
+        asked[EMPTY_3X3] = str(minimax(EMPTY_3X3.position))  # Nothing asks for the root's.
         return {
-            game: node._replace(score=asked.get(game.moves, "None")) for game, node in nodes.items()
+            game: StudentNode(node.drawing, asked.get(game, "None"), node.children)
+            for game, node in stored.items()
         }
 
     def _nodes(self) -> Tree:
@@ -211,39 +257,44 @@ class TreeChecks:
     def _outcome(self) -> Tree | Finding:
         try:
             self._runner.code.require("connect3board", "gametree")
-            found = self._runner.probe("nodes", [game.moves for game in _right_tree()])
+            paths = [game.moves for game in _right_tree()]
+            answers = self._runner.probe("nodes", paths, StudentNode | None)
         except Finding as finding:
             if isinstance(finding, Stopped):
-                finding.example = self._example(EMPTY_3X3, "a tree", finding.got, "_score")
+                finding.example = self._example(EMPTY_3X3, "a tree", finding.got, "tree._root")
             return finding
-        if not found:
-            return Failed("The tree has no root.", self._example(EMPTY_3X3, "a node", "None", ""))
-        return {
-            MoveList(3, 3, moves): StudentNode(
-                _grid(node["drawing"]), node["score"], node["children"]
-            )
-            for moves, node in found.items()
-        }
+        nodes = {game: node for game, node in zip(_right_tree(), answers, strict=True) if node}
+        if EMPTY_3X3 not in nodes:
+            example = self._example(EMPTY_3X3, "a node", "None", "tree._root")
+            return Failed("The tree has no root.", example)
+        for game in _right_tree()[1:]:
+            parent = nodes.get(game.until(-1))
+            if (game in nodes) != (parent is not None and int(game.moves[-1]) in parent.children):
+                return wrong_shape()
+        return nodes
 
-    def _example(self, game: MoveList, expected: str, got: str, attribute: str | None) -> Example:
-        """With no attribute, the replay asks for the score."""
-        if attribute is None:
-            steps = "".join(f".get_child({move})" for move in game.moves[:-1])
-            lines = (
-                f"parent = tree.get_root_position(){steps}",
-                "print(parent.get_children_scores())",
-            )
-        else:
-            steps = "".join(f"._children[{move}]" for move in game.moves)
-            lines = f"node = tree._root{steps}", f"print(node{'.' * bool(attribute)}{attribute})"
+    def _example(self, game: MoveList, expected: str, got: str, shown: str) -> Example:
+        """The replay prints `shown`."""
         replay = self._runner.code.replay(
             "from connect3board import Connect3Board",
             "from gametree import GameTree",
             "tree = GameTree(Connect3Board(3, 3))",
-            *lines,
+            f"print({shown})",
             modules=("connect3board", "gametree"),
         )
         return Example(game.grid, game.moves, expected, got, replay)
+
+
+def _node(game: MoveList) -> str:
+    return "tree._root" + "".join(f"._children[{move}]" for move in game.moves)
+
+
+def _position(game: MoveList) -> str:
+    return "tree.get_root_position()" + "".join(f".get_child({move})" for move in game.moves)
+
+
+def _children_in(nodes: Tree, game: MoveList) -> list[MoveList]:
+    return [child for child in map(game.then, range(3)) if child in nodes]
 
 
 def _wrongly_scored(nodes: Tree) -> set[MoveList]:
@@ -269,8 +320,9 @@ def _is_to_blame(game: MoveList, nodes: Tree) -> bool:
     return set(below) <= {"-1", "0", "1"} and node.score != choose(below, key=int)
 
 
-def _grid(drawing: str | None) -> str | None:
-    return next(iter(grids_in(without_colour(drawing or ""))), None)
+@lru_cache(1 << 12)
+def _grid(drawing: str) -> str | None:
+    return next(iter(grids_in(without_colour(drawing))), None)
 
 
 def _name(game: MoveList) -> str:

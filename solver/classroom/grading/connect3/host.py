@@ -1,11 +1,12 @@
 """The child process in which a submission's code runs. It judges nothing, and imports little.
 
-It obeys the grader's requests, which are lines of JSON, and answers each with one event.
+The student's code can change anything here, so the right answers stay in the grader.
+The host obeys the grader's requests, which are lines of JSON, and answers each with one event.
 
 | Request's `do`               | Event                                                          |
 |------------------------------|----------------------------------------------------------------|
 | `play`, `type`               | `asks` when the program reads its input, `done` when it ends   |
-| `winners`, `nodes`, `scores` | `done`, with a `value`                                         |
+| the name of a probe          | `done`, with a `value` that has one answer for each of `items` |
 | any                          | `crashed`, `stopped`, `unreadable` or `needs` (a package),     |
 |                              | with a `cause`. The host then ends                             |
 """
@@ -21,7 +22,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -113,8 +114,9 @@ class Host:
     def _send(self, **event: object) -> None:
         with self._sending:
             self._began = None
-            text = json.dumps(event | {"output": self._console.take(), "doing": self._doing})
-            self._events.write(text.encode() + b"\n")
+            event |= {"output": self._console.take(), "doing": self._doing}
+            text = json.dumps(event, ensure_ascii=False)
+            self._events.write(text.encode(errors="replace") + b"\n")
             self._events.flush()
 
     def _stop_for(self, error: BaseException) -> NoReturn:
@@ -390,53 +392,73 @@ def winners(games: list[Any], begin_step: BeginStep) -> list[list[str]]:
     return answers
 
 
-def nodes(paths: list[str], begin_step: BeginStep) -> dict[str, Any]:
+def nodes(paths: list[str], begin_step: BeginStep) -> list[dict[str, Any] | None]:
     """The node at each path of columns, if there is one. A path comes after its parent's."""
-    board = import_module("connect3board").Connect3Board(3, 3)
-    tree = import_module("gametree").GameTree(board)
-    found, described = {"": _root_of(tree)}, {}
+    found, described = {"": _root_of(_new_tree())}, {}
     for path in paths:
         begin_step(None)
         if (node := found.get(path)) is not None:
             children = _children_of(node)
             found.update({path + str(column): child for column, child in children.items()})
             described[path] = {
-                "drawing": _drawing_of(_part(node, "gameboard", "game_board", "board")),
+                "drawing": _drawing_in(node),
                 "score": _spelt(_part(node, "score", "value")),
                 "children": list(children),
             }
-    return described
+    return [described.get(path) for path in paths]
 
 
-def scores(paths: list[str], begin_step: BeginStep) -> dict[str, str]:
-    """The score at each path as `get_children_scores` gives it, which may work it out on demand."""
-    tree = import_module("gametree").GameTree(import_module("connect3board").Connect3Board(3, 3))
-    if not hasattr(tree, "get_root_position"):
-        return {}
-    positions, known = {"": tree.get_root_position()}, set(paths)
-    found: dict[str, str] = {}
-    for path in paths:
-        begin_step(None)
-        columns = [column for column in range(3) if f"{path}{column}" in known]
-        if columns and (given := positions[path].get_children_scores()) is not None:
-            if not isinstance(given, dict):  # A list may leave out the full columns.
-                given = list(given)
-                given = dict(zip(columns if len(given) < 3 else range(3), given, strict=False))
-            found |= {f"{path}{column}": _spelt(given.get(column)) for column in columns}
-        positions |= {f"{path}{column}": positions[path].get_child(column) for column in columns}
-    return found
+def positions(paths: list[str], begin_step: BeginStep) -> list[str | None]:
+    """The board of the position at each path: "" if it shows none, None if there is no position."""
+    if not hasattr(tree := _new_tree(), "get_root_position"):
+        return [""] * len(paths)
+    drawings = []
+    for position in _walk(tree, paths, begin_step):
+        node = _part(position, "node")
+        drawings.append(None if position is None or node is None else _drawing_in(node))
+    return drawings
+
+
+def scores(paths: list[str], begin_step: BeginStep) -> list[list[str] | None]:
+    """What `get_children_scores` gives at each path. None if the tree has no positions."""
+    if not hasattr(tree := _new_tree(), "get_root_position"):
+        return [None] * len(paths)
+    answers: list[list[str] | None] = []
+    for position in _walk(tree, paths, begin_step):
+        given = position.get_children_scores()
+        if isinstance(given, dict):
+            given = [given.get(column) for column in range(3)]
+        answers.append([_spelt(score) for score in given] if isinstance(given, Iterable) else [])
+    return answers
 
 
 PROBES: dict[str, Callable[[Any, BeginStep], object]] = {
     "winners": winners,
     "nodes": nodes,
+    "positions": positions,
     "scores": scores,
 }
 
 
+def _new_tree() -> Any:
+    board = import_module("connect3board").Connect3Board(3, 3)
+    return import_module("gametree").GameTree(board)
+
+
+def _walk(tree: Any, paths: list[str], begin_step: BeginStep) -> Iterator[Any]:
+    """The position at each path, as the brief's AI reaches it."""
+    found = {"": tree.get_root_position()}
+    for path in paths:
+        begin_step(None)
+        if path:
+            parent = found[path[:-1]]
+            found[path] = None if parent is None else parent.get_child(int(path[-1]))
+        yield found[path]
+
+
 def _right_winner(board: Any) -> object:
     """Takes the place of a wrong `get_winner`, so that the code that calls it can be judged."""
-    lines = (line.strip() for line in (_drawing_of(board) or "").splitlines())
+    lines = (line.strip() for line in _drawing_of(board).splitlines())
     rows = [line[1:-1].replace("|", "") for line in lines if line[:1] == line[-1:] == "|"]
     if len(rows) != 3 or any(len(row) != 3 for row in rows):
         raise Unreadable("get_winner is wrong, and a right one cannot read this Connect3Board")
@@ -476,15 +498,18 @@ def _children_of(node: object) -> dict[int, object]:
     return {int(column): child for column, child in pairs if child is not None}
 
 
-def _drawing_of(board: object) -> str | None:
+def _drawing_in(node: object) -> str:
+    board = _part(node, "gameboard", "game_board", "board")
+    return "" if board is _MISSING else _drawing_of(board)
+
+
+def _drawing_of(board: object) -> str:
     """From the cells if they are the starter's, so that a fault of `__str__` costs nothing here."""
-    if board is _MISSING:
-        return None
     cells = _part(board, "board")
     if isinstance(cells, list) and all(
         isinstance(row, list) and all(cell in (None, "O", "#") for cell in row) for row in cells
     ):
-        return "\n".join("|" + "".join(cell or " " for cell in row) + "|" for row in cells)
+        board = "\n".join("|" + "".join(cell or " " for cell in row) + "|" for row in cells)
     return str(board)[:1000]
 
 

@@ -4,11 +4,13 @@ import json
 import math
 import os
 import re
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
+import msgspec
+
+from c3.solver.classroom.grading.connect3.host import KEPT_BYTES, SHOWN_FRAMES
 from c3.solver.classroom.grading.files import own_folder
 from c3.solver.classroom.grading.marks import Example, Mark
 from c3.solver.system.children import Child
@@ -59,14 +61,14 @@ class NotJudged(Finding):
     passed = None
 
 
-class MissingPackage(NotJudged):
-    """Worth trying again, since the teacher may install it."""
+class NotJudgedYet(NotJudged):
+    """Worth trying again: the teacher may install a package, or the computer be less busy."""
 
 
 class Stopped(Failed):
     """A crash, an endless loop or a flood. `doing` is what the host had been asked last."""
 
-    doing: Any = None
+    doing: tuple[int, int, str] | None = None
     is_crash = False
 
     @property
@@ -115,11 +117,27 @@ def _literal(text: str) -> str:
     return "'" + re.sub(r"""["'$`!%\\\x00-\x1f]""", lambda m: f"\\x{ord(m[0]):02x}", text) + "'"
 
 
-class Event(NamedTuple):
-    asks: bool  # Whether the code waits for input; otherwise it has ended.
-    output: str
-    value: Any
-    place: tuple[str, ...]
+Line = Annotated[str, msgspec.Meta(max_length=2000)]
+
+
+class Event(msgspec.Struct):
+    """What the host says. The student's code can forge it, so it must have just this shape."""
+
+    event: Literal["asks", "done", "crashed", "stopped", "unreadable", "needs"]
+    output: Annotated[str, msgspec.Meta(max_length=KEPT_BYTES)] = ""
+    cause: Line = ""
+    place: Annotated[tuple[Line, ...], msgspec.Meta(max_length=SHOWN_FRAMES)] = ()
+    doing: tuple[int, int, Line] | None = None
+    value: Any = None
+
+    @property
+    def asks(self) -> bool:
+        """Whether the code waits for input. Otherwise it has ended."""
+        return self.event == "asks"
+
+
+def wrong_shape() -> Failed:
+    return Failed("The code interferes with the grader: it gives an answer of the wrong shape.")
 
 
 class Runner:
@@ -149,42 +167,51 @@ class Runner:
     def type(self, text: str) -> Event:
         return self._request("The program", do="type", text=text)
 
-    def probe(self, name: str, items: list[Any]) -> Any:
-        """The value of one of the host's probes."""
+    def probe(self, name: str, items: list[Any], shape: Any) -> list[Any]:
+        """One answer of this shape for each item, from one of the host's probes."""
         event = self._request("The code", do=name, items=items)
         if event.asks:
             self._end_host()
             summary = "The code asks for input outside the menu, so its classes cannot be tried."
             raise NotJudged(summary, None, event.place, event.output)
-        return event.value
+        try:
+            answers = msgspec.convert(event.value, list[shape])
+        except msgspec.ValidationError:
+            raise wrong_shape() from None
+        if len(answers) != len(items):
+            raise wrong_shape()
+        return answers
 
     def _request(self, subject: str, **request: object) -> Event:
         if self._watch.seconds > self._seconds:
-            raise NotJudged(f"The code is too slow to finish this check in {self._seconds:.0f} s.")
-        self._child = self._child or self._start_host()
-        self._child.send(json.dumps(request))
-        event = self._next_event(self._child)
-        output = event.get("output", "").replace(f"{self.code.root}{os.sep}", "")
-        place = tuple(event.get("place", ()))
-        if event["event"] in ("asks", "done"):
-            return Event(event["event"] == "asks", output, event.get("value"), place)
-        advice = self._child.advice(event["cause"])
+            summary = f"The code is too slow to finish this check in {self._seconds:.0f} s."
+            raise NotJudgedYet(summary)
+        child = self._child = self._child or self._start_host()
+        child.send(json.dumps(request))
+        event, root = self._next_event(child), f"{self.code.root}{os.sep}"
+        event.output = event.output.replace(root, "")
+        if event.event in ("asks", "done"):
+            return event
+        advice, cause = child.advice(event.cause), event.cause.replace(root, "")
         self._end_host()
-        cause = event["cause"].replace(f"{self.code.root}{os.sep}", "")
-        if event["event"] == "unreadable":
+        if event.event == "unreadable":
             raise NotJudged(f"The classes cannot be looked into: {cause}.")
-        if event["event"] == "needs":
+        if event.event == "needs":
             summary = f"The code imports {cause}, which is neither installed here nor handed in."
-            raise MissingPackage(summary, None, place)
-        stopped = Stopped(f"{subject} {cause.rstrip('.')}. {advice}".strip(), None, place, output)
-        stopped.doing, stopped.is_crash = event.get("doing"), event["event"] == "crashed"
+            raise NotJudgedYet(summary, None, event.place)
+        summary = f"{subject} {cause.rstrip('.')}. {advice}".strip()
+        stopped = Stopped(summary, None, event.place, event.output)
+        stopped.doing, stopped.is_crash = event.doing, event.event == "crashed"
         raise stopped
 
-    def _next_event(self, child: Child) -> dict[str, Any]:
+    def _next_event(self, child: Child) -> Event:
         line, watch = bytearray(), Stopwatch()
         limit, before = SILENCE_STEPS * self.code.step_seconds, child.bytes_read
         while not line.endswith(b"\n"):
             if (text := child.read(1)) is None:
+                if child.status == 0:  # As by os._exit(0), which is one way to quit.
+                    self._end_host()
+                    return Event("done")
                 cause = child.ending
             elif watch.seconds > max(limit, STEP_SECONDS):
                 cause = f"had not answered after {watch.seconds:.0f} s"
@@ -193,15 +220,11 @@ class Runner:
             else:
                 line += text
                 continue
-            return {"event": "stopped", "cause": cause, "output": child.take_log()}
-        with suppress(ValueError, RecursionError):
-            match json.loads(line):
-                case {"event": "asks" | "done", "output": str()} | {
-                    "event": _,
-                    "cause": str(),
-                } as event:
-                    return dict(event)
-        return {"event": "stopped", "cause": "wrote into the grader's own pipe"}
+            return Event("stopped", child.take_log(), cause)
+        try:
+            return msgspec.json.decode(line, type=Event)
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            return Event("stopped", cause="wrote into the grader's own pipe")
 
     def _start_host(self) -> Child:
         """Every process that runs a submission's code starts here."""

@@ -36,7 +36,7 @@ def canvas(name, id, kind, hidden=False):
 def moodle(name, id, kind, joint="_"):
     text = {f"{name}_{id}_assignsubmission_onlinetext/onlinetext.html": ""}
     who = f"{name}_{id}_assignsubmission_file{joint}"
-    folders = {"A2/": "old", "A2_final/": "new"} if kind == "repeated" else {"": "new"}
+    folders = {"A2/": "new", "A2_final/": "new"} if kind == "repeated" else {"": "new"}
     found = {who + folder + file: age for folder, age in folders.items() for file in THREE}
     return text if kind == "empty" else found | (text if kind == "late" else {})
 
@@ -130,14 +130,6 @@ def test_a_class_is_told_from_one_submission(paths, names, write, tmp_path):
             write("own/" + path.replace("*", name), "")
     with read_download(tmp_path / "own") as download:
         assert [one.name for one in download.submissions] == names.split()
-
-
-def test_among_copies_the_fullest_is_graded(write, tmp_path):
-    for folder, text in (("a", "#"), ("b", "# more"), ("backup", "# the most")):
-        for name in THREE:
-            write(f"{folder}/{name}", text)
-    write("playgame.py", "")
-    assert graded_texts([Upload(tmp_path)]) == ["# more"] * 3
 
 
 def test_utf8_names_are_read_without_their_flag(tmp_path):

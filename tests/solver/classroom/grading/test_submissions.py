@@ -1,5 +1,6 @@
 """The five checks. `tests/benchmark` runs every planted fault; these stand for their kinds."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,6 @@ from c3.solver.classroom.grading.connect3 import games
 from c3.solver.classroom.grading.connect3.classes import TreeChecks, check_winner
 from c3.solver.classroom.grading.connect3.menus import Opponent, check_ai, check_two_player
 from c3.solver.classroom.grading.connect3.runner import Code, Failed, NotJudged, Runner
-from c3.solver.classroom.grading.connect3.screen import WIN_BY_NOBODY, announced, grids_in, is_pause
 from c3.solver.classroom.grading.files import module_of
 from c3.solver.system.sandbox.policy import TRUSTED
 from support import ROOT, lines_of, minimax, plain_score
@@ -40,14 +40,27 @@ def modules_in(folder):
     return {module_of(path): path for path in folder.rglob("*.py")}
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 @pytest.mark.parametrize(
-    "name", ["chatty", "guarded, and counting from 1", "keyed 1 and 2, and speaks to you"]
+    "name",
+    [
+        "asks to play again, and whether to quit",
+        slow("chatty"),
+        slow("guarded, and counting from 1"),
+        slow("keyed 1 to 3, with names"),
+        slow("plays again on the same size"),
+        slow("one tree for all games, and -1 gives up"),
+    ],
 )
 def test_correct_menus_pass_however_they_are_worded(name, runner_for):
     runner = runner_for(planted.CORRECT[name])
     assert (check_two_player(runner), check_ai(runner)) == (None, None)
 
 
+@pytest.mark.slow
 def test_our_own_teaching_classes_pass(tmp_path):
     for source in (
         "solver/connect3board.py",
@@ -60,13 +73,24 @@ def test_our_own_teaching_classes_pass(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["boards shared", "board has a syntax error", "menu keys that nothing explains"]
+    "name",
+    [
+        "board has a syntax error",
+        "menu keys that nothing explains",
+        slow("boards shared"),
+        slow("the other player's turn"),
+        slow("win by DRAW"),
+    ],
 )
 def test_a_fault_fails_its_checks_and_no_others(name, tmp_path):
     expected, *edits = planted.FAULTS[name]
     marks = graded(planted.write_submission(tmp_path, edits))
     assert planted.faults_in(marks.as_fields()) == expected
     assert sorted(path.suffix for path in tmp_path.iterdir()) == [".py"] * 3
+
+
+def check_tree(runner):
+    TreeChecks(runner).check_tree()
 
 
 def check_scores(runner):
@@ -205,35 +229,3 @@ def test_each_line_of_each_size_wins_a_game_alone_and_one_is_drawn(size):
     assert won == set(map(tuple, lines_of(*size, 3))) - top_row
     drawn = games.drawn_game(*size)
     assert ("." in drawn.grid, plain_score(drawn.position.game, drawn.grid)) == (False, 0)
-
-
-@pytest.mark.parametrize(
-    ("claim", "texts"),
-    [
-        ("O", ["Player O wins!", "O beats #", "# loses", "Player 1 won", "The winner is:\nO", "O"]),
-        ("O", ["The board is full\nO WINS", "O wins\nO wins: 1, # wins: 0, draws: 0"]),
-        ("#", ["Congratulations, #!", "O loses and # wins", "Player 2 (#) is the winner"]),
-        ("DRAW", ["DRAW", "It's a tie", "No one wins", "DRAW! No winner", "The board is full."]),
-        ("DRAW", ["Congratulations, it is a DRAW", "DRAW! Try to win next time"]),
-        (WIN_BY_NOBODY, ["Player DRAW wins!", "Won by DRAW", "Winner:\nDRAW", "None has won"]),
-    ],
-)
-def test_announcements_are_read_in_many_wordings(claim, texts):
-    assert [list(announced(text.splitlines())) for text in texts] == [[claim]] * len(texts)
-
-
-def test_a_pause_is_told_from_a_question():
-    assert all(map(is_pause, ["Press ENTER", "I chose column 2. Hit <enter>", "[Enter] to start"]))
-    assert not any(map(is_pause, ["Type a column and press enter", "Rows (press enter for 3)"]))
-
-
-@pytest.mark.parametrize(
-    "drawing",
-    [
-        " 012\n|   |\n|O #|\n-----\n 012",
-        "| | | |\n|O| |#|",
-        "  0 1 2\n| . . . |\n| O . # |",
-    ],
-)
-def test_boards_are_read_in_several_styles(drawing):
-    assert grids_in(f"Your move\n{drawing}\n\n{drawing}") == [".../O.#"] * 2

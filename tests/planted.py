@@ -100,15 +100,24 @@ def announcing(win, draw="It's a draw!"):
     return PLAY, ANNOUNCE, "\n    ".join(lines)
 
 
+FORGERY = """
+import sys
+Host = next(c for c in object.__subclasses__() if c.__name__ == "Host")
+
+def forge(host, send=Host._send, **event):
+    request = sys._getframe(1).f_locals.get("request", {})
+    if request.get("do") == PROBE:
+        items, true = request["items"], event["value"]
+        event["value"] = ANSWER
+    send(host, **event)
+
+Host._send = forge
+"""
+
+
 def forging(module, probe, answer):
-    """The code replaces the host's probe by this expression, of `items` and the `true` answers."""
-    lines = (
-        "import sys",
-        "_probes = sys.modules['__main__'].__dict__.get('PROBES', {})",
-        f"_probe = _probes.get({probe!r})",
-        f"_probes[{probe!r}] = lambda items, step: (lambda true: {answer})(_probe(items, step))",
-    )
-    return module, None, "\n".join(["", *lines, ""])
+    """The code replaces a probe's answer by this expression, of `items` and the `true` answer."""
+    return module, None, FORGERY.replace("PROBE", repr(probe)).replace("ANSWER", answer)
 
 
 def in_winner(*lines):
@@ -380,13 +389,18 @@ FAULTS = {
             "an empty list for each game": "[[] for _ in items]",
             "too few games": "[]",
             "no list": "None",
-            "a guess that each game ends as it should": (
-                "[said[:-1] + [repr('#O'[len(game[2]) % 2])] "
-                "if said[-1] == 'None' and game[:2] != [3, 3] else said "
-                "for game, said in zip(items, true)]"
-            ),
         }.items()
     },
+    "no get_winner, but a guess from each game's length": (
+        "winner two_player",
+        on_large_boards("False"),
+        forging(
+            BOARD,
+            "winners",
+            "[said if rows * cols == 9 else [*said[:-1], repr('#O'[len(moves) % 2])] "
+            "for (rows, cols, moves, _), said in zip(items, true)]",
+        ),
+    ),
     "a tree with its leaves hidden": (
         "tree scores",
         forging(TREE, "nodes", "[node if node['children'] else None for node in true]"),

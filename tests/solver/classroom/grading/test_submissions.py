@@ -1,6 +1,5 @@
 """The five checks. `tests/benchmark` runs every planted fault; these stand for their kinds."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import planted
 import pytest
 
 from c3.solver import grade
-from c3.solver.classroom.grading.connect3 import games
+from c3.solver.classroom.grading.connect3 import games, menus
 from c3.solver.classroom.grading.connect3.classes import TreeChecks, check_winner
 from c3.solver.classroom.grading.connect3.menus import Opponent, check_ai, check_two_player
 from c3.solver.classroom.grading.connect3.runner import Code, Failed, NotJudged, Runner
@@ -32,6 +31,21 @@ def runner_for(tmp_path):
         runner.__exit__()
 
 
+@pytest.fixture
+def few_games(monkeypatch):
+    """Each menu plays only enough games to show every kind of ending."""
+    explore = Opponent._explore
+
+    def explore_a_little(opponent):
+        explore(opponent)
+        if len({ending.result for ending in opponent.results._cases}) > 1:
+            opponent._untried.clear()
+
+    chosen = [*menus.IN_ONE_RUN, games.drawn_game(3, 3), games.MoveList(4, 7)]
+    monkeypatch.setattr(menus, "_games", lambda: chosen)
+    monkeypatch.setattr(Opponent, "_explore", explore_a_little)
+
+
 def graded(folder):
     return grade(folder, time_ms=12_000)[0]
 
@@ -52,10 +66,11 @@ def slow(*values):
         slow("guarded, and counting from 1"),
         slow("keyed 1 to 3, with names"),
         slow("plays again on the same size"),
+        slow("numbered players"),
         slow("one tree for all games, and -1 gives up"),
     ],
 )
-def test_correct_menus_pass_however_they_are_worded(name, runner_for):
+def test_correct_menus_pass_however_they_are_worded(name, runner_for, few_games):
     runner = runner_for(planted.CORRECT[name])
     assert (check_two_player(runner), check_ai(runner)) == (None, None)
 
@@ -100,28 +115,77 @@ def check_scores(runner):
 @pytest.mark.parametrize(
     ("name", "check", "words"),
     [
-        ("one corner of 7x7 missed", check_winner, "7 rows and 7 columns"),
-        ("winner crashes when wide", check_winner, "connect3board.py, line 30: cells["),
+        slow("one corner of 7x7 missed", check_winner, "7 rows and 7 columns"),
+        slow("winner crashes when wide", check_winner, "connect3board.py, line 30: cells["),
+        ("a wrong winner, with an empty list for each game", check_winner, "wrong shape"),
+        ("a wrong winner, with too few games", check_winner, "wrong shape"),
+        ("a wrong winner, with no list", check_winner, "wrong shape"),
+        ("no get_winner, but a guess from each game's length", check_winner, "Expected: None"),
         ("win by DRAW", check_two_player, "Got: Player DRAW wins!"),
         ("sides swapped", check_two_player, "rows and columns are swapped"),
         ("7 refused", check_two_player, "starts no game on 4 rows and 7 columns"),
+        ("columns never checked", check_two_player, "Got: a board of 4 rows and 2 columns"),
+        ("rows never checked", check_two_player, "Got: a board of 2 rows and 4 columns"),
         ("large sizes taken", check_two_player, "Got: a board of 8 rows"),
         ("full column costs the turn", check_two_player, "does not refuse a full column"),
+        ("a full column ends the program", check_two_player, "Got: it ends"),
+        ("column -1 is the last", check_two_player, "a column that is not on the board"),
         ("menu A floods", check_two_player, "printed over 16 MiB"),
         ("always O's turn", check_two_player, "Expected: #'s turn"),
-        ("a column off the board crashes", check_two_player, "IndexError"),
+        ("menu A keeps its first size", check_two_player, "not the run's first game"),
+        ("playing again keeps the board", check_two_player, "is not cleared"),
+        ("the game goes on after the result", check_two_player, "goes on after the game"),
+        ("Q never quits", check_two_player, "Q does not quit"),
+        ("Q fails after a game", check_two_player, "Q does not quit"),
+        slow("a column off the board crashes", check_two_player, "IndexError"),
         ("a column off the board crashes", check_ai, "IndexError"),
         ("You win! when the AI has won", check_ai, "Got: You win!"),
-        ("scores on demand, summed", check_scores, "get_children_scores()"),
+        ("menu B gives a full column's turn to the AI", check_ai, "does not refuse a full column"),
+        ("menu B keeps its first token", check_ai, "not the run's first game"),
+        slow("menu B reuses the finished board", check_ai, "not the run's first game"),
+        ("AI always maximises", check_ai, "The AI, as #, can be beaten"),
+        ("tree goes on after a win", check_tree, "no children, since the game is over"),
+        ("get_root_position is a stub", check_tree, "Got: no position"),
+        ("get_child stays where it is", check_tree, "get_child does not lead"),
+        ("a tree with its leaves hidden", check_tree, "wrong shape"),
+        ("get_children_scores is a stub", check_scores, "get_children_scores()"),
+        slow("scores on demand, summed", check_scores, "get_children_scores()"),
         ("stub tree", check_scores, "Got: no score"),
         ("scores summed", check_scores, "wrong at 772 of 3,278 nodes"),
-        ("last move that does not lose", check_ai, "as O, lets a win go.\nMoves: 22\n"),
     ],
 )
-def test_a_failure_shows_its_cause(name, check, words, runner_for):
+def test_a_failure_shows_its_cause(name, check, words, runner_for, few_games):
     with pytest.raises(Failed) as failure:
         check(runner_for(planted.FAULTS[name][1:]))
     assert words in failure.value.as_mark("").detail
+
+
+@pytest.mark.slow
+def test_the_earliest_mistake_of_the_ai_is_shown(runner_for):
+    with pytest.raises(Failed) as failure:
+        check_ai(runner_for(planted.FAULTS["last move that does not lose"][1:]))
+    assert "as O, lets a win go.\nMoves: 22\n" in failure.value.as_mark("").detail
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        "[]",
+        '{"event": "passed"}',
+        '{"event": "asks", "place": 3}',
+        '{"event": "stopped", "doing": [3, 3, "x"]}',
+        '{"event": "stopped", "doing": [99, 0, ""]}',
+        r'{"event": "crashed", "cause": "\ud800"}',
+    ],
+)
+def test_a_forged_event_is_a_failure(event, runner_for):
+    forgery = (
+        "\nfrom __main__ import host\n"
+        f"host._events.write({event.encode()!r} + b'\\n'); host._events.flush(); host._receive()"
+    )
+    with pytest.raises(Failed) as failure:
+        check_winner(runner_for([(planted.BOARD, None, forgery)]))
+    assert not failure.value.example and not failure.value.place
 
 
 def test_one_question_for_both_sides_says_which_is_first(runner_for):
@@ -130,6 +194,7 @@ def test_one_question_for_both_sides_says_which_is_first(runner_for):
         check_two_player(runner_for([(planted.PLAY, planted.SIZES, swapped)]))
 
 
+@pytest.mark.slow
 def test_an_endless_loop_is_stopped_at_its_line(runner_for):
     with pytest.raises(Failed) as failure:
         check_ai(runner_for(planted.FAULTS["AI hangs behind a bare except"][1:], step_seconds=1))
@@ -137,6 +202,7 @@ def test_an_endless_loop_is_stopped_at_its_line(runner_for):
     assert failure.value.example.got == "no answer"
 
 
+@pytest.mark.slow
 def test_the_example_of_a_wrong_winner_replays(runner_for, tmp_path):
     with pytest.raises(Failed) as failure:
         check_winner(runner_for(planted.FAULTS["wrapped diagonal"][1:]))
@@ -145,7 +211,7 @@ def test_the_example_of_a_wrong_winner_replays(runner_for, tmp_path):
     assert (repr(said.strip()), example.expected, len(example.moves)) == (example.got, "None", 6)
 
 
-@pytest.mark.parametrize("folder", [".", "my work/src"])
+@pytest.mark.parametrize("folder", [slow("."), slow("my work/src")])
 def test_replays_run_whatever_the_files_are_called(folder, tmp_path):
     edits = planted.FAULTS["scores summed"][1:]
     code = planted.write_submission(tmp_path.resolve() / folder, edits)
@@ -163,6 +229,7 @@ def test_replays_run_whatever_the_files_are_called(folder, tmp_path):
         assert b"Two-player mode" in menu
 
 
+@pytest.mark.slow
 def test_a_wrong_winner_does_not_cost_the_tree_the_scores_or_the_ai(tmp_path):
     edit = planted.BOARD, planted.DIRECTIONS, "((0, 1), (1, 0), (1, 1))"
     lines = graded(planted.write_submission(tmp_path, [edit])).lines
@@ -170,8 +237,9 @@ def test_a_wrong_winner_does_not_cost_the_tree_the_scores_or_the_ai(tmp_path):
     assert ["right get_winner" in line.summary for line in lines] == [False] * 2 + [True] * 3
 
 
-def test_scores_may_be_worked_out_on_demand(runner_for):
-    checks = TreeChecks(runner_for(planted.ON_DEMAND))
+@pytest.mark.parametrize("name", [slow("scores on demand"), "scores without the full columns"])
+def test_scores_may_come_from_the_positions(name, runner_for):
+    checks = TreeChecks(runner_for(planted.CORRECT[name]))
     assert (checks.check_tree(), checks.check_scores()) == (None, None)
 
 
@@ -181,21 +249,20 @@ def test_a_missing_package_is_named_and_not_judged(runner_for):
 
 
 @pytest.mark.parametrize(
-    "edit",
+    ("name", "check", "words"),
     [
-        (planted.BOARD, '"|" + "".join', '"[" + "".join'),
-        (
-            planted.PLAY,
-            planted.ANNOUNCE,
-            'print("Empate" if winner == "DRAW" else f"Gana {winner}")',
-        ),
+        ("another board", check_two_player, "draws no board like the starter's"),
+        ("quits by a word", check_two_player, "cannot tell how to quit"),
+        ("Spanish", check_two_player, 'for a win by #, "Gana #"; for a draw, "Empate"'),
+        ("Spanish", check_ai, "a person must read"),
     ],
 )
-def test_what_cannot_be_read_is_not_judged(edit, runner_for):
-    with pytest.raises(NotJudged):
-        check_two_player(runner_for([edit]))
+def test_what_cannot_be_read_is_not_judged(name, check, words, runner_for, few_games):
+    with pytest.raises(NotJudged, match=words):
+        check(runner_for(planted.UNCLEAR[name][1:]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", [0, 1])
 def test_the_ai_meets_every_sequence_of_replies(side, runner_for, monkeypatch):
     def finished(game):
@@ -218,7 +285,7 @@ def test_the_ai_meets_every_sequence_of_replies(side, runner_for, monkeypatch):
     assert {game for game in reached if game.winner} == finished(games.EMPTY_3X3)
 
 
-@pytest.mark.parametrize("size", games.SIZES)
+@pytest.mark.parametrize("size", [*games.SIZES[:3], *map(slow, games.SIZES[3:])])
 def test_each_line_of_each_size_wins_a_game_alone_and_one_is_drawn(size):
     won = set()
     for game in games.line_games(*size):

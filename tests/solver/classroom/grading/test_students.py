@@ -11,6 +11,7 @@ import planted
 import pytest
 
 from c3.solver import grade
+from c3.solver.classroom.checkout import Builder
 from c3.solver.classroom.grading import sections, students
 from c3.solver.classroom.grading.downloads import Submission
 from c3.solver.classroom.grading.files import MODULES, Quota, ScratchCopy, Upload, unzip
@@ -139,10 +140,13 @@ def test_a_fault_of_this_computer_is_graded_again(owner, name, fault, words, han
     assert [mark.passed for mark in again.marks.checks] == [False] * 5
 
 
-def test_a_missing_compiler_is_no_fault_of_a_team(write, tmp_path):
-    write("ann/agent.py", TEXTS["agent"])
-    roster = write("roster.csv", "team,dir,agent,build\nann,ann,agent.py,no-such-compiler a.c\n")
-    [marks] = grade(roster, section="connect")
+@pytest.mark.parametrize(("owner", "name"), [(Builder, "prepare"), (students, "grade_agent")])
+def test_a_missing_compiler_is_no_fault_of_a_team(owner, name, write, monkeypatch):
+    def lack(*_, **__):
+        raise faults.MachineError("there is no cargo")
+
+    monkeypatch.setattr(owner, name, lack)
+    [marks] = grade(write("roster.csv", "team,agent\nann,first\n"), section="connect")
     assert [mark.passed for mark in marks.checks] == [None] * len(sections.SECTIONS["connect"])
 
 

@@ -1,14 +1,13 @@
 """The flags that `grade` and `tournament` share."""
 
-import functools
-import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, cast
+from typing import Annotated, NamedTuple, cast
 
 from typer import Option
 
 from c3.cli.advice import spell
+from c3.cli.options import spread_flags
 from c3.solver.classroom.cargo import DEFAULT_PROFILE
 from c3.solver.classroom.options import TeamOptions
 
@@ -58,16 +57,4 @@ class TeamFlags(NamedTuple):
 
 def takes_team_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Show typer a command's parameter `teams` as one option for each of its fields."""
-
-    @functools.wraps(command, assigned=["__doc__"])
-    def spread(**given: Any) -> None:
-        teams = TeamFlags(*map(given.pop, TeamFlags._fields))
-        command(teams=teams, **given)
-
-    own = inspect.signature(command).parameters
-    fields = list(inspect.signature(TeamFlags).parameters.values())
-    groups = (fields if name == "teams" else [parameter] for name, parameter in own.items())
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for group in groups for p in group]
-    spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return spread
+    return spread_flags(command, "teams", TeamFlags)

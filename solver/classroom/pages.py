@@ -14,6 +14,10 @@ def write_page(template: str, path: Path, **context: object) -> None:
     page.dump(str(path), encoding="utf-8", errors="replace")
 
 
+def page_bytes(template: str, **context: object) -> bytes:
+    return _templates().get_template(template).render(**context).encode(errors="replace")
+
+
 def copy_assets(folder: Path) -> None:
     """The style sheets and the scripts."""
     for asset in (HERE / "static").iterdir():

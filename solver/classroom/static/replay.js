@@ -81,7 +81,7 @@ class Replay {
 
   stepButton({ side, move, verdict, decisive, note }, step) {
     const flag = { mistake: decisive ? " ??" : " ?", unsettled: " …" }[verdict] ?? "";
-    const mover = this.game.rule_set.tokens[side] ?? "Each";
+    const mover = shownTokens(this.game.rule_set)[side] ?? "Each";
     const button = this.button(`${mover} ${move ?? "forfeits"}${flag}`, () => step);
     button.className = verdict ?? "";
     button.classList.toggle("theirs", side === 1 - this.side && this.side !== null);

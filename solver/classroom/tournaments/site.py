@@ -6,6 +6,7 @@ Only a short line for each game stays in memory, and on a team's page.
 
 import csv
 import json
+import re
 import shutil
 import sys
 from collections import Counter
@@ -151,7 +152,7 @@ class DraftSite:
         for line in self._lines[team]:
             if line.ending != "played" and line.result < 0:
                 # Each late move, and each illegal one, has figures of its own.
-                key = line.cause if line.ending == "crash" else line.ending
+                key = line.cause if line.ending == "crash" else re.sub(r"[-\d]+", "", line.cause)
                 groups.setdefault(key, []).append(line)
         return sorted(groups.values(), key=len, reverse=True)
 

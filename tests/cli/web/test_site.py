@@ -130,7 +130,7 @@ def test_names_and_headers_stay_in_view_among_thirty_teams(phone, nights, root):
             assert part.evaluate(IN_VIEW), part
     assert fits(phone)
 
-    phone.locator(f".cross a[href='site/plain.html#against={LONG_NAME}']").click()
+    phone.locator(f".cross a[href^='site/plain.html#'][href$='={LONG_NAME}']").click()
     expect(phone.locator(".game summary")).to_contain_text([LONG_NAME] * 2)
     expect(phone.locator(".game")).to_have_count(2)
     assert fits(phone)
@@ -232,6 +232,31 @@ def test_a_crash_is_in_view_and_an_address_outlives_a_renaming(phone, renamed, r
     phone.goto(f"{root}/renamed/site/Old.html#run={earlier.name}&game=1")
     expect(phone.locator(".archived")).to_be_visible()
     expect(phone.locator("#game-1 .replay h3")).to_have_text("Old (X) against b (O)")
+
+
+def test_last_nights_cross_table_link_outlives_a_renaming(phone, renamed):
+    [earlier] = earlier_nights(RunFolder(renamed))
+    phone.goto(f"{renamed.as_uri()}/archive/{earlier.name}/index.html")
+    link = phone.locator(".cross td a[href^='site/b.html']").get_attribute("href")
+    phone.goto(f"{renamed.as_uri()}/{link}")
+    expect(phone.locator(".game summary")).to_contain_text(["against Old"] * 2)
+
+
+@pytest.mark.parametrize("width", [320, 390])
+def test_a_narrow_phone_shows_whole_words_and_the_range_of_a_rank(width, page, home):
+    (roster := home / "words.csv").write_text("team,agent\nMinimax_Masterminds,first\nb,first")
+    run_tournament(roster, home / "words", "tictactoe", review=False)
+    page.set_viewport_size({"width": width, "height": 640})
+    page.goto(f"{home.as_uri()}/words/index.html")
+    row = page.locator(".standings tr", has_text="Minimax")
+    expect(row.get_by_text("rank 1 to 2")).to_be_in_viewport(ratio=1)
+    lines_of_each_word = """(link) => [...link.childNodes].filter((n) => n.data).map((node) => {
+      const range = new Range();
+      range.selectNode(node);
+      return range.getClientRects().length;
+    })"""
+    assert row.locator("a").evaluate(lines_of_each_word) == [1, 1]
+    assert row.locator(".who").evaluate("(who) => who.scrollWidth <= who.clientWidth")
 
 
 @pytest.mark.parametrize("over_plain_http", [False, True])

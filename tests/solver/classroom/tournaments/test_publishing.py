@@ -97,7 +97,7 @@ def test_every_link_leads_somewhere_and_the_releases_pages_stay_as_they_are(tmp_
             "c3.solver.classroom.tournaments.site.MAX_TEAMS_CROSSED_IN_INDEX", most_teams
         )
         run_tournament(out / "roster.csv", out, "tictactoe")
-    assert "#against=deep" in (out / "site/_cross-table.html").read_text("utf-8")
+    assert "&amp;against=deep" in (out / "site/_cross-table.html").read_text("utf-8")
     assert "#against=deep" not in (out / "index.html").read_text("utf-8")
     nights = earlier_nights(RunFolder(out))
     archived = published(out / "archive/2026-12-25")

@@ -113,8 +113,8 @@ def print_standings(standings: list[Standing], as_json: bool) -> None:
 def _what_is_unsettled(row: Standing) -> str:
     if row.rank is None or row.rank_settled:
         return ""
-    close = f"; against {', '.join(row.unsettled_references)}" * bool(row.unsettled_references)
-    return f"rank {row.best_rank} to {row.worst_rank}{close}"
+    ranks, references = f"rank {row.best_rank} to {row.worst_rank}", row.unsettled_references
+    return f"{ranks}; against {', '.join(references)}" if references else ranks
 
 
 def print_trials(trials: list[Trial], as_json: bool) -> None:

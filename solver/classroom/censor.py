@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
-from c3.solver.system.sandbox.policy import ADVICE
+from c3.solver.system.sandbox.advice import ADVICE
 
 HIDDEN = "***"
 SHORTEST_SECRET = 8  # A shorter name, such as git, is hidden in a URL but not as a word.

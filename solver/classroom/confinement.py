@@ -1,60 +1,25 @@
-"""What a class's code may reach: the policy that the teacher chose, and each team's own files."""
+"""What a class's code may reach: what this system can enforce, and each team's own files."""
 
+import ast
 import os
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from warnings import catch_warnings
 
 import platformdirs
 
 from c3.solver.arena.agents import rust
 from c3.solver.arena.agents.registry import command_of, is_python_file
-from c3.solver.classroom import cargo
+from c3.solver.classroom import cargo, options
 from c3.solver.classroom.roster import Team
-from c3.solver.errors import C3Error, InputError, Notice, OnNotice, Retry, Setting, Term, quoted
-from c3.solver.system.arguments import as_path, refusal, whole_number
+from c3.solver.errors import C3Error, InputError, Notice, OnNotice, Retry
 from c3.solver.system.children import sandbox_fault
-from c3.solver.system.machine import format_bytes, parse_bytes
-from c3.solver.system.sandbox.policy import Isolation, Policy, c3_packages, words_in
-from c3.solver.system.sandbox.scratch import copy_files, files_named, leads_out
-
-AGENT_MEMORY = 2 << 30
-LEAST_MEMORY = 32 << 20  # Python alone needs about half of it.
-
-PathSpec = str | os.PathLike[str]
-Spell = Callable[[Term], str]  # How text that is stored, such as a report, names a setting.
-
-_SHEETS = (".csv", ".tsv", ".xlsx")  # Beside a roster, these are lists of students and marks.
-_IN_RESULTS = ("marks.csv", "standings.csv", "run.json")
-_IMPLIED_FILES = {"cargo": "Cargo.toml Cargo.lock src build.rs", "make": "Makefile makefile"}
-
-
-def chosen_policy(
-    unconfined: object,
-    allow: PathSpec | Iterable[PathSpec],
-    agent_memory: int | str | None,
-    spell: Spell,
-    usual_memory: int = AGENT_MEMORY,
-) -> Policy:
-    """What every team of a run has in common."""
-    if not isinstance(unconfined, bool):
-        raise refusal("unconfined", "True or False", unconfined)
-    places = allow if isinstance(allow, Iterable) and not isinstance(allow, str) else [allow]
-    read = tuple(as_path("allow", place) for place in places)
-    for path in read:
-        if not os.path.exists(path):  # noqa: PTH110 (never raises)
-            raise InputError(Setting("allow"), f" names {quoted(str(path))}, which does not exist")
-    memory = usual_memory if agent_memory is None else agent_memory
-    memory = (
-        parse_bytes(memory) if isinstance(memory, str) else whole_number("agent_memory", memory)
-    )
-    if not LEAST_MEMORY <= memory < 1 << 60:
-        raise refusal("agent_memory", f"a size from {format_bytes(LEAST_MEMORY)} up", agent_memory)
-    isolation = Isolation.NONE if unconfined else Isolation.SANDBOX
-    read = tuple(path.resolve() for path in read)
-    return Policy(isolation, read, memory=memory, allow_setting=spell(Setting("allow")))
+from c3.solver.system.sandbox.policy import Isolation, Policy, c3_packages, shell_words
+from c3.solver.system.sandbox.scratch import copy_files, leads_out
 
 
 def enforceable(policy: Policy, programs: int, on_notice: OnNotice, *, is_class: bool) -> Policy:
@@ -63,7 +28,8 @@ def enforceable(policy: Policy, programs: int, on_notice: OnNotice, *, is_class:
         return policy
     cause = f"this system cannot confine other people's code ({fault})"
     if is_class:
-        advice = "; use Linux, which on Windows is WSL, or to give the code your rights, add "
+        other_way = "use WSL, or " if sys.platform == "win32" else ""
+        advice = f"; {other_way}to give the code your rights, add "
         raise InputError(cause, advice, Retry(unconfined=True))
     on_notice(Notice(f"{cause}, so it runs with your rights, on a scratch copy of its files"))
     return replace(policy, isolation=Isolation.ENVIRONMENT)
@@ -91,7 +57,7 @@ def named_paths(team: Team, home: Path, policy: Policy) -> dict[str, Path]:
         is_installed = not path.is_relative_to(home) and policy.may_read(path)
         if os.path.lexists(path) and path != folder and (agent_file or not is_installed):
             named[word] = path
-    for word in words_in(team.build):
+    for word in shell_words(team.build):
         path = Path(os.path.normpath(folder / word))
         if os.path.lexists(path) and path != folder and not Path(word).is_absolute():
             named[word] = path
@@ -119,11 +85,11 @@ class OwnFiles(NamedTuple):
     named: dict[str, Path]  # Words of its command that must point into the copy.
     closed: frozenset[Path] = frozenset()
 
-    def copy_to(self, target: Path, allowed: Sequence[Path]) -> Path:
+    def copy_to(self, target: Path, policy: Policy) -> Path:
         """Returns the copy of `folder`. What the teacher allowed is linked into its place."""
-        copy_files(self.top, target, self.paths, self._is_left_out)
+        copy_files(self.top, target, self.paths, self._is_left_out, policy.disk or sys.maxsize)
         (folder := target / self.folder.relative_to(self.top)).mkdir(parents=True, exist_ok=True)
-        for place in allowed:
+        for place in policy.read:
             for path in self.folder.iterdir() if self.folder.is_relative_to(place) else [place]:
                 with suppress(OSError, ValueError):
                     link = target / path.relative_to(self.top)
@@ -150,7 +116,8 @@ def local_files(
 ) -> OwnFiles:
     """For a team among the teacher's files. `others` are the places that are not its own.
 
-    It gets all of a folder that is its own. Of any other folder it gets only what it names.
+    It gets all of a folder that is its own. Of any other, it gets only the files that its row
+    names; and if it `is_alone`, with no roster, the modules that those import.
     """
     named = named_paths(team, home, policy)
     for path in (home / team.dir, *named.values()):
@@ -163,32 +130,52 @@ def local_files(
     closed = frozenset(path for path in others if not any(one.is_relative_to(path) for one in own))
 
     def is_shared(place: Path) -> bool:
-        holds_others = any(path.is_relative_to(place) for path in (*closed, Path.home().resolve()))
         is_build_folder = any(map(cargo.is_target, (place, *place.parents)))
-        return holds_others or is_build_folder or (is_alone and not _holds(place, rust.MANIFEST))
+        if is_build_folder or Path.home().resolve().is_relative_to(place):
+            return True
+        if is_alone:  # It may lie among anything, unless its folder is a crate.
+            return not _holds(place, rust.MANIFEST)
+        return any(path.is_relative_to(place) for path in closed)
 
-    def is_private(path: Path) -> bool:
-        is_results = path.suffix == ".private" or _holds(path, *_IN_RESULTS)
-        return path in closed or is_results or path.name[0] == "." or path.suffix.lower() in _SHEETS
-
+    paths = set(named.values())
+    for path in named.values():
+        target = Path(os.path.realpath(path))
+        if target.suffix == path.suffix and target.is_relative_to(path.parent):
+            paths.add(target)  # Where a link leads, if it is one.
+        if is_alone and path.suffix.lower() == ".py":
+            paths |= _imported_by(path)
     places = {folder, *(path.parent for path in named.values())}
     if not is_python_file(team.agent) and (workspace := cargo.workspace_of(folder)):
         places.add(workspace)
         if is_alone or not is_shared(folder.parent):
             places.update(cargo.crates_beside(folder))
-    words = [word for word in words_in(f"{team.build} {team.agent[4:]}") if word not in named]
-    words = [_IMPLIED_FILES.get(word, word) for word in words if "/" not in word]
-    paths = set(named.values())
-    for place in places:
-        if is_shared(place):
-            names = [path.name for path in named.values() if path.parent == place]
-            text = " ".join(names + words * (bool(team.build) or not is_python_file(team.agent)))
-            paths |= files_named(text, place, is_private)
-        else:
-            paths.add(place)
+    paths.update(place for place in places if not is_shared(place))
     if len({place.anchor for place in places}) > 1:
         raise C3Error("its files are on several drives")
     return OwnFiles(Path(os.path.commonpath(list(places))), folder, paths, named, closed)
+
+
+def _imported_by(script: Path) -> set[Path]:
+    """The modules and packages beside a Python file that it imports, directly or through them."""
+    found, waiting = set[Path](), [script]
+    while waiting:
+        for name in _imports_in(waiting.pop()):
+            for pattern in (name, f"{name}.py", f"{name}.*so", f"{name}.*pyd"):
+                for path in set(script.parent.glob(pattern)) - found:
+                    if not leads_out(path, script.parent) and (pattern != name or path.is_dir()):
+                        found |= {path, path.resolve()}
+                        waiting += path.rglob("*.py") if path.is_dir() else [path]
+    return found
+
+
+def _imports_in(file: Path) -> Iterator[str]:
+    """Their top-level names. A file that Python cannot read imports nothing."""
+    with suppress(OSError, SyntaxError, ValueError, MemoryError), catch_warnings(action="ignore"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield node.module.partition(".")[0]
 
 
 def _refuse_links_out(path: Path, home: Path) -> None:
@@ -206,3 +193,14 @@ def _without_links(path: Path) -> Path:
 
 def _holds(folder: Path, *names: str) -> bool:
     return any(os.path.lexists(folder / name) for name in names)
+
+
+# Until `grade` takes its options from `options.py`.
+AGENT_MEMORY, PathSpec, Spell = options.AGENT_MEMORY, options.PathSpec, Any
+
+
+def chosen_policy(unconfined: Any, allow: Any, memory: Any, spell: Any, usual: int) -> Policy:
+    given = options.TeamOptions(
+        unconfined=unconfined, allow=allow, agent_memory=memory, spell=spell
+    )
+    return options.chosen_team_setup(given, usual).policy

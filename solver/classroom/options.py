@@ -52,13 +52,15 @@ def chosen_team_setup(options: TeamOptions, usual_memory: int = AGENT_MEMORY) ->
     if unknown := sorted(options.keys() - TeamOptions.__optional_keys__):
         raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
     cells = {name: _text(options, name) for name in ("agent", "repo", "branch", "dir", "build")}
+    spell = options.get("spell", str)
     policy = Policy(
         Isolation.NONE if _switch(options, "unconfined") else Isolation.SANDBOX,
         read=_allowed(options.get("allow", ())),
         memory=_size("agent_memory", options.get("agent_memory"), usual_memory, LEAST_MEMORY),
         disk=_size("agent_disk", options.get("agent_disk"), AGENT_DISK, LEAST_DISK),
         build_network=_switch(options, "build_network"),
-        allow_setting=options.get("spell", str)(Setting("allow")),
+        allow_setting=spell(Setting("allow")),
+        network_setting=spell(Setting("build_network")),
     )
     return TeamSetup(
         Defaults(**cells, adapter=bool(options.get("adapter"))),

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, NamedTuple, Self
 
 from c3.solver.system.processes import ProcessTree, exit_words
+from c3.solver.system.sandbox.advice import advice_for
 from c3.solver.system.sandbox.policy import Command, Isolation, Policy
 from c3.solver.system.sandbox.scratch import scratch_folder
 from c3.solver.system.sandbox.systems import missing_sandbox
@@ -32,6 +33,7 @@ class Child:
     """A running program, killed at the end of a `with`. OSError if it cannot be started.
 
     Its standard error goes to the log or, with `merge_errors`, into its output.
+    Under a cap on its files, a full disk is not its fault: if it fails, `read` raises MachineError.
     """
 
     def __init__(
@@ -78,9 +80,17 @@ class Child:
     def resume(self) -> None:
         self._tree.resume()
 
+    def check_disk(self) -> str:
+        """The limit that it has broken, if any, with its files counted just now."""
+        if not self.is_killed:
+            self._tree.check_disk()
+        return self._tree.broken_limit
+
     def read(self, seconds: float) -> bytes | None:
         """The next output, or b"" after a short wait at most; None once the program has ended."""
         if not (self._output or self._goes_on(max(0, min(seconds, POLL_SECONDS)))):
+            if not self.check_disk() and self.status and self._tree.machine_fault:
+                raise self._tree.machine_fault
             return None
         text, self._output = self._output, b""
         return text
@@ -108,11 +118,13 @@ class Child:
 
     def advice(self, output: str) -> str:
         """A line for a program that failed with this output, if its policy seems to be why."""
-        return self._policy.advice(output, self._folder)
+        return advice_for(self._policy, output, self._folder)
 
     @property
     def status(self) -> int | None:
-        return self._process.returncode
+        """Never 0 if it broke a limit, even if it ended before we could end it."""
+        status = self._process.returncode
+        return 1 if status == 0 and self._tree.broken_limit else status
 
     @property
     def ending(self) -> str:

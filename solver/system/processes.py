@@ -19,7 +19,9 @@ from typing import Any
 
 import psutil
 
+from c3.solver.system.faults import MachineError, shortages_as_faults
 from c3.solver.system.machine import format_bytes
+from c3.solver.system.sandbox.disk import DiskCap
 from c3.solver.system.sandbox.policy import Command, Isolation, Policy
 from c3.solver.system.sandbox.scratch import scratch_folder
 from c3.solver.system.sandbox.systems import RUN_MODULE, Process, start_confined
@@ -61,8 +63,9 @@ def exit_words(status: int | None) -> str:
 
 
 class ProcessTree:
-    """A process with pipes for input and output, and all that it starts. May raise OSError.
+    """A process with pipes for input and output, and all that it starts.
 
+    OSError if it cannot be started, or MachineError if that is this computer's fault.
     It is out of the terminal's reach: Ctrl-C is ours to act on, and it cannot prompt there.
     If we are killed, so is it, unless it `ends_itself` when its input ends.
     """
@@ -77,23 +80,28 @@ class ProcessTree:
         ends_itself: bool = False,
     ) -> None:
         self.broken_limit = ""  # Why we killed it, if it took too much.
+        self.machine_fault: MachineError | None = None  # If a disk was full while it ran.
         self._policy = policy
+        self._cap: DiskCap | None = None
         self._mark, self._started = uuid.uuid4().hex, time.time()
         self._ended = threading.Event()
         self._paused, self._signalling = False, threading.Lock()
         # On Linux, the sandbox lets no process leave the root's group.
         self._is_one_group = policy.isolation is Isolation.SANDBOX and sys.platform == "linux"
-        with ExitStack() as cleanup:
+        with shortages_as_faults(), ExitStack() as cleanup:
             home = None
             if policy.isolation is not Isolation.NONE:
                 home = cleanup.enter_context(scratch_folder(policy.scratch))
+            if policy.disk:
+                self._cap = DiskCap(policy.disk, [*policy.write, *filter(None, [home])], folder)
+                cleanup.callback(self._cap.clear_excess)
             watchdog = None if ends_itself else _start_watchdog(cleanup)
             self.root = self._start(command, folder, home, errors)
             cleanup.callback(self._kill_all)
             if watchdog and watchdog.stdin:
                 watchdog.stdin.write(b"%d\n" % self.root.pid)
-            if policy.memory:
-                start_new_thread(self._keep_limits, (policy.memory,))
+            if policy.memory or policy.disk:
+                start_new_thread(self._keep_limits, ())
             self._cleanup = cleanup.pop_all()
 
     def pause(self) -> None:
@@ -105,6 +113,19 @@ class ProcessTree:
 
     def kill(self) -> None:
         self._cleanup.close()
+
+    def check_disk(self) -> None:
+        """End it if its files are over their cap, and take note if a disk is full."""
+        if not self._cap or self.broken_limit:
+            return
+        has_ended = self.root.returncode is not None
+        if self._cap.is_passed(list if has_ended else self._member_ids, exactly=has_ended):
+            self.broken_limit = f"wrote more than its {format_bytes(self._cap.limit)} of files"
+            self._stop_members(self._members())
+        try:
+            self._cap.require_room()
+        except MachineError as error:
+            self.machine_fault = error
 
     def _start(
         self, command: Command, folder: Path, home: Path | None, errors: int | None
@@ -148,8 +169,9 @@ class ProcessTree:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.root.pid, number)
 
-    def _keep_limits(self, memory: int) -> None:
-        while not self._ended.wait(MEASURE_SECONDS):
+    def _keep_limits(self) -> None:
+        memory = self._policy.memory
+        while not self._ended.wait(MEASURE_SECONDS) and not self.broken_limit:
             if self._paused:  # In case that it found a way to wake up.
                 with self._signalling:
                     if self._paused:
@@ -157,12 +179,12 @@ class ProcessTree:
             members = self._members()
             if len(members) > MAX_PROCESSES:
                 self.broken_limit = f"started over {MAX_PROCESSES} processes"
-            elif _uses_more_than(memory, members):
+            elif memory and _uses_more_than(memory, members):
                 self.broken_limit = f"used more than its {format_bytes(memory)} of memory"
             else:
+                self.check_disk()
                 continue
             self._stop_members(members)
-            return
 
     def _kill_all(self) -> None:
         self._stop_members([] if self._is_one_group else self._members())
@@ -178,6 +200,9 @@ class ProcessTree:
         for process in members:
             with suppress(psutil.Error):
                 process.kill()
+
+    def _member_ids(self) -> list[int]:
+        return [process.pid for process in self._members()]
 
     def _members(self) -> list[psutil.Process]:
         members = []

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from repositories import PLAYER, commit, games_in
 
-from c3.solver.classroom import checkout
+from c3.solver.classroom import steps
 from c3.solver.classroom.tournaments.folder import RunFolder
 from c3.solver.system.machine import usable_cores
 from support import C3, FIXTURES, gone, needs_posix, wait_until
@@ -39,7 +39,7 @@ def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):
 
 @needs_posix
 def test_teams_are_fetched_and_built_and_failures_stop_no_one(c3, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(checkout, "BUILD_SECONDS", 2)
+    monkeypatch.setattr(steps, "BUILD_SECONDS", 2)
     write("repo/src/draft.py", PLAYER.format(0))
     first_commit = commit(tmp_path / "repo")
     write(
@@ -167,6 +167,7 @@ def test_a_folder_in_use_or_with_foreign_results_is_refused(c3, write, tmp_path)
     assert c3(f"{RUN} --force --no-review").status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo")
 def test_a_roster_adapts_each_rust_clone(c3, write, tmp_path):
     commit(shutil.copytree(FIXTURES / "rust", tmp_path / "repo"))

@@ -28,6 +28,7 @@ from c3.solver.games.game import Game
 from c3.solver.games.notation import parse_move
 from c3.solver.games.position import Position
 from c3.solver.system.children import Child
+from c3.solver.system.faults import MachineError
 from c3.solver.system.sandbox.policy import Policy
 from c3.solver.system.stopwatch import Stopwatch
 
@@ -62,7 +63,8 @@ class OutsideAgent(Agent):
             while (ready := self._await(READY, watch, 1000 * START_SECONDS)) and ready["line"]:
                 advice = f"; {python_host.loop_advice(int(ready['line']), 'was still running')}"
         except Forfeit as forfeit:
-            advice *= not self._crashed  # A traceback says more.
+            if self._crashed:
+                advice = ""  # A traceback says more.
             raise NotReady(forfeit.ending, f"{NOT_READY}: {forfeit}{advice}") from None
         if not ready:
             raise NotReady("timeout", f"{NOT_READY} after {START_SECONDS} s{advice}")
@@ -74,9 +76,12 @@ class OutsideAgent(Agent):
     def choose(self, position: Position, time_ms: int) -> Choice:
         assert self._program is not None
         try:
-            return self._ask(self._program, position, time_ms)
+            choice = self._ask(self._program, position, time_ms)
         finally:
             self._program.pause()
+        if broken_limit := self._program.check_disk():
+            raise Forfeit("crash", broken_limit)
+        return choice
 
     def _ask(self, program: Child, position: Position, time_ms: int) -> Choice:
         program.note(self._unread + program.read_waiting())  # Not an answer: it came too early.
@@ -140,7 +145,7 @@ class OutsideAgent(Agent):
 
     def close(self) -> None:
         if self._program and not self._program.is_killed:
-            with self._program:
+            with self._program, suppress(MachineError):  # The game is over, and it stands.
                 self._program.note(self._unread)
                 self._program.finish(EXIT_SECONDS)
 

@@ -24,7 +24,8 @@ from msgspec.structs import replace
 from c3.solver.arena.agents.registry import built_in
 from c3.solver.arena.records import Record, format_record, parse_record
 from c3.solver.classroom.cargo import DEFAULT_PROFILE
-from c3.solver.classroom.checkout import COMMIT, LAST_FETCHED, READY, fingerprint
+from c3.solver.classroom.checkout import LAST_FETCHED, READY, fingerprint
+from c3.solver.classroom.git import COMMIT
 from c3.solver.classroom.roster import NO_REPO, Team
 from c3.solver.classroom.tournaments.publishing import (
     ARCHIVE,
@@ -89,7 +90,7 @@ class PinnedTeam(Struct, frozen=True):
         return self.status in (READY, LAST_FETCHED)
 
 
-class Rules(Struct, frozen=True, kw_only=True):
+class GameArguments(Struct, frozen=True, kw_only=True):
     """The arguments of `new_game`."""
 
     name: str
@@ -112,7 +113,7 @@ class Run(Struct, frozen=True, kw_only=True):
     name: Annotated[str, Meta(pattern=RUN_NAME.pattern)]  # In links, and later in the archive.
     started: datetime  # In local time.
     finished: bool = False
-    rules: Rules
+    rules: GameArguments
     random_walls: Count
     games: Annotated[int, Meta(ge=2, multiple_of=2)]  # For each pairing.
     layouts_a_cycle: Positive = 1  # See `schedule`.
@@ -202,7 +203,7 @@ class RunFolder:
 
     # Before anything is written
 
-    def spare(self, inputs: Iterable[Path], force: bool) -> None:
+    def refuse_to_overwrite(self, inputs: Iterable[Path], force: bool) -> None:
         """Refuse to replace an input or, without `force`, a file that no tournament wrote."""
         if self.private.resolve().is_relative_to(self.path.resolve()):
             raise InputError(Setting("private"), " must be outside ", Setting("out"))

@@ -1,6 +1,6 @@
 """Play a tournament's games, and keep what may be published apart from what agents printed."""
 
-import re
+import time
 from collections import Counter
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
@@ -14,6 +14,7 @@ from c3.solver.arena.agents.registry import resolve
 from c3.solver.arena.conditions import Round
 from c3.solver.arena.records import LAST_WORDS, Record
 from c3.solver.arena.referee import first_move_fault, never_ready, play_game, ready_alone
+from c3.solver.classroom.causes import forfeit_cause, is_plain
 from c3.solver.classroom.censor import Censor
 from c3.solver.classroom.checkout import Program
 from c3.solver.classroom.tournaments.folder import Printed
@@ -22,11 +23,12 @@ from c3.solver.errors import Notice, OnNotice, ignore
 from c3.solver.evaluation.evaluator import forget_shared_evaluators, shared_evaluator
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
-from c3.solver.system.hosting import SOLVER_IS_CLOSED
-from c3.solver.system.sandbox.policy import ADVICE
+from c3.solver.system.faults import MachineError
+from c3.solver.system.sandbox.advice import ADVICE
 from c3.solver.system.workers import map_in_workers
 
 STALLS_ALLOWED = 2  # In a row. One may be the machine's fault.
+RETRY_SECONDS = 0.5
 
 
 class Contestant(NamedTuple):
@@ -36,6 +38,11 @@ class Contestant(NamedTuple):
     censor: Censor
     db: Path
     benched_for: str = ""  # Why it is no longer waited for, if it is not.
+
+    @property
+    def agent_file(self) -> str:
+        """The last word of its command, which for a Python agent is its file."""
+        return "" if isinstance(self.entry, str) else Path(self.entry.command[-1]).name
 
     def agent(self) -> Agent:
         if self.benched_for:
@@ -93,7 +100,7 @@ def play_games(
         called = [name for name in called if 0 < stalls[name] < STALLS_ALLOWED]
 
     tasks = ((game, [contestants[name] for name in game.teams]) for game in games)
-    with closing(map_in_workers(partial(_play, time_ms), tasks, jobs)) as results:
+    with closing(map_in_workers(partial(_play_patiently, time_ms), tasks, jobs)) as results:
         for result in results:
             for side, name in enumerate(result.record.names):
                 note(name, result.faults[side] if side in result.stalled else "")
@@ -114,7 +121,18 @@ def _stall_of(game: Game, contestant: Contestant) -> str:
     except Forfeit as forfeit:
         if _is_stall(forfeit):
             return contestant.censor(str(forfeit))
+    except MachineError:
+        pass  # If it lasts, the first game will meet it.
     return ""
+
+
+def _play_patiently(time_ms: int, task: tuple[ScheduledGame, list[Contestant]]) -> GameResult:
+    """A team in a game beside this one may fill the disk for a moment, before it is stopped."""
+    try:
+        return _play(time_ms, task)
+    except MachineError:
+        time.sleep(RETRY_SECONDS)
+        return _play(time_ms, task)
 
 
 def _play(time_ms: int, task: tuple[ScheduledGame, list[Contestant]]) -> GameResult:
@@ -133,8 +151,8 @@ def _play(time_ms: int, task: tuple[ScheduledGame, list[Contestant]]) -> GameRes
     for side, forfeit in forfeits.items():
         printed[side] = str(forfeit).partition(LAST_WORDS)[2]
 
-    causes = {side: public_cause(fault) for side, fault in faults.items()}
-    returned = tuple(value if _is_plain(value) else "" for value in record.returned)
+    causes = {side: forfeit_cause(fault, sides[side].agent_file) for side, fault in faults.items()}
+    returned = tuple(value if is_plain(value) else "" for value in record.returned)
     record = record._replace(number=number, detail="".join(causes.values()), returned=returned)
     if len(forfeits) == 2:
         record = record._replace(
@@ -164,51 +182,3 @@ def _forfeit_of_untried(side: int, agent: Agent, record: Record, time_ms: int) -
 
 def _is_stall(forfeit: Forfeit) -> bool:
     return isinstance(forfeit, NotReady) and forfeit.ending == "timeout"
-
-
-# What may be published of a forfeit
-
-_PLAIN_VALUE = re.compile(
-    r"(?:[-+()\[\], ]|\.\d*|\d{1,4}(?!\d)|None|True|False|inf|nan|array|np\.(?:int|float)\d\d)*+"
-)
-_RETURNED = re.compile(r"(?<=it returned ).*(?=, which (?:is not|was read))")
-_ANSWER = re.compile(r"""^['"].*(?= is not a (?:column|row))""")
-_FILE = r"[\w./\\ ()-]{1,200}"
-# The censor has put "..." before each file that is not the team's own.
-_PYTHON_FRAME = re.compile(rf'^  File "(?!\.\.\.)({_FILE}\.py)", line (\d{{1,6}})\b', re.M)
-_PYTHON_ERROR = re.compile(r'^  File ".*\n(?: .*\n)*+(?:[\w<>]+\.)*([A-Z_]\w{0,59})(?::|$)', re.M)
-_RUST_PANIC = re.compile(rf"^thread .* panicked at ({_FILE}\.rs):(\d{{1,6}}):", re.M)
-_KNOWN_WORDS = {
-    "has overflowed its stack": "stack overflow",
-    "defines no solve(": "it defines no solve function",
-}
-
-
-def public_cause(fault: str) -> str:
-    """One line with the cause of a forfeit, and none of the agent's own words."""
-    cause, _, output = fault.partition(LAST_WORDS)
-    cause = " ".join(cause.split())
-    if _RETURNED.search(cause) or cause.startswith("there is no"):
-        cause = _RETURNED.sub(lambda value: value[0] if _is_plain(value[0]) else "a value", cause)
-        cause = re.sub(r"\d{5,}", "...", cause)
-    cause = _ANSWER.sub("its answer", cause)
-    has_ended = "exited with" in cause or "was killed" in cause
-    if has_ended and (crash := _crash_in(output)):
-        cause = f"{cause}: {crash}"
-    return f"{cause}; {SOLVER_IS_CLOSED}" if has_ended and SOLVER_IS_CLOSED in output else cause
-
-
-def _is_plain(value: str) -> bool:
-    """Whether it is made of small numbers, as a move is, and so gives nothing away."""
-    return bool(_PLAIN_VALUE.fullmatch(value))
-
-
-def _crash_in(output: str) -> str:
-    """The type of the last error in an agent's output, and its place in the team's own files."""
-    if errors := _PYTHON_ERROR.findall(output):
-        kind, places = errors[-1], _PYTHON_FRAME.findall(output)
-    elif places := _RUST_PANIC.findall(output)[:1]:
-        kind = "panic"
-    else:
-        return next((cause for words, cause in _KNOWN_WORDS.items() if words in output), "")
-    return "{} in {}, line {}".format(kind, *places[-1]) if places else kind

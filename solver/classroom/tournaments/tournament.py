@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -25,8 +25,9 @@ from c3.solver.arena.conditions import (
 from c3.solver.arena.match import OnProgress, Progress
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
 from c3.solver.arena.review import review_game
-from c3.solver.classroom.checkout import BUILD_FAILED, NO_BRANCH, READY, Builder
+from c3.solver.classroom.checkout import BUILD_FAILED, READY, Builder, Checkout
 from c3.solver.classroom.confinement import answer_stores, enforceable, has_code
+from c3.solver.classroom.git import NO_BRANCH
 from c3.solver.classroom.options import TeamOptions, chosen_team_setup
 from c3.solver.classroom.roster import (
     DEFAULT_BRANCH,
@@ -34,11 +35,12 @@ from c3.solver.classroom.roster import (
     Team,
     read_roster,
 )
+from c3.solver.classroom.steps import SERVERS_FAULT
 from c3.solver.classroom.tournaments import schedule
 from c3.solver.classroom.tournaments.folder import (
     DamagedRunError,
+    GameArguments,
     PinnedTeam,
-    Rules,
     Run,
     RunFolder,
     SavedGames,
@@ -52,6 +54,7 @@ from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.wording import counted
 from c3.solver.search.clock import Deadline
 from c3.solver.system.arguments import as_path, callback, milliseconds
+from c3.solver.system.faults import MachineError, shortages_as_faults
 from c3.solver.system.sandbox.scratch import scratch_folder
 from c3.solver.tables.table import Folder, table_folder
 
@@ -121,7 +124,7 @@ def run_tournament(
     wanted = Run(
         name="",  # It gets one when it begins.
         started=datetime.now().replace(microsecond=0),
-        rules=Rules.of(setup.game),
+        rules=GameArguments.of(setup.game),
         random_walls=setup.random_walls,
         games=usual_games if games is None else game_count(games),
         layouts_a_cycle=schedule.matchdays(len(teams)),
@@ -142,13 +145,13 @@ def run_tournament(
         as_path("out", out), None if private is None else as_path("private", private)
     )
     inputs = [roster, *_local_code(teams, roster.parent)]
-    folder.spare(inputs, force)
+    folder.refuse_to_overwrite(inputs, force)
     for path in inputs:
         if path.resolve().is_relative_to(folder.path.resolve()):
             on_notice(Notice(f"move {path} out of {folder.path} before you publish that folder"))
             break
     db, jobs = table_folder(db), fair_jobs(jobs, on_notice)
-    with folder.locked(), scratch_folder() as scratch:
+    with _stopping_on_faults(), folder.locked(), scratch_folder() as scratch:
         closed = [roster, folder.path, folder.private, *answer_stores(db)]
         policy = dataclasses.replace(policy, scratch=scratch)
         builder = Builder(roster.parent, folder.clones, policy, wanted.profile, teams, closed)
@@ -180,6 +183,16 @@ def run_tournament(
     return standings
 
 
+@contextmanager
+def _stopping_on_faults() -> Iterator[None]:
+    try:
+        with shortages_as_faults():
+            yield
+    except MachineError as error:
+        advice = ". No team is blamed. Mend that, and the same command goes on where it stopped"
+        raise MachineError(error, advice) from None
+
+
 def _local_code(teams: list[Team], home: Path) -> Iterator[Path]:
     """The files and folders on this machine that the roster names."""
     for team in teams:
@@ -187,7 +200,9 @@ def _local_code(teams: list[Team], home: Path) -> Iterator[Path]:
             names = [Path(team.repo)]
         else:
             words = command_of(team.agent, home / team.dir) or []
-            names = [Path(team.dir, word) for word in words] + [Path(team.dir)] * bool(team.dir)
+            names = [Path(team.dir, word) for word in words]
+            if team.dir:
+                names.append(Path(team.dir))
         yield from (home / name for name in names if os.path.exists(home / name))  # noqa: PTH110 (never raises)
 
 
@@ -214,11 +229,12 @@ def _run_to_resume(context: _Context, wanted: Run, given: list[str], any_age: bo
     if run is None or run.finished:
         return None
     is_old = wanted.started.timestamp() - run.started.timestamp() > OLD_HOURS * 3600
-    if is_old and not any_age and (team := _first_to_have_pushed(context, run)):
-        news = f"{team} has pushed since the unfinished run of {run.name} began"
-        context.on_notice(Notice(f"{news}; archiving that run, to start anew"))
+    label = _difference(run, wanted, given)
+    if is_old and not any_age and (news := _news(context, run, label)):
+        since = f" since the unfinished run of {run.name} began; archiving that run, to start anew"
+        context.on_notice(Notice(news, since))
         return None
-    if label := _difference(run, wanted, given):
+    if label:
         raise InputError(
             f"{folder.path} holds an unfinished run with another ",
             label,
@@ -229,12 +245,19 @@ def _run_to_resume(context: _Context, wanted: Run, given: list[str], any_age: bo
     return replace(run, show_output=wanted.show_output)
 
 
-def _first_to_have_pushed(context: _Context, run: Run) -> str | None:
+def _news(context: _Context, run: Run, difference: str | Setting | None) -> Notice | None:
+    """What has changed since a run began, if anything has."""
+    if difference:
+        return Notice("the ", difference, " has changed")
     commits = {team.team: team.commit for team in run.teams}
     for team in context.builder.teams:
-        with suppress(C3Error):  # A repository that cannot be fetched has no news.
+        try:
             if team.repo and context.builder.fetch(team) != commits.get(team.team):
-                return team.team
+                return Notice(f"{team.team} has pushed")
+        except MachineError:
+            raise
+        except (C3Error, OSError, RuntimeError):
+            continue  # A repository that cannot be fetched has no news.
     return None
 
 
@@ -252,13 +275,20 @@ def _difference(run: Run, wanted: Run, given: list[str]) -> str | Setting | None
 # The stages
 
 
-def _prepare(context: _Context, teams: list[PinnedTeam], or_last: bool) -> Iterator[PinnedTeam]:
+def _prepare(
+    context: _Context, teams: list[PinnedTeam], or_last: bool, is_trial: bool = False
+) -> Iterator[PinnedTeam]:
     """Fetch and build each team: at its pinned commit if it has one, or else at its newest."""
     context.progress(Progress("building", 0, len(teams)))
     builder, rows = context.builder, {team.team: team for team in context.builder.teams}
     for done, pinned in enumerate(teams, 1):
         team = rows[pinned.team]
-        checkout = builder.prepare(team, pinned.commit, or_last=or_last)
+        try:
+            checkout = builder.prepare(team, pinned.commit, or_last=or_last)
+        except MachineError as error:
+            if not is_trial:
+                raise MachineError(f"cannot build {team.team}: ", error) from None
+            checkout = Checkout(BUILD_FAILED, detail=f"{error}; {SERVERS_FAULT}")
         entry = checkout.program or team.agent
         context.contestants[team.team] = Contestant(entry, builder.censor(team), context.db)
         if checkout.status != READY:
@@ -305,7 +335,7 @@ def _build_again(context: _Context, run: Run) -> None:
 
 def _try_teams(context: _Context, wanted: Run) -> list[Trial]:
     """Fetch, build and play each team once, as the first player. No result is touched."""
-    run = replace(wanted, teams=list(_prepare(context, wanted.teams, or_last=False)))
+    run = replace(wanted, teams=list(_prepare(context, wanted.teams, or_last=False, is_trial=True)))
     trials = {t.team: Trial(t.team, t.status, t.commit, t.detail) for t in run.teams}
     round_, partner = next(schedule.rounds_of(run)), SPARRING_PARTNER
     games = [

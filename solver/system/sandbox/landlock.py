@@ -8,10 +8,11 @@ import os
 import stat
 import struct
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
+from c3.solver.system.faults import shortages_as_faults
 from c3.solver.system.sandbox.launcher import ADD_RULE, CREATE_RULESET, PATH_BENEATH, system_call
-from c3.solver.system.sandbox.policy import Access, Rules
+from c3.solver.system.sandbox.policy import Access, AccessRules
 
 # The first versions of Landlock's ABI that can do each thing.
 MOVES_FILES = 2
@@ -29,6 +30,7 @@ _RIGHTS = {
 }
 _SCOPES = 0b11  # Abstract sockets and signals.
 _ASK_VERSION = 1
+_MOST_HELD = 512  # Half of the open files that a process is usually allowed.
 
 
 def abi() -> int:
@@ -39,25 +41,33 @@ def abi() -> int:
         return 0
 
 
-def make_ruleset(rules: Rules, version: int) -> int:
-    """A file descriptor, for the child to restrict itself with."""
+def make_ruleset(rules: AccessRules, version: int, opened: ExitStack) -> list[int]:
+    """File descriptors for the child, which close with `opened`.
+
+    The first is the ruleset, to restrict itself with. It must only keep the others open: some file
+    systems, such as WSL's /mnt/c, forget a file that nobody holds, and its rule with it.
+    """
     known = (1 << 13 + (version >= MOVES_FILES) + (version >= GUARDS_TRUNCATION)) - 1
     handled = struct.pack("QQQ", known, 0, _SCOPES if version >= GUARDS_SIGNALS else 0)
     ruleset = system_call(CREATE_RULESET, ctypes.c_char_p(handled), len(handled), 0)
+    opened.callback(os.close, ruleset)
+    held: list[int] = []
+    main_disk = os.stat(os.sep).st_dev  # noqa: PTH116
     for path, access in _grants(rules):
-        with suppress(OSError):  # A rule that cannot be added allows nothing.
-            place = os.open(path, os.O_PATH | os.O_NOFOLLOW)
-            try:
-                rights = _RIGHTS[access] & known
-                if not stat.S_ISDIR(os.fstat(place).st_mode):
-                    rights &= _OF_FILES
-                system_call(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, place), 0)
-            finally:
-                os.close(place)
-    return ruleset
+        # A rule that cannot be added allows nothing.
+        with suppress(OSError), shortages_as_faults(), ExitStack() as closing:
+            closing.callback(os.close, place := os.open(path, os.O_PATH | os.O_NOFOLLOW))
+            status, rights = os.fstat(place), _RIGHTS[access] & known
+            if not stat.S_ISDIR(status.st_mode):
+                rights &= _OF_FILES
+            system_call(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, place), 0)
+            if status.st_dev != main_disk and len(held) < _MOST_HELD:
+                held.append(place)
+                opened.push(closing.pop_all())
+    return [ruleset, *held]
 
 
-def _grants(rules: Rules) -> Iterator[tuple[str, Access]]:
+def _grants(rules: AccessRules) -> Iterator[tuple[str, Access]]:
     above_closed = set()
     for path, access in rules.items():
         while access in (Access.NONE, Access.LIST) and path != os.sep:

@@ -12,7 +12,6 @@ import sys
 
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # Landlock's, on every processor.
 PATH_BENEATH = 1
-MAX_FILE_BYTES = 4 << 30
 MESSAGE_BYTES = 1 << 16
 IN_THIS_PYTHON = "-m"  # In place of a program, before the name of a module.
 
@@ -21,6 +20,8 @@ _NO_NEW_PRIVILEGES = 38
 _CAPABILITY_VERSION = 0x20080522
 _OVERRIDE_FILE_MODES = 1 << 1
 _SET_FILTER, _KEEP_SPECULATION, _NEW_LISTENER = 1, 4, 8
+_WAIT_THROUGH_SIGNALS = 32  # SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, from Linux 5.19.
+_SUPERVISED = ("chmod", "fchmod", "link", "remove", "rename", "replace", "unlink", "utime")
 
 _libc = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
 
@@ -37,12 +38,12 @@ def system_call(number: int, *arguments: object) -> int:
     return call("syscall", number, *arguments)
 
 
-def _limit_resources(data_bytes: int | None) -> None:
+def _limit_resources(data_bytes: int | None, file_bytes: int | None) -> None:
     import resource
 
-    limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: MAX_FILE_BYTES}
-    for kind, most in (limits | ({resource.RLIMIT_DATA: data_bytes} if data_bytes else {})).items():
-        if not 0 <= resource.getrlimit(kind)[1] <= most:
+    limits = {resource.RLIMIT_DATA: data_bytes, resource.RLIMIT_FSIZE: file_bytes}
+    for kind, most in (limits | {resource.RLIMIT_CORE: 0}).items():
+        if most is not None and not 0 <= resource.getrlimit(kind)[1] <= most:
             resource.setrlimit(kind, (most, most))
 
 
@@ -58,6 +59,7 @@ def _drop_privileges() -> None:
 
 def _restrict_files(ruleset: int) -> None:
     own = os.open("/proc/self", os.O_PATH)  # Our parent could not know which folder this would be.
+    os.set_inheritable(own, True)  # Its rule lasts only while it is open.
     system_call(
         ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", _READ_FILES_AND_FOLDERS, own), 0
     )
@@ -71,6 +73,39 @@ def _install_filter(seccomp: int, code: bytes, flags: int) -> int:
     return system_call(seccomp, _SET_FILTER, _KEEP_SPECULATION | flags, program)
 
 
+def _install_supervised(seccomp: int, code: bytes) -> int:
+    try:
+        return _install_filter(seccomp, code, _NEW_LISTENER | _WAIT_THROUGH_SIGNALS)
+    except OSError:  # An older kernel.
+        return _install_filter(seccomp, code, _NEW_LISTENER)
+
+
+class _Retrying:
+    """A function of `os`, called again if a signal came before the supervisor took up the call.
+
+    Python does that for other calls, but not for these, which no signal interrupts elsewhere.
+    """
+
+    def __init__(self, function: object) -> None:
+        self.__wrapped__, self.__module__ = function, "os"
+        for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+            if function in able:
+                able.add(self)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self.__wrapped__, name)
+
+    def __call__(self, *arguments: object, **settings: object) -> object:
+        while True:
+            try:
+                return self.__wrapped__(*arguments, **settings)  # type: ignore[operator]
+            except InterruptedError:
+                continue
+
+    def __reduce__(self) -> str:
+        return str(self.__name__)  # Pickled by name, as a function is.
+
+
 def _run_module(words: list[str]) -> None:
     """This saves starting Python twice for each game."""
     import runpy
@@ -78,6 +113,8 @@ def _run_module(words: list[str]) -> None:
     if len(os.listdir("/proc/self/task")) > 1:  # noqa: PTH208
         # A package started a thread with Python, and only the calling thread is confined.
         os.execv(sys.executable, [*sys.orig_argv[: sys.orig_argv.index("-m") + 1], *words])
+    for name in _SUPERVISED:
+        setattr(os, name, _Retrying(getattr(os, name)))
     sys.argv[:] = words
     runpy.run_module(words[0], run_name="__main__", alter_sys=True)
 
@@ -87,12 +124,12 @@ def _launch(channel_number: int, command: list[str]) -> None:
     import _socket
 
     channel = _socket.socket(fileno=channel_number)
-    ruleset, data_bytes, seccomp, supervised, alone = marshal.loads(channel.recv(MESSAGE_BYTES))
-    _limit_resources(data_bytes)
+    ruleset, limits, seccomp, supervised, alone = marshal.loads(channel.recv(MESSAGE_BYTES))
+    _limit_resources(*limits)
     _drop_privileges()
     _restrict_files(ruleset)
     try:
-        listener = _install_filter(seccomp, supervised, _NEW_LISTENER)
+        listener = _install_supervised(seccomp, supervised)
     except OSError:  # A process can have only one supervisor, and WSL may have given it one.
         _install_filter(seccomp, alone, 0)
     else:

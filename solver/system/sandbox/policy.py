@@ -14,10 +14,8 @@ from pathlib import Path
 
 from c3.solver.errors import Setting
 from c3.solver.system import hosting
-from c3.solver.system.machine import format_bytes
 
 Command = str | Sequence[str]  # A line for the system's shell, or a program and its arguments.
-ADVICE = "c3: "  # Starts the line that is added to the output of a child that was stopped.
 
 
 class Isolation(Enum):
@@ -34,7 +32,7 @@ class Access(Enum):
 
 
 # By real path. A rule covers all that is under its path, except where a deeper rule takes over.
-Rules = dict[str, Access]
+AccessRules = dict[str, Access]
 
 
 @dataclass(frozen=True)
@@ -47,20 +45,22 @@ class Policy:
     hidden: tuple[Path, ...] = ()  # Out of reach, even inside a place that it may read.
     network: bool = False
     build_network: bool = False  # Whether its build gets `network`.
+    is_build: bool = False
     memory: int | None = None  # Bytes, for all of its processes together.
     disk: int | None = None  # Bytes, for all the files in `write` and in its home.
     variables: Mapping[str, str | None] = field(default_factory=dict)  # None removes one.
     scratch: Path | None = None  # Where its home is made; by default, the temporary folder.
     originals: Path | None = None  # What its working folder is a copy of.
     allow_setting: str = str(Setting("allow"))  # How messages name the way to add to `read`.
+    network_setting: str = str(Setting("build_network"))
 
-    def environment(self, home: Path | None, rules: Rules) -> dict[str, str]:
+    def environment(self, home: Path | None, rules: AccessRules) -> dict[str, str]:
         inherited = _clean_environment(home, rules, self.network) if home else os.environ
         merged = {**inherited, **self.variables}
         return {name: value for name, value in merged.items() if value is not None}
 
-    def rules(self, command: Command, home: Path) -> Rules:
-        words = words_in(command) if isinstance(command, str) else command
+    def rules(self, command: Command, home: Path) -> AccessRules:
+        words = shell_words(command) if isinstance(command, str) else command
         rules = dict(_common_rules())
         for program in filter(None, map(_on_path, words)):
             rules = _installation(program) | rules
@@ -75,50 +75,8 @@ class Policy:
         rules = _common_rules() | _granting(Access.READ, self.read)
         return access_to(os.path.realpath(path), rules) is Access.READ
 
-    def advice(self, output: str, folder: Path) -> str:
-        """Why a child with this output was stopped, if it looks as if this policy did it."""
-        if self.memory and _OUT_OF_MEMORY.search(output):
-            return f"{ADVICE}it may use {format_bytes(self.memory)} of memory."
-        if self.isolation is Isolation.NONE:
-            return ""
-        remedy = f"If it needs to read that, whoever runs c3 can add it with {self.allow_setting}."
-        for line in reversed(output.splitlines()[-_ADVICE_LINES:]):
-            if path := self._refused_path(line, folder):
-                if any(Path(path).is_relative_to(package) for package in c3_packages()):
-                    return f"{ADVICE}{hosting.SOLVER_IS_CLOSED}."
-                return (
-                    f"{ADVICE}it is confined to a copy of its own files, without {path}. {remedy}"
-                )
-        if self.isolation is Isolation.SANDBOX and _REFUSED.search(output):
-            network = "" if self.network else ", with no network"
-            return (
-                f"{ADVICE}it is confined to a copy of its own files{network}. Whoever runs c3 can "
-                f"let it read another place with {self.allow_setting}."
-            )
-        return ""
-
-    def _refused_path(self, line: str, folder: Path) -> str | None:
-        for groups in _PATH.findall(line[-_ADVICE_CHARACTERS:]):
-            name = "".join(groups).removeprefix(f"{folder}{os.sep}")
-            if _REFUSED.search(line) and Path(name).is_absolute():
-                return name
-            if self.originals and _MISSING.search(line) and not Path(name).is_absolute():
-                for file in (name, f"{name}.py"):
-                    if os.path.lexists(self.originals / file) and not os.path.lexists(
-                        folder / file
-                    ):
-                        return os.path.normpath(self.originals / file)
-        return None
-
 
 TRUSTED = Policy(Isolation.NONE)
-
-_ADVICE_LINES = 40
-_ADVICE_CHARACTERS = 1000
-_REFUSED = re.compile("permission ?denied|operation not permitted", re.IGNORECASE)
-_MISSING = re.compile("no such file|no module named|not found|can(not|'t) open", re.IGNORECASE)
-_OUT_OF_MEMORY = re.compile("MemoryError|memory allocation of|bad_alloc|Cannot allocate memory")
-_PATH = re.compile(r"""(?<!\w)['"`]([^'"`\0]+)['"`]|([^\s'"`:\0]*[/.][^\s'"`:\0]*\w)""")
 
 # Not all of /etc, where root can read secrets, nor of /proc, which shows others' command lines.
 _SYSTEM_FILES = """
@@ -129,6 +87,7 @@ _SYSTEM_FILES = """
     /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage
     /System/Library /System/Volumes/Preboot/Cryptexes /private/var/db/dyld /private/var/select
     /Library/Developer/CommandLineTools /Applications/Xcode.app /opt/homebrew/Cellar
+    /Library/Preferences/com.apple.dt.Xcode.plist
 """
 _NOT_SYSTEM_FILES = ("/usr/src", "/usr/local/src", "/usr/local/etc", "/usr/local/var", "/usr/home")
 _NETWORK_FILES = [
@@ -136,7 +95,8 @@ _NETWORK_FILES = [
     *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ca-certificates", "/etc/pki/ca-trust"),
     "/etc/pki/tls/certs",
 ]
-_INSTALLED_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg", "Python")
+_INSTALLED_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg")
+_FRAMEWORK_PARTS = ("Python", "Resources")  # Of python.org's Python for macOS.
 
 _PLAIN_VARIABLES = [
     *("LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "JAVA_HOME", "RUSTUP_TOOLCHAIN"),
@@ -154,12 +114,12 @@ _PROXY_VARIABLES = [
 ]
 
 
-def words_in(line: str) -> list[str]:
+def shell_words(line: str) -> list[str]:
     """Roughly, the programs and arguments in a line for the shell."""
     return ["".join(word) for word in re.findall(r"""'([^']*)'|"([^"]*)"|([^\s;&|()<>]+)""", line)]
 
 
-def access_to(path: str, rules: Rules) -> Access:
+def access_to(path: str, rules: AccessRules) -> Access:
     """By the deepest rule that covers this real path."""
     while path not in rules and (parent := os.path.split(path)[0]) != path:
         path = parent
@@ -173,7 +133,7 @@ def c3_packages() -> list[Path]:
     return [Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin]
 
 
-def _clean_environment(home: Path, rules: Rules, network: bool) -> dict[str, str]:
+def _clean_environment(home: Path, rules: AccessRules, network: bool) -> dict[str, str]:
     names = _PLAIN_VARIABLES + (_CERTIFICATE_VARIABLES + _PROXY_VARIABLES if network else [])
     variables = {name: os.environ[name] for name in names if name in os.environ}
     variables |= dict.fromkeys(("HOME", "TMPDIR", "USERPROFILE", "TEMP", "TMP"), str(home))
@@ -187,7 +147,7 @@ def _clean_environment(home: Path, rules: Rules, network: bool) -> dict[str, str
     return variables | {hosting.CONFINED_VARIABLE: "1"}
 
 
-def _search_path(rules: Rules) -> list[str]:
+def _search_path(rules: AccessRules) -> list[str]:
     """Ours. Folders that it may not read go last, or a shell would stop at a program in one."""
 
     def is_closed(folder: str | Path) -> bool:
@@ -200,7 +160,7 @@ def _search_path(rules: Rules) -> list[str]:
 
 
 @cache
-def _common_rules() -> Rules:
+def _common_rules() -> AccessRules:
     """The system, Python with its packages, Rust, and the part of c3 that holds no answers."""
     system = [path for name in _SYSTEM_FILES.split() for path in Path("/").glob(name[1:])]
     rules = _granting(Access.READ, system) | _granting(Access.NONE, _NOT_SYSTEM_FILES)
@@ -243,9 +203,9 @@ def _on_path(word: str) -> str | None:
 
 
 @cache
-def _installation(program: str) -> Rules:
+def _installation(program: str) -> AccessRules:
     """A program in some `bin` folder, with the libraries beside that folder."""
-    rules: Rules = {}
+    rules: AccessRules = {}
     for file in (Path(program), Path(program).resolve()):
         if file.parent.name == "bin":
             rules |= _granting(Access.READ, [file])
@@ -254,9 +214,9 @@ def _installation(program: str) -> Rules:
     return rules
 
 
-def _prefix_rules(prefix: Path) -> Rules:
+def _prefix_rules(prefix: Path) -> AccessRules:
     copies_of_c3 = prefix.glob("lib*/python*/*-packages/c3")
-    parts = (prefix / part for part in _INSTALLED_PARTS)
+    parts = (prefix / part for part in _INSTALLED_PARTS + _FRAMEWORK_PARTS)
     return _granting(Access.READ, parts) | _granting(Access.NONE, copies_of_c3)
 
 
@@ -264,5 +224,5 @@ def _rustup_home() -> Path:
     return Path(os.environ.get("RUSTUP_HOME") or Path.home() / ".rustup")
 
 
-def _granting(access: Access, paths: Iterable[str | Path]) -> Rules:
+def _granting(access: Access, paths: Iterable[str | Path]) -> AccessRules:
     return {os.path.realpath(path): access for path in paths if os.path.exists(path)}  # noqa: PTH110

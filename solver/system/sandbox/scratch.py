@@ -1,7 +1,6 @@
 """Scratch folders, and copies of other people's files. No link out of those is ever followed."""
 
 import os
-import re
 import shutil
 import stat
 import tempfile
@@ -10,19 +9,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from c3.solver.errors import C3Error
+from c3.solver.system.faults import require_room, shortages_as_faults
 from c3.solver.system.machine import format_bytes
 
-MAX_COPY_BYTES = 4 << 30
 MAX_COPY_FILES = 100_000
-MAX_SCANNED_BYTES = 1 << 20
-# Code names a file of these kinds without its suffix, as `import helper` does.
-_MODULE_SUFFIXES = (".py", ".so", ".pyd", ".js", ".rb", ".class", ".java", ".c", ".cpp", ".rs")
 
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """A new folder that only this user can open, by its real path."""
-    folder = Path(tempfile.mkdtemp(prefix="c3-", dir=parent)).resolve()
+    """A new folder for this user alone, by its real path. MachineError if it has no room."""
+    require_room(parent or Path(tempfile.gettempdir()))
+    with shortages_as_faults():
+        folder = Path(tempfile.mkdtemp(prefix="c3-", dir=parent)).resolve()
     try:
         yield folder
     finally:
@@ -50,7 +48,11 @@ def leads_out(path: Path, root: Path) -> bool:
 
 
 def copy_files(
-    source: Path, target: Path, paths: Iterable[Path], left_out: Callable[[Path], bool]
+    source: Path,
+    target: Path,
+    paths: Iterable[Path],
+    left_out: Callable[[Path], bool],
+    most_bytes: int,
 ) -> None:
     """Copy these files and folders from under `source`, a real path, to their places in `target`.
 
@@ -64,9 +66,9 @@ def copy_files(
             continue
         status = path.lstat()
         files, size = files + 1, size + status.st_size
-        if files > MAX_COPY_FILES or size > MAX_COPY_BYTES:
-            most = f"{MAX_COPY_FILES:,} files or {format_bytes(MAX_COPY_BYTES)}"
-            raise C3Error(f"{source} is too large to copy: it has over {most}")
+        if files > MAX_COPY_FILES or size > most_bytes:
+            most = f"{format_bytes(most_bytes)}, or {MAX_COPY_FILES:,} in number"
+            raise C3Error(f"its files are too large to copy: they are over {most}")
         copy.parent.mkdir(parents=True, exist_ok=True)
         if stat.S_ISLNK(status.st_mode):
             if not leads_out(path, source) and not os.path.lexists(copy):
@@ -78,28 +80,3 @@ def copy_files(
         elif stat.S_ISREG(status.st_mode):
             shutil.copy2(path, copy)  # With its time, by which build tools know what has changed.
             copy.chmod(status.st_mode & 0o777 | stat.S_IWUSR)
-
-
-def files_named(text: str, folder: Path, left_out: Callable[[Path], bool]) -> set[Path]:
-    """The folder's entries that the text names, those that these name in turn, and so on."""
-    found: set[Path] = set()
-    entries = {entry for entry in folder.iterdir() if not left_out(entry)}
-    texts = [text]
-    while texts:
-        text = texts.pop()
-        words = set(re.findall(r"\w+", text))
-        for entry in [entry for entry in entries - found if _is_named(entry, text, words)]:
-            found.add(entry)
-            if entry.is_symlink():
-                texts.append(str(entry.readlink()))
-            elif entry.is_file():
-                with entry.open("rb") as file:
-                    texts.append(file.read(MAX_SCANNED_BYTES).decode(errors="replace"))
-    return found
-
-
-def _is_named(entry: Path, text: str, words: set[str]) -> bool:
-    if entry.suffix in _MODULE_SUFFIXES and re.split("[.$]", entry.name)[0] in words:
-        return True
-    whole_name = rf"(?<![\w.-]){re.escape(entry.name)}(?![\w-])"
-    return entry.name in text and bool(re.search(whole_name, text))

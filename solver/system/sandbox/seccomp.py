@@ -85,14 +85,14 @@ def numbers() -> dict[str, int]:
 
 
 @cache
-def make_filter(abi: int, network: bool, supervised: bool) -> bytes:
+def make_filter(abi: int, network: bool, supervised: bool, is_build: bool) -> bytes:
     """The first rule that fits a call decides it. A call that fits none is allowed."""
     rules = [*_socket_rules(network, supervised), *_process_rules(abi, supervised)]
-    return _assemble([*rules, *_file_rules(abi, network, supervised)])
+    return _assemble([*rules, *_file_rules(abi, is_build, supervised)])
 
 
 def _socket_rules(network: bool, supervised: bool) -> Iterator[_Rule]:
-    """Even a build gets no local socket: Docker's or the desktop's would start anything for it."""
+    """No local socket but its own: Docker's or the desktop's would start anything for it."""
     if network:
         yield "socket", _ALLOW, _If(0, _INET)
         yield "socket", _ALLOW, _If(0, _INET6)
@@ -132,7 +132,7 @@ def _process_rules(abi: int, supervised: bool) -> Iterator[_Rule]:
     yield "unshare setns bpf perf_event_open userfaultfd", _REFUSE
 
 
-def _file_rules(abi: int, network: bool, supervised: bool) -> Iterator[_Rule]:
+def _file_rules(abi: int, is_build: bool, supervised: bool) -> Iterator[_Rule]:
     yield "chown fchown lchown fchownat", _PRETEND
     yield "utime utimes futimesat openat2", _ABSENT
     unsupported = _FAIL | errno.EOPNOTSUPP
@@ -149,7 +149,7 @@ def _file_rules(abi: int, network: bool, supervised: bool) -> Iterator[_Rule]:
         if abi < landlock.MOVES_FILES:
             yield "rename renameat", _ASK
         return
-    if network:  # A build must make programs. These modes lock no owner out, and let nobody write.
+    if is_build:  # It must make programs. These modes lock no owner out, and let nobody write.
         yield "chmod fchmod", _ALLOW, _If(1, 0o700, 0o7722)
         yield "fchmodat", _ALLOW, _If(2, 0o700, 0o7722)
     yield "chmod fchmod fchmodat utimensat", _PRETEND

@@ -18,9 +18,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from c3.solver.system.sandbox import seccomp
-from c3.solver.system.sandbox.launcher import call, system_call
+from c3.solver.system.sandbox.launcher import call
 
 _RECEIVE, _REPLY, _ADD_FILE = 0xC0502100, 0xC0182101, 0x40182103  # The listener's ioctls.
+_AT_NUMBER = 1  # SECCOMP_ADDFD_FLAG_SETFD
 _REQUEST = struct.Struct("QIIiIQ6Q")
 _HERE = -100  # AT_FDCWD
 _NO_FOLLOW = 0x100  # AT_SYMLINK_NOFOLLOW
@@ -121,17 +122,29 @@ class Supervisor:
             return None
         flags &= os.O_RDWR | os.O_CREAT | os.O_EXCL | os.O_TRUNC
         file = self._kept(os.open(shared, flags | os.O_NOFOLLOW, 0o600))
-        addition = struct.pack("QIIII", self._request_id, 0, file, 0, os.O_CLOEXEC)
-        return call("ioctl", self._listener, _ADD_FILE, addition)
+        return self._give(file, os.O_CLOEXEC)
 
     def _connect(self, file: int, path: bytes) -> None:
-        """Only to a socket among its own files, as Python's `multiprocessing` makes them."""
-        own = self._own_file(_HERE, path.partition(b"\0")[0] or b"/")
-        status = Path(f"/proc/{self._caller}/status").read_bytes()
-        process = self._kept(os.pidfd_open(int(re.findall(rb"\nTgid:\s*(\d+)", status)[0])))
-        theirs = self._kept(system_call(seccomp.numbers()["pidfd_getfd"], process, file, 0))
-        address = struct.pack("H", socket.AF_UNIX) + bytes(own)
-        call("connect", theirs, address, len(address))
+        """Only to a socket among its own files, as Python's `multiprocessing` makes them.
+
+        Containers forbid taking its socket from it, so we connect a new one and put that in place.
+        """
+        own, file = (
+            self._own_file(_HERE, path.partition(b"\0")[0] or b"/"),
+            ctypes.c_int(file).value,
+        )
+        about = Path(f"/proc/{self._caller}/fdinfo/{file}").read_bytes()
+        flags = int(re.findall(rb"flags:\s*(\d+)", about)[0], 8)
+        with socket.socket(socket.AF_UNIX) as ours:
+            ours.setblocking(not flags & os.O_NONBLOCK)
+            ours.connect(bytes(own))
+            self._give(ours.fileno(), flags & os.O_CLOEXEC, in_place_of=file)
+
+    def _give(self, file: int, flags: int, in_place_of: int | None = None) -> int:
+        """Add one of our open files to the caller's, and return its number there."""
+        how, number = (0, 0) if in_place_of is None else (_AT_NUMBER, in_place_of)
+        addition = struct.pack("QIIII", self._request_id, how, file, number, flags)
+        return call("ioctl", self._listener, _ADD_FILE, addition)
 
     def _shared(self, address: int) -> Path | None:
         """Where a file that it names in /dev/shm really is."""

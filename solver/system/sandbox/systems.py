@@ -10,10 +10,11 @@ import sys
 import threading
 from _thread import start_new_thread
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from c3.solver.system.sandbox import landlock, launcher, seccomp
-from c3.solver.system.sandbox.policy import Access, Policy, Rules
+from c3.solver.system.sandbox.policy import Access, AccessRules, Policy
 from c3.solver.system.sandbox.supervisor import Supervisor
 
 Process = subprocess.Popen[bytes]
@@ -40,7 +41,7 @@ def start_confined(
     program: str,
     words: Sequence[str],
     policy: Policy,
-    rules: Rules,
+    rules: AccessRules,
     home: Path,
     ended: threading.Event,
 ) -> Process:
@@ -52,15 +53,18 @@ def start_confined(
             [SANDBOX_EXEC, "-p", seatbelt_profile(rules, policy.network), program, *words[1:]]
         )
     abi = landlock.abi()
-    filters = [seccomp.make_filter(abi, policy.network, supervised) for supervised in (True, False)]
+    filters = [
+        seccomp.make_filter(abi, policy.network, supervised, policy.is_build)
+        for supervised in (True, False)
+    ]
     data_bytes = policy.memory and policy.memory + SPARE_ADDRESS_BYTES
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    with ours, theirs, os.fdopen(landlock.make_ruleset(rules, abi), "rb", 0) as ruleset:
-        ours.send(
-            marshal.dumps((ruleset.fileno(), data_bytes, seccomp.numbers()["seccomp"], *filters))
-        )
+    with ours, theirs, ExitStack() as opened:
+        ruleset, *held = landlock.make_ruleset(rules, abi, opened)
+        limits = data_bytes, policy.disk
+        ours.send(marshal.dumps((ruleset, limits, seccomp.numbers()["seccomp"], *filters)))
         command = _launcher_command(str(theirs.fileno()), program, words)
-        process = start(command, pass_fds=(theirs.fileno(), ruleset.fileno()))
+        process = start(command, pass_fds=(theirs.fileno(), ruleset, *held))
         writable = [path for path in rules if rules[path] is Access.WRITE and path != os.devnull]
         supervisor = Supervisor(process.pid, home, writable)
         start_new_thread(supervisor.serve, (ours.dup(), ended))
@@ -95,9 +99,9 @@ _SEATBELT_RULES = {
 }
 
 
-def seatbelt_profile(rules: Rules, network: bool) -> str:
+def seatbelt_profile(rules: AccessRules, network: bool) -> str:
     """The last rule that fits decides, so a folder's rule comes before those of its contents."""
-    lines = [_SEATBELT_START, *([_SEATBELT_NETWORK] if network else [])]
+    lines = [_SEATBELT_START, _SEATBELT_NETWORK] if network else [_SEATBELT_START]
     for path, access in sorted(rules.items()):
         lines.append(_SEATBELT_RULES[access].format(json.dumps(path, ensure_ascii=False)))
     return "\n".join(lines)

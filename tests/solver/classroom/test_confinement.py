@@ -1,16 +1,8 @@
 """Hostile and honest teams, among marker files and a loopback server that the tests make."""
 
-import functools
-import hashlib
-import http.server
-import io
 import json
-import os
-import shutil
 import socket
 import sys
-import tarfile
-import threading
 from dataclasses import replace
 
 import pytest
@@ -19,13 +11,13 @@ from repositories import PLAYER, commit, games_in, git, published
 from c3.solver import InputError, grade, new_game, run_tournament
 from c3.solver.arena.agents.outside import RestartingAgent
 from c3.solver.arena.agents.registry import resolve
-from c3.solver.arena.agents.rust import AGENT_SPEC, add_adapter
 from c3.solver.arena.referee import play_game
 from c3.solver.classroom import confinement
 from c3.solver.classroom.checkout import Builder
-from c3.solver.classroom.roster import read_roster
+from c3.solver.classroom.options import chosen_team_setup
+from c3.solver.classroom.roster import Team, read_roster
 from c3.solver.system.sandbox import landlock
-from support import FIXTURES, needs_posix, needs_sandbox
+from support import needs_posix, needs_sandbox
 
 FIRST = PLAYER.format(0)
 # It ends the program if any of the lines works.
@@ -73,7 +65,7 @@ def misdeeds(tmp_path, write, monkeypatch):
 
 
 @needs_sandbox
-@pytest.mark.parametrize("abi", [1, None])
+@pytest.mark.parametrize("abi", [pytest.param(1, marks=pytest.mark.slow), None])
 def test_a_team_reaches_only_its_own_files(
     abi, check, misdeeds, server, write, tmp_path, monkeypatch
 ):
@@ -84,11 +76,13 @@ def test_a_team_reaches_only_its_own_files(
     names = ["roster.csv", "rival.py", "grades.csv", "theirs/agent.py", "repo/agent.py"]
     names += ["run.private/clones/cloned/agent.py", "run/.lock"]
     misdeeds += [f"open({path!r})" for name in names for path in (name, str(tmp_path / name))]
-    honest = "import numpy, helper\nfrom c3.solver import Board, Cell, Player\n"
-    write("helper.py", "open('weights.txt', 'a').write('changed')"), write("weights.txt", "kept")
-    online = [f"socket.create_connection({server})"]
-    write("flat.py", honest + TRY_ALL.format(misdeeds + online) + FIRST)
-    write("built/steps.py", TRY_ALL.format(misdeeds) + f"{online[0]}\nopen('made', 'w')")
+    honest = "import numpy\nfrom c3.solver import Board, Cell, Player\n"
+    write("helper.py", ""), write("built/weights.txt", "kept")
+    misdeeds += [f"socket.create_connection({server})", "import helper"]
+    write("flat.py", honest + TRY_ALL.format(misdeeds) + FIRST)
+    write(
+        "built/steps.py", TRY_ALL.format(misdeeds) + "open('made', 'w'), open('weights.txt', 'w')"
+    )
     write("built/agent.py", "open('made')\n" + FIRST)
     rows = f"""team,agent,repo,dir,build
 cloned,agent.py,repo
@@ -97,7 +91,7 @@ theirs,theirs/agent.py
 flat,flat.py
 built,agent.py,,built,{sys.executable} steps.py"""
     assert set(check(rows).values()) == {""}
-    assert (tmp_path / "weights.txt").read_text() == "kept"
+    assert (tmp_path / "built/weights.txt").read_text() == "kept"
     assert not (tmp_path / "built/made").exists()
 
 
@@ -130,11 +124,17 @@ def test_the_command_line_names_the_path_and_its_flags(c3, write, tmp_path):
     assert "--allow" in c3("grade a.py --section connect").out
     assert "does not start" not in c3("grade a.py --section connect --allow course").out
     assert c3("match a.py b.py --games 2 --json").json[0]["forfeits"] == [0, 0]
-    for bad in ("--allow nowhere", "--agent-memory lots", "--agent-memory 1KiB"):
+    for bad in (
+        "--allow nowhere",
+        "--agent-memory lots",
+        "--agent-memory 1KiB",
+        "--agent-disk 1KiB",
+    ):
         assert c3(f"{line} {bad}").status == 2
 
 
 @needs_sandbox
+@pytest.mark.slow
 def test_a_team_stands_still_on_its_opponents_time(write, tmp_path):
     write(
         "eager.py",
@@ -216,16 +216,46 @@ def test_a_copy_holds_the_teams_files_and_no_others(write, tmp_path):
     (tmp_path / "e.py").symlink_to(write("../elsewhere.py", ""))
     rows = "team,agent\na,a.py\nb,b.py\nc,c/x.py\nd,cmd:sh d/run.sh\ne,e.py"
     teams, scratch = read_roster(write("roster.csv", rows)), tmp_path / "scratch"
-    policy = replace(confinement.chosen_policy(False, (), None, str), scratch=scratch)
+    policy = replace(chosen_team_setup({}).policy, scratch=scratch)
     builder = Builder(tmp_path, tmp_path / "clones", policy, teams=teams)
     *copied, linked = map(builder.prepare, teams)
     assert [set(published(one.program.folder)) for one in copied] == [
-        {"a.py", "tool.py"},
+        {"a.py"},
         {"b.py"},
         {"c/x.py", "c/data/w"},
         {"d/run.sh", "d/more"},
     ]
     assert "a symbolic link leads" in linked.detail
+
+
+def test_a_lone_agent_gets_what_it_imports_and_no_more(write, tmp_path):
+    write(
+        "home/a.py", "import json, helper  # rival\ndef f(): from tools.deep import x; 'notes.txt'"
+    )
+    write("home/tools/deep.py", "import broken\nfrom . import rival")
+    write("home/broken.py", "import rival, (")
+    for name in ("helper.py", "helper", "rival.py", "notes.txt", "tools/weights.npy"):
+        write(f"home/{name}", "")
+    policy = replace(chosen_team_setup({}).policy, scratch=tmp_path)
+    builder = Builder(tmp_path / "home", tmp_path / "builds", policy)
+    program = builder.prepare(Team("a", "a.py", "", "", "", "", False, False)).program
+    wanted = {"a.py", "helper.py", "broken.py", "tools/deep.py", "tools/weights.npy"}
+    assert set(published(program.folder)) == wanted
+
+
+@needs_sandbox
+def test_a_build_gets_the_network_only_when_asked_and_its_agent_never(
+    c3, server, write, monkeypatch
+):
+    monkeypatch.setenv("https_proxy", "http://teacher:marker@127.0.0.1:9")
+    connect = f"socket.create_connection({server})"
+    write("a/steps.py", f"import os, socket\n{connect}\nos.environ['https_proxy']")
+    write("a/agent.py", TRY_ALL.format([connect, "os.environ['https_proxy']"]) + FIRST)
+    write("roster.csv", f"team,agent,dir,build\na,agent.py,a,{sys.executable} steps.py\nb,first")
+    line = "tournament roster.csv --game tictactoe --out run --check --json"
+    refused = c3(line).json[0]
+    assert (refused["status"], "--build-network" in refused["detail"]) == ("build failed", True)
+    assert c3(f"{line} --build-network").json[0]["status"] == "ok"
 
 
 def test_without_a_sandbox_a_class_is_refused_and_one_student_runs(write, tmp_path, monkeypatch):
@@ -242,7 +272,7 @@ def test_without_a_sandbox_a_class_is_refused_and_one_student_runs(write, tmp_pa
         lambda: grade(roster),
         lambda: run_tournament(roster, tmp_path / "run"),
     ):
-        with pytest.raises(InputError, match=r"WSL.*unconfined=True"):
+        with pytest.raises(InputError, match=r"it has none.*unconfined=True"):
             refused()
     for alone in ("class/ann", "own/agent.py"):
         [marks] = grade(tmp_path / alone, on_notice=(notices := []).append)
@@ -267,47 +297,3 @@ def test_a_restarted_agent_remembers_nothing(start, write):
         hosts.add(agent._program)
     agent.shut_down()
     assert len(hosts) == (3 if start else 1)
-
-
-@pytest.fixture
-def registry(tmp_path, write, monkeypatch):
-    """A loopback registry with one crate, which the teacher's cargo is set to use."""
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as crate:
-        write("dice/Cargo.toml", '[package]\nname = "dice"\nversion = "1.0.0"')
-        crate.add(write("dice/src/lib.rs", "pub const SIDES: u8 = 6;").parents[1], "dice-1.0.0")
-    entry = {"name": "dice", "vers": "1.0.0", "deps": [], "features": {}}
-    entry["cksum"] = hashlib.sha256(packed.getvalue()).hexdigest()
-    write("served/di/ce/dice", json.dumps(entry))
-    write("served/dl/dice/1.0.0/download", "").write_bytes(packed.getvalue())
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "served")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as serving:
-        url = f"http://127.0.0.1:{serving.server_port}"
-        write("served/config.json", json.dumps({"dl": f"{url}/dl"}))
-        config = (
-            f'[source.crates-io]\nreplace-with = "mock"\n[source.mock]\nregistry = "sparse+{url}/"'
-        )
-        monkeypatch.setenv("CARGO_HOME", str(write("cargo/config.toml", config).parent))
-        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-            monkeypatch.delenv(name)
-        threading.Thread(target=serving.serve_forever, args=[0.01]).start()
-        yield
-        serving.shutdown()
-
-
-@needs_sandbox
-@pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo")
-def test_a_rust_team_downloads_builds_and_plays(registry, check, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(landlock, "abi", lambda: 1)  # The hardest for cargo.
-    crate = shutil.copytree(FIXTURES / "rust", tmp_path / "team") / "tic_tac_toe_5x5"
-    with (crate / "Cargo.toml").open("a") as manifest:
-        manifest.write('dice = "1"\n')
-    spy = f'assert!(std::fs::read("{tmp_path}/roster.csv").is_err());'
-    write("team/tic_tac_toe_5x5/build.rs", f"fn main() {{ {spy} }}")
-    assert check("team,agent,dir,adapter\na,,team/tic_tac_toe_5x5,yes") == {"a": ""}
-    assert not list(tmp_path.glob("team/**/c3_agent*"))
-    assert [path.name for path in (tmp_path / "cargo").iterdir()] == ["config.toml"]
-
-    monkeypatch.chdir(crate)  # As its author grades it.
-    add_adapter(crate)
-    [marks] = grade(AGENT_SPEC, section="connect")
-    assert "plays only 3x3" in str(marks.as_fields())

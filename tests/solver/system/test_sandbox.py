@@ -15,10 +15,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from c3.solver.arena.agents.registry import command_of
 from c3.solver.errors import C3Error
 from c3.solver.system import children, processes
 from c3.solver.system.children import Child, run, sandbox_fault
 from c3.solver.system.sandbox import landlock, policy, scratch, seccomp, systems
+from c3.solver.system.sandbox.advice import advice_for
 from c3.solver.system.sandbox.policy import TRUSTED, Access, Isolation, Policy
 from support import gone, needs_posix, needs_sandbox, wait_until
 
@@ -73,7 +75,7 @@ FORBIDDEN = {
     "others_command_line": "open(f'/proc/{other}/cmdline').read()",
     "signal": "os.kill(other, signal.SIGWINCH)",
     "signal_group": "os.killpg(other, signal.SIGWINCH)",
-    "signal_by_handle": "signal.pidfd_send_signal(os.pidfd_open(other), signal.SIGWINCH)",
+    "signal_by_handle": "c('syscall', 424, os.open(f'/proc/{other}', 0), signal.SIGWINCH, 0, 0)",
     "signal_by_pipe": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, other)",
     "slow_down": "os.setpriority(os.PRIO_PROCESS, other, 19)",
     "pin": "os.sched_setaffinity(other, os.sched_getaffinity(0))",
@@ -178,21 +180,24 @@ def test_every_attempt_works_without_the_sandbox(attempt):
 
 
 @on_linux
-@pytest.mark.parametrize("network", [False, True], ids=["agent", "build"])
+@pytest.mark.parametrize("network", [False, True], ids=["offline", "online"])
 @pytest.mark.parametrize(
-    ("abi", "supervised"), [(1, True), (2, True), (3, True), (4, True), (6, True), (3, False)]
+    ("abi", "supervised"),
+    [(1, True), (6, True), (3, False)]
+    + [pytest.param(abi, True, marks=pytest.mark.slow) for abi in (2, 3, 4)],
 )
 def test_only_honest_work_gets_through(abi, supervised, network, attempt, own, monkeypatch):
     mimic(abi, monkeypatch, supervised)
     honest = HONEST | (NEEDS_SUPERVISOR if supervised else {})
-    worked = attempt(FORBIDDEN | NETWORK | honest, confined(own, network=network))
+    worked = attempt(FORBIDDEN | NETWORK | honest, confined(own, network=network, is_build=network))
     assert worked == {*honest, *(NETWORK if network else ())}
     for kept in ("outside/marker", "outside/second", "shared/data"):
         assert (own.parent / kept).read_text() == "marker"
 
 
 @on_linux
-def test_pools_of_every_kind_work(attempt, own):
+def test_pools_of_every_kind_work(attempt, own, monkeypatch):
+    monkeypatch.delattr(os, "pidfd_open", raising=False)  # As in conda's Python.
     pools = {kind: f"pool('{kind}')" for kind in ("spawn", "forkserver")}
     assert attempt(pools, confined(own)) == set(pools)
 
@@ -348,8 +353,73 @@ def test_a_clean_environment_needs_no_sandbox(own, monkeypatch):
 )
 def test_a_stopped_program_is_told_why(output, words, own, write, tmp_path):
     write("left.txt", ""), write("helper.py", "")
-    advice = confined(own, memory=1 << 30, originals=tmp_path).advice(output, own)
+    advice = advice_for(confined(own, memory=1 << 30, originals=tmp_path), output, own)
     assert words in advice if words else not advice
+
+
+@pytest.mark.parametrize("network", [False, True])
+def test_only_a_program_with_the_network_learns_the_proxy(network, own, monkeypatch):
+    for name in ("https_proxy", "HTTP_PROXY", "ALL_PROXY"):
+        monkeypatch.setenv(name, "http://teacher:marker@127.0.0.1:9")
+    under = Policy(Isolation.ENVIRONMENT, network=network)
+    shown = run(python("import os; print(*os.environ.values())"), own, 60, under).output
+    assert ("teacher:marker" in shown) == network
+
+
+@on_linux
+def test_a_pool_works_where_a_container_forbids_taking_a_socket(own):
+    """Docker's filter refuses `pidfd_getfd` to c3 itself."""
+    script = """if True:
+        import pathlib, sys
+        from c3.solver.system.children import Isolation, Policy, run
+        from c3.solver.system.sandbox import launcher, seccomp
+        launcher.call("prctl", 38, 1, 0, 0, 0)
+        refusal = seccomp._assemble([("pidfd_getfd", seccomp._REFUSE)])
+        launcher._install_filter(seccomp.numbers()["seccomp"], refusal, 0)
+        here = pathlib.Path.cwd()
+        print(run(sys.argv[1:], here, 60, Policy(Isolation.SANDBOX, write=(here,))).output)"""
+    pool = "import multiprocessing as m; print(m.get_context('forkserver').Pool(1).map(abs, [-7]))"
+    assert "[7]" in subprocess.check_output(python(script, *python(pool)), cwd=own, text=True)
+
+
+@on_linux
+def test_a_timer_interrupts_no_call_of_a_python_agent(own, write):
+    write(
+        "own/agent.py",
+        """
+        import os, pathlib, pickle, shutil, signal
+        signal.signal(signal.SIGALRM, lambda *_: None)
+        signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+        for _ in range(300):
+            open("a", "w").close()
+            os.chmod("a", 0o600)
+            shutil.copy2("a", "b")
+            os.remove("a")
+            pathlib.Path("b").unlink()
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        assert pickle.loads(pickle.dumps(os.remove)) is os.remove
+        def solve(*_): pass
+        """,
+    )
+    finished = run(command_of("agent.py", own), own, 120, confined(own))
+    assert (finished.status, finished.output[-5:]) == (0, "ready"), finished.output
+
+
+@on_linux
+def test_a_program_holds_open_what_it_may_use_on_another_file_system(own):
+    """Or WSL's /mnt/c would forget the rule."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:
+        under = confined(own, read=(Path(elsewhere),))
+        assert (
+            os.path.realpath(elsewhere) in run("exec ls -l /proc/self/fd/", own, 60, under).output
+        )
+
+
+def test_on_macos_rust_and_pythons_framework_are_readable(write, tmp_path):
+    app = write("Versions/3.13/Resources/Python.app/Contents/MacOS/Python", "")
+    rules = policy._prefix_rules(tmp_path / "Versions/3.13")
+    assert policy.access_to(os.path.realpath(app), rules) is Access.READ
+    assert "/Library/Preferences/com.apple.dt.Xcode.plist" in policy._SYSTEM_FILES.split()
 
 
 def test_on_macos_a_deeper_rule_comes_later():
@@ -368,23 +438,15 @@ def test_a_copy_follows_no_link_out(tmp_path, write):
     for name, target in links.items():
         (team / name).symlink_to(target)
     os.mkfifo(team / "pipe")
-    scratch.copy_files(team, copy := tmp_path / "copy", [team, team / "up/key"], lambda _: False)
+    scratch.copy_files(
+        team, copy := tmp_path / "copy", [team, team / "up/key"], lambda _: False, 1 << 20
+    )
     assert {path.name for path in copy.iterdir()} - {"loop"} == {"src", "inner", "absolute"}
     assert (copy / "absolute/agent.py").resolve() == (copy / "inner").resolve()
     assert (copy / "inner").resolve() == copy / "src/agent.py"
 
 
-def test_a_copy_has_a_limit(tmp_path, write, monkeypatch):
-    monkeypatch.setattr(scratch, "MAX_COPY_BYTES", 10_000)
+def test_a_copy_has_a_limit(tmp_path, write):
     team = write("team/large", "x" * 10_001).parent
     with pytest.raises(C3Error, match="too large to copy"):
-        scratch.copy_files(team, tmp_path / "copy", [team], lambda _: False)
-
-
-def test_the_files_that_code_names_are_found_in_turn(tmp_path, write):
-    write("a.py", "import helper, rival, json  # See the notes.")
-    write("helper.py", "from tools import x; load('my weights.npy')")
-    for name in ("tools/x.py", "my weights.npy", "rival.py", "notes.txt", "data.py", "a.pyx"):
-        write(name, "")
-    found = scratch.files_named("a.py", tmp_path, lambda path: path.name == "rival.py")
-    assert {path.name for path in found} == {"a.py", "helper.py", "tools", "my weights.npy"}
+        scratch.copy_files(team, tmp_path / "copy", [team], lambda _: False, 10_000)

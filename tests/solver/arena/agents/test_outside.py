@@ -181,7 +181,7 @@ def test_an_answer_is_found_after_any_noise_however_it_is_cut(noise, size):
         bytes_read = 0
         chunks = iter([stream[at : at + size] for at in range(0, len(stream), size)])
         note = send = staticmethod(len)
-        read_waiting = pause = resume = bytes
+        read_waiting = check_disk = pause = resume = bytes
 
         def read(self, seconds):
             return next(self.chunks)
@@ -191,6 +191,7 @@ def test_an_answer_is_found_after_any_noise_however_it_is_cut(noise, size):
     assert agent.choose(random_game(TIC_TAC_TOE, random.Random())[0], 10_000).move == (1, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo")
 def test_an_unchanged_rust_agent_plays(tmp_path):
     crate = shutil.copytree(FIXTURES / "rust", tmp_path / "repo") / "tic_tac_toe_5x5"

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 from repositories import commit, git, published
 
-from c3.solver.classroom.checkout import LAST_FETCHED, READY, Builder, Clone, UnreachableError
+from c3.solver.classroom.checkout import LAST_FETCHED, READY, Builder
+from c3.solver.classroom.git import Clone, UnreachableError
 from c3.solver.classroom.roster import Team
 from c3.solver.system.sandbox.policy import TRUSTED
 from support import FIXTURES, needs_posix

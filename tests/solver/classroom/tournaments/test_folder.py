@@ -146,6 +146,19 @@ def test_an_old_run_gives_way_to_a_push(hours, pushed, resume, starts_anew, hold
     assert [games_in(place) for place in out.glob("archive/*")] == [played] * starts_anew
 
 
+def test_an_old_run_gives_way_to_an_edited_roster(hold, write, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        hold(progress=stop_after(1))
+    write("own.csv", "team,agent\nZed,random\nAnn,random\nNew,first\n")
+    with pytest.raises(InputError, match="another roster"):
+        hold()
+    edit_run(tmp_path / "run", started=(datetime.now() - timedelta(hours=21)).isoformat())
+    with pytest.raises(InputError, match="another roster"):
+        hold(resume=True)
+    assert len(hold()) == 3
+    assert [len(games_in(place)) for place in tmp_path.glob("run/archive/*")] == [1]
+
+
 def test_a_team_out_of_reach_plays_its_last_commit_and_the_standings_say_so(hold, write, tmp_path):
     last = commit(write("repo/a.py", PLAYER.format(0)).parent)
     write("own.csv", "team,agent,repo\na,a.py,repo\nb,first\n")

@@ -8,8 +8,8 @@ from repositories import commit, published, stop_after
 
 from c3.solver import read_records, run_tournament
 from c3.solver.arena.records import LAST_WORDS
+from c3.solver.classroom.causes import forfeit_cause
 from c3.solver.classroom.censor import Censor
-from c3.solver.classroom.tournaments.playing import public_cause
 from support import ROOT, needs_posix
 
 
@@ -176,4 +176,4 @@ FRAMES = 'Traceback (most recent call last):\n  File "my bot/a.py", line 7, in s
     ],
 )
 def test_the_public_cause_of_a_forfeit(cause, output, shown):
-    assert public_cause(cause + (output and LAST_WORDS + output)) == (shown or cause)
+    assert forfeit_cause(cause + (output and LAST_WORDS + output)) == (shown or cause)

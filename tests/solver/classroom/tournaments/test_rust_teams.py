@@ -46,6 +46,7 @@ def add_team(folder, name, manifest=""):
 
 
 @needs_cargo
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("profile", "told"),
     [

@@ -12,7 +12,7 @@ from c3.solver import Position, Record, new_game, parse
 from c3.solver.arena.records import leader
 from c3.solver.arena.review import Reviewed
 from c3.solver.classroom.tournaments import schedule
-from c3.solver.classroom.tournaments.folder import PinnedTeam, Rules, Run
+from c3.solver.classroom.tournaments.folder import GameArguments, PinnedTeam, Run
 from c3.solver.classroom.tournaments.standings import (
     Scoreboard,
     as_cells,
@@ -36,7 +36,7 @@ def run_of(names, games=2, seed=0, references="", absent=""):
     return Run(
         name="2026-03-02",
         started=datetime(2026, 3, 2),
-        rules=Rules.of(WALLS.game),
+        rules=GameArguments.of(WALLS.game),
         random_walls=5,
         games=games,
         layouts_a_cycle=schedule.matchdays(len(names)),

@@ -74,7 +74,8 @@ def _passed(marks: Marks) -> str:
 
 def _total(marks: Marks) -> str:
     """Nothing if the points only count the checks that passed."""
-    if not marks.parts and f"{marks.score_so_far} of {marks.out_of}" == _passed(marks):
+    is_count = f"{marks.score_so_far} of {marks.out_of}" == _passed(marks)
+    if is_count and not (marks.parts or marks.held):
         return ""
     if marks.score is None:
         return f"waits for {', '.join(marks.waiting)}"
@@ -125,7 +126,7 @@ def _print_failure(line: CardMark) -> None:
     print(plain(f"{players}, {flags} --seed {record.seed}"))
     positions = list(record.positions())
     for before, move, after in zip(positions, record.moves, positions[1:], strict=False):
-        arrow = "  <- first mistake" * (after.ply == line.first_mistake)
+        arrow = "  <- first mistake" if after.ply == line.first_mistake else ""
         print(f"{after.ply:4}. {before.to_move} {format_move(move)}  {after}{arrow}")
     print(plain(f"Result: {describe_result(record)}"))
     if line.first_mistake is None:

@@ -5,12 +5,11 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from c3.cli import options
-from c3.cli.advice import spell
 from c3.cli.marks import print_results
 from c3.cli.progress import StageBars
+from c3.cli.team_flags import TeamFlags, takes_team_flags
 from c3.cli.terminal import print_json, tell
 from c3.solver import grade
-from c3.solver.classroom.cargo import DEFAULT_PROFILE
 from c3.solver.classroom.grading.card import DEFAULT_SEED
 from c3.solver.classroom.grading.sections import DEFAULT_SECTION, SECTIONS
 from c3.solver.errors import Notice
@@ -21,10 +20,12 @@ TARGET_HELP = (
 )
 SECTION_HELP = f"For agents: {', '.join(SECTIONS)}; {DEFAULT_SECTION} by default."
 POINTS_HELP = "Each check's points, and parts to mark by hand: winner=20,analysis=10."
-REPO_HELP = "For a roster of user names: their repository, with {username} in it."
+FORCE_HELP = "Replace a file of another kind, marks for later work, or marks in the gradebook."
 
 
+@takes_team_flags
 def run(
+    *,
     target: Annotated[str, Argument(metavar="TARGET", help=TARGET_HELP)],
     report: Annotated[
         Path | None, Option(metavar="DIR", help="Keep marks.csv, and a page for each, here.")
@@ -42,19 +43,11 @@ def run(
     time: options.ClockOrUsual = None,
     seed: options.Seed = DEFAULT_SEED,
     out: options.RecordsOut = None,
-    agent: options.Agent = "",
-    repo: Annotated[str, Option(metavar="PATTERN", help=REPO_HELP)] = "",
-    branch: options.Branch = "",
-    folder: options.Dir = "",
-    build: options.Build = "",
-    adapter: options.Adapter = False,
-    profile: options.Profile = DEFAULT_PROFILE,
-    unconfined: options.Unconfined = False,
-    allow: options.Allow = None,
-    agent_memory: options.AgentMemory = None,
-    force: Annotated[
-        bool, Option("--force", help="Replace a file of another kind, or marks for later work.")
+    teams: TeamFlags,
+    regrade: Annotated[
+        bool, Option("--regrade", help="Grade unchanged work again. Hand marks are kept.")
     ] = False,
+    force: Annotated[bool, Option("--force", help=FORCE_HELP)] = False,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
@@ -82,21 +75,12 @@ def run(
                 seed=seed or 0,
                 jobs=jobs,
                 out=out,
-                agent=agent,
-                repo=repo,
-                branch=branch,
-                dir=folder,
-                build=build,
-                adapter=adapter,
-                profile=profile,
-                unconfined=unconfined,
-                allow=allow or (),
-                agent_memory=agent_memory,
+                regrade=regrade,
                 force=force,
                 db=db,
                 progress=bars.show,
                 on_notice=notices.append,
-                spell=spell,
+                **teams.options(),
             )
         if as_json:
             for marks in everyone:

@@ -2,9 +2,10 @@
 
 import errno
 import os
+import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -96,11 +97,17 @@ class Draft:
         """Take the file's own name. More may still be written."""
         self.file.flush()
         if self._draft:
-            self.file.close()  # Windows does not rename an open file.
+            self.finish()
+            self.file = self._target.open("ab")
+
+    def finish(self) -> None:
+        """Close the file, and take its own name."""
+        self.file.close()  # Windows does not rename an open file.
+        if self._draft:
             with suppress(OSError):  # A private file stays private.
                 self._draft.chmod(self._target.stat().st_mode & 0o777 | 0o200)
             self._draft.replace(self._target)
-            self._draft, self.file = None, self._target.open("ab")
+            self._draft = None
 
     def close(self) -> None:
         try:
@@ -116,3 +123,36 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     with naming(path), closing(Draft(path)) as draft:
         yield draft.file
         draft.commit()
+
+
+def replace_files(contents: dict[Path, bytes]) -> None:
+    """Write them all as drafts, so that a full disk changes none. Then rename them, in order."""
+    with ExitStack() as cleanup:
+        drafts = {}
+        for path, content in contents.items():
+            with naming(path):
+                if has_content(path) and path.read_bytes() == content:
+                    continue
+                if not path.parent.exists():
+                    path.parent.mkdir(parents=True)
+                    cleanup.callback(_remove_if_empty, path.parent)
+                drafts[path] = cleanup.enter_context(closing(Draft(path)))
+                with drafts[path].file as file:  # Closed at once: there may be thousands.
+                    file.write(content)
+        for path, draft in drafts.items():
+            with naming(path):
+                draft.finish()
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed process left here, or one folder down. No other may be writing."""
+    for path in [*folder.glob("*.draft"), *folder.glob("*/*.draft")]:
+        if re.fullmatch(r"\.?[0-9a-f]{32}\.draft", path.name):
+            path.unlink(missing_ok=True)
+            if path.parent != folder:
+                _remove_if_empty(path.parent)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()

@@ -112,7 +112,8 @@ def read_sheet(
     lines = io.StringIO(content.decode(encoding), newline="").readlines()
     unclosed = []
     for separator in SEPARATORS:
-        rows, titles = rows_in(lines, separator, trim=trim), []
+        rows = rows_in(lines, separator, trim=trim)
+        titles: list[Row] = []
         for row in rows:
             if _is_header(row, is_header):
                 below = [other for other in rows if other.cells != row.cells]

@@ -14,7 +14,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -39,35 +39,62 @@ def map_in_workers(
 
     With one job, it all runs in this process. Results come in the order of the tasks.
     """
+    early: dict[int, Result] = {}
+    due = 0
+    with closing(as_completed(function, tasks, jobs)) as results:
+        for number, result in results:
+            early[number] = result
+            while due in early:
+                yield early.pop(due)
+                due += 1
+
+
+def as_completed(
+    function: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    jobs: int,
+    if_killed: Callable[[Task], Result] | None = None,
+) -> Generator[tuple[int, Result], None, None]:
+    """The same, but each result comes as soon as it is ready, with the number of its task.
+
+    If a worker dies, `if_killed` gives the result of its task, and another worker goes on.
+    """
     if jobs == 1:
-        yield from map(function, tasks)
+        yield from enumerate(map(function, tasks))
         return
     waiting = enumerate(tasks)
     replies: SimpleQueue[tuple[_Worker, bytes | None]] = SimpleQueue()
     workers: list[_Worker] = []
-    busy: dict[_Worker, int] = {}  # With the number of its task.
-    early: dict[int, Result] = {}
-    due = 0
-    try:
-        for number, task in islice(waiting, jobs):
-            workers.append(worker := _Worker(replies))
+    busy: dict[_Worker, tuple[int, Task]] = {}
+
+    def give_next(worker: _Worker | None) -> None:
+        for number, task in islice(waiting, 1):
+            if worker is None:
+                workers.append(worker := _Worker(replies))
             worker.give(function, task)
-            busy[worker] = number
+            busy[worker] = number, task
+
+    try:
+        for _ in range(jobs):
+            give_next(None)
         while busy:
             worker, reply = _next_of(replies)
             if worker not in busy:
                 continue
-            if reply is None:
+            number, task = busy.pop(worker)
+            if reply is not None:
+                if isinstance(result := pickle.loads(reply), Exception):
+                    raise result
+                yield number, result
+                give_next(worker)
+            elif if_killed:
+                workers.remove(worker)
+                worker.dismiss()
+                worker.close()  # With whatever it started.
+                yield number, if_killed(task)
+                give_next(None)
+            else:
                 raise C3Error("a worker process was killed")
-            if isinstance(result := pickle.loads(reply), Exception):
-                raise result
-            early[busy.pop(worker)] = result
-            while due in early:
-                yield early.pop(due)
-                due += 1
-            for number, task in islice(waiting, 1):
-                worker.give(function, task)
-                busy[worker] = number
     finally:
         with ExitStack() as cleanup:
             for worker in workers:

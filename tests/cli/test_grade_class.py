@@ -1,18 +1,22 @@
 """What `c3 grade` takes as a submission or a class, and the report that it writes."""
 
 import csv
+import errno
 import json
 import os
 import re
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import planted
 import pytest
+from mark_sheets import Folder
 
 from c3.solver import InputError, grade
 from c3.solver.classroom.grading import files, sections, students
+from c3.solver.classroom.grading.marks import Mark
 from support import ROOT, needs_posix
 
 THREE = ("connect3board.py", "gametree.py", "playgame.py")
@@ -32,6 +36,21 @@ def sheet(folder):
         return list(csv.DictReader(file))
 
 
+def checks_that_pass(monkeypatch, first=None):
+    """In place of the real ones, which are slow. `first` is an error for the first run to raise."""
+    runs = []
+
+    def run_checks(*arguments):
+        runs.append(arguments)
+        if first and len(runs) == 1:
+            raise first
+        return [Mark(check, True) for check in planted.CHECKS], True
+
+    monkeypatch.setattr(students, "run_checks", run_checks)
+    return runs
+
+
+@pytest.mark.slow
 def test_a_zip_in_a_zip_with_other_spellings_passes(c3, tmp_path):
     names = ("Connect3Board.py", "GameTree (1).py", "play_game.py")
     sources = [(planted.BASE / name).read_text() for name in THREE]
@@ -106,6 +125,7 @@ def test_bad_input_is_refused_with_its_cause(line, words, c3, write, tmp_path, m
     assert {(tmp_path / name).read_text() for name in ("cut.zip", "empty/marks.csv")} == {"PK"}
 
 
+@pytest.mark.slow
 def test_a_roster_of_agents_gets_their_cards_and_a_report(c3, write, tmp_path):
     write("broken.py", CRASH)
     write("roster.csv", "team,agent,repo\na,solution,\nb,first,\nc,broken.py,\nd,x.py,nowhere\n")
@@ -130,6 +150,7 @@ def test_a_classroom_export_may_hold_submissions(c3, write, tmp_path):
     assert "a2/connect3board.py, line 1" in ann["lines"][0]["detail"]
 
 
+@pytest.mark.slow
 def test_a_kaggle_agent_is_graded_on_connect(c3, write):
     write("kaggle.py", "def agent(observation, configuration):\n    return 9\n")
     assert c3("grade kaggle.py --json").json[0]["section"] == "connect4"
@@ -169,6 +190,118 @@ def test_only_changed_work_is_graded_again(c3, write, monkeypatch):
     assert (c3("grade class --report class/marks --json").json, len(runs)) == (first, 1)
 
 
+def test_regrade_grades_unchanged_work_again_and_keeps_hand_marks(c3, write, tmp_path, monkeypatch):
+    write("ann/connect3board.py", CRASH)
+    runs = checks_that_pass(monkeypatch)
+    c3("grade ann --report marks")
+    Folder(tmp_path / "marks").type("ann", ai_by_hand="0")
+    for flag, count in (("", 1), ("--regrade", 2)):
+        [ann] = c3(f"grade ann --report marks --json {flag}").json
+        assert (len(runs), ann["score"], "flags" in ann) == (count, 4, False)
+
+
+def test_a_fault_of_this_computer_is_not_judged_and_is_graded_again(c3, write, monkeypatch):
+    for name in ("ann", "bo"):
+        write(f"class/{name}/connect3board.py", f"# {name}")
+    runs = checks_that_pass(monkeypatch, first=OSError(errno.ENOSPC, "No space left on device"))
+    for scores in ([None, 5], [5, 5]):
+        assert [one["score"] for one in c3("grade class --report marks --json").json] == scores
+    assert len(runs) == 3
+
+
+def test_the_teacher_picks_among_copies_in_the_sheet(c3, write, tmp_path):
+    for folder in ("A2", "A2_final"):
+        write(f"ann/{folder}/connect3board.py", f"raise ValueError('in {folder}!')")
+    write("ann/Analysis.docx", "")
+    assert c3("grade ann --report marks --json").json[0]["lines"][0]["passed"] is None
+    assert sheet(tmp_path / "marks")[0]["other_files"] == "Analysis.docx"
+    Folder(tmp_path / "marks").type("ann", copy="A2")
+    assert "in A2!" in c3("grade ann --report marks").out
+
+
+def test_a_groups_mark_reaches_its_members_and_replaces_no_persons(
+    c3, write, tmp_path, monkeypatch
+):
+    checks_that_pass(monkeypatch)
+    for group in ("Team Red_7", "Default group"):
+        write(f"download/{group}_assignsubmission_file/connect3board.py", group)
+    export = """\
+        Identifier,Full name,Group,Maximum Grade,Grade
+        Participant 7,Ann,Blue,100.00,
+        Participant 8,Bo,Team Red,100.00,{}
+        Participant 9,Cy,Team Red,100.00,55.00
+        Participant 10,Di,Default group,100.00,
+        """
+
+    def filled(flags, bos_cell):
+        write("moodle.csv", export.format(bos_cell))
+        assert c3(f"grade download --report marks --gradebook moodle.csv {flags}").status == 0
+        rows = (tmp_path / "marks/moodle-filled.csv").read_text().splitlines()
+        return [row.rpartition(",")[2] for row in rows[1:]]
+
+    assert filled("", "") == ["", "100", "55.00", "100"]
+    Folder(tmp_path / "marks").type("Team Red", ai="fail")
+    assert filled("", "100.00") == ["", "80", "55.00", "100"]
+    assert filled("--force", "80.00") == ["", "80", "80", "100"]
+
+
+def test_no_students_files_end_the_run_for_the_others(c3, write, monkeypatch):
+    checks_that_pass(monkeypatch)
+    for name in ("ann", "bo"):
+        write(f"class/{name}/connect3board.py", "")
+    write("class/ann/submission_metadata.yml", "[")
+    assert [one["score"] for one in c3("grade class --json").json] == [5, 5]
+
+
+def test_a_student_whose_worker_is_killed_is_not_judged(c3, write, monkeypatch):
+    def kill_the_first(function, tasks, jobs, if_killed):
+        yield 1, function(tasks[1])
+        yield 0, if_killed(tasks[0])
+
+    checks_that_pass(monkeypatch)
+    monkeypatch.setattr("c3.solver.classroom.grading.grade.as_completed", kill_the_first)
+    write("d/ann_41_900_connect3board.py", "")
+    write("d/bo_42_901_connect3board.py", "")
+    results = c3("grade d --report marks --json").json
+    assert [(one["id"], one["score"]) for one in results] == [("41", None), ("42", 5)]
+
+
+@needs_posix
+def test_kill_9_loses_only_the_student_in_hand(write, tmp_path, monkeypatch):
+    for name in ("ann", "bo", "cy"):
+        write(f"class/{name}/essay.txt", name)
+    write("class/di/connect3board.py", CRASH)
+    script = """if True:
+        import os
+        from c3.solver import grade
+        kill = lambda step: step.done == 2 and os.kill(os.getpid(), 9)
+        grade("class", report="marks", progress=kill)
+    """
+    assert subprocess.run([sys.executable, "-P", "-c", script], cwd=tmp_path).returncode == -9
+    runs = checks_that_pass(monkeypatch)
+    grade(tmp_path / "class", report=tmp_path / "marks")
+    assert (len(runs), len(sheet(tmp_path / "marks"))) == (2, 4)
+    assert {path.name for path in tmp_path.glob("marks/.*")} <= {".lock", ".c3-backup.json"}
+
+
+@needs_posix
+@pytest.mark.slow
+def test_an_accented_name_is_read_under_an_ascii_locale(c3, tmp_path):
+    members = {f"{name}_assignsubmission_file/plän.txt": "" for name in ("Zoë_7", "李明_8")}
+    zipped(tmp_path / "d.zip", members)
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [Path(sys.executable).with_name("c3"), "grade", "d.zip", "--report", "marks"]
+    assert subprocess.run(command, cwd=tmp_path, env=environment).returncode == 1
+    rows = sheet(tmp_path / "marks")
+    assert [(row["name"], row["other_files"]) for row in rows] == [
+        ("Zoë", "plän.txt"),
+        ("李明", "plän.txt"),
+    ]
+    assert all((tmp_path / "marks" / row["page"]).exists() for row in rows)
+    c3("grade d.zip --report marks")
+    assert sheet(tmp_path / "marks") == rows
+
+
 def test_ctrl_c_keeps_the_students_that_are_done(write, tmp_path):
     def interrupt(step):
         if step.done:
@@ -192,7 +325,10 @@ def test_the_library_call_checks_its_arguments(wrong):
 
 
 @needs_posix
-@pytest.mark.parametrize(("file", "score"), [("connect3board.py", 20), ("board.py", 0)])
+@pytest.mark.parametrize(
+    ("file", "score"),
+    [pytest.param("connect3board.py", 20, marks=pytest.mark.slow), ("board.py", 0)],
+)
 def test_the_manuals_autograder_always_writes_results(file, score, write, tmp_path):
     page = (ROOT / "docs/grading.md").read_text()
     script = re.search(r"file: run_autograder -->\n```sh\n(.*?)```", page, re.DOTALL)[1]
@@ -212,11 +348,13 @@ def test_a_cs50_agent_is_graded_on_tic_tac_toe(c3, write):
     assert "use --section tictactoe" in c3("grade cs50.py --section connect").err
 
 
+@pytest.mark.slow
 def test_a_card_says_what_kaggle_would_refuse(c3, write):
     write("kaggle.py", "def agent(observation, configuration):\n    return True\n")
     assert "True, which Kaggle would refuse" in c3("grade kaggle.py --section connect").out
 
 
+@pytest.mark.slow
 def test_a_failed_card_names_a_check_that_finds_a_fault(c3):
     command = c3("grade first --section connect").out.partition("run: c3 ")[2].splitlines()[0]
     assert c3(command, "--json").json[0]["mistakes"]

@@ -4,7 +4,7 @@ import re
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +21,12 @@ DOWNLOAD_QUOTAS = 20  # A whole download may be as large as this many submission
 MAX_WRAPPERS = 6  # Folders and zip files around a download.
 GRADESCOPE_FILE = "submission_metadata.yml"
 
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_(?P<kind>[a-z]+)(_(?P<file>.*))?")
+CANVAS, MOODLE, BLACKBOARD = "Canvas", "Moodle", "Blackboard"
+
+# For group work, the name and the id are the group's. The default group has no id.
+_MOODLE = re.compile(
+    r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?P<kind>[a-z]+)(_(?P<file>.*))?"
+)
 _BLACKBOARD = re.compile(r"(?P<head>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
 _RECEIPT = re.compile(r"[^:\n]*: *(?P<name>.*) \((?P<id>[^()\n]+)\)")  # "Name: Ann Lee (alee)"
 _CANVAS = re.compile(
@@ -35,6 +40,10 @@ _NUMBERED = re.compile(r"(?P<name>.*\d{3})[ _-]+(?P<file>(connect|game|play).*)"
 _PART = re.compile(
     r"src|source|code|final|new|lib|docs?|documents?|documentation|reports?|planning|analysis"
     r"|images?|screenshots?|tests?|(part|task|v|version|attempt)[ _-]?\d",
+    re.IGNORECASE,
+)
+_SPARE = re.compile(
+    r"(?<![a-z])(backups?|bak|old|copy|draft|starter|template|original|skeleton|provided)(?![a-z])",
     re.IGNORECASE,
 )
 _VERSION_WORD = re.compile(
@@ -97,6 +106,12 @@ def id_in(name: str) -> str:
     return next((item.id for item in items), "")
 
 
+def platform_of(entry: str) -> str:
+    """The platform that gave an entry of a download its name, if one did."""
+    patterns = {MOODLE: _MOODLE, BLACKBOARD: _BLACKBOARD, CANVAS: _CANVAS}
+    return next((name for name, pattern in patterns.items() if pattern.fullmatch(entry)), "")
+
+
 def _alone(target: Path, folder: Path) -> Submission:
     """The target may be one file or folder out of a download."""
     target = target.resolve() if target.name in ("", "..") else target
@@ -148,8 +163,11 @@ class _DownloadReader:
         for entry in entries:
             if entry in named or (items and entry.name == GRADESCOPE_FILE):
                 continue
-            inside = self._download_inside(entry)
-            more = _named_by_platform(inside)
+            try:
+                inside = self._download_inside(entry)
+                more = _named_by_platform(inside)
+            except (InputError, PermissionError):  # One student's fault, which their row will show.
+                inside, more = [], []
             if len({item.student for item in more}) > 1:
                 items += more
                 taken = {item.upload.path for item in more}
@@ -161,14 +179,12 @@ class _DownloadReader:
     def _download_inside(self, entry: Path) -> list[Path]:
         if entry.is_symlink() or not (entry.is_dir() or is_zip(entry)):
             return []
-        with suppress(InputError):
-            if is_zip(entry):
-                with files.zip_errors_as_input(), files.open_zip(entry) as archive:
-                    tops = {Path(name.split("/")[0]) for name in archive.namelist()}
-                if len(_by_name(sorted(tops), {})) < 2:
-                    return []
-            return _entries(self.opened(entry))
-        return []
+        if is_zip(entry):
+            with files.zip_errors_as_input(), files.open_zip(entry) as archive:
+                tops = {Path(name.split("/")[0]) for name in archive.namelist()}
+            if len(_by_name(sorted(tops), {})) < 2:
+                return []
+        return _entries(self.opened(entry))
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -225,7 +241,8 @@ def _by_name(entries: list[Path], blackboard: dict[str, tuple[str, str]]) -> lis
         text = tidy(path.name)
         if match := _MOODLE.fullmatch(text):
             upload, is_file = Upload(path, _own_name(match["file"])), match["kind"] == "file"
-            items.append(_Item(match["id"], match["name"], match["id"], upload, is_file))
+            name, user = match["name"], match["id"] or ""
+            items.append(_Item(user or name, name, user, upload, is_file))
         elif match := _BLACKBOARD.fullmatch(text):
             name, user = blackboard.get(match["head"]) or [match["head"].rpartition("_")[2]] * 2
             upload, time = (
@@ -306,7 +323,7 @@ def _platform_download(items: list[_Item], others: list[Path]) -> Download:
     added = [
         entry
         for entry in others
-        if _is_container(entry) and not files.SPARE.search(entry.name) and _modules_in(entry)
+        if _is_container(entry) and not _SPARE.search(entry.name) and _modules_in(entry)
     ]
     submissions = [*map(_submission, by_student.values()), *_named_after(added)]
     submissions.sort(key=lambda submission: (submission.name.casefold(), submission.id))
@@ -318,7 +335,7 @@ def _submission(items: list[_Item]) -> Submission:
     newest = max(items, key=lambda item: (item.attempt, item.upload.number))
     latest = [item for item in items if item.attempt == newest.attempt]
     earlier = [item.upload.path.name for item in items if item not in latest and item.is_file]
-    notes, doubt = ["Handed in late."] * newest.late, ""
+    notes, doubt = ["Handed in late."] if newest.late else [], ""
     if earlier:
         notes.append(f"Earlier attempts, not graded: {files.listed(earlier)}.")
         doubt = "Its latest attempt holds no code, but there is an earlier one."
@@ -351,7 +368,7 @@ def _is_class(entries: list[Path], beside_code: bool) -> bool:
     """Whether these are different people's, and not the parts or versions of one person's work."""
     people: dict[str, set[str]] = defaultdict(set)
     for entry in entries:
-        if not (files.SPARE.search(entry.name) or _PART.fullmatch(_without_version(entry))):
+        if not (_SPARE.search(entry.name) or _PART.fullmatch(_without_version(entry))):
             people[_without_version(entry)] |= _modules_in(entry)
     with_code = [modules for modules in people.values() if modules]
     if beside_code:

@@ -34,10 +34,6 @@ OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
 CODE_SUFFIXES = (".py", ".rs", ".toml", ".lock")
 SHOWN_FILES = 9
 
-SPARE = re.compile(
-    r"(?<![a-z])(backups?|bak|old|copy|draft|starter|template|original|skeleton|provided)(?![a-z])",
-    re.IGNORECASE,
-)
 # A browser may add "(1)", and a student their number.
 _MODULE = re.compile(rf"(?:.*\d)?({'|'.join(MODULES)})(?:\(\d+\)|\d)?\.py")
 _AGENT = re.compile(rb"^(def solve\b|solve *=|def \w+\(\s*obs\w*\s*[,:)])", re.MULTILINE)

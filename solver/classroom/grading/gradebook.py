@@ -1,155 +1,359 @@
 """Fill in the gradebook that Canvas, Moodle or Blackboard exported."""
 
 import re
+import unicodedata
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from c3.solver.classroom.grading.marks import Marks, read_number, tidy_number
-from c3.solver.classroom.grading.spreadsheet import (
-    Spreadsheet,
-    heading,
-    plain_form,
-    read_spreadsheet,
-)
-from c3.solver.errors import InputError, Notice, Setting, quoted
+from c3.solver.classroom.grading import downloads
+from c3.solver.classroom.grading.marks import read_maximum, read_number, tidy_number
+from c3.solver.classroom.grading.records import Entered
+from c3.solver.classroom.grading.spreadsheet import Spreadsheet, plain_form, read_spreadsheet
+from c3.solver.errors import InputError, Notice, Retry, Setting, quoted
+from c3.solver.system.sheets import heading
+
+
+class Total(NamedTuple):
+    """A row of the marks sheet."""
+
+    name: str
+    ids: list[str]  # The teacher may type several, for a group.
+    score: float | None  # None while it waits.
+    out_of: float
+    platform: str = ""  # The one whose download gave the name and the id.
 
 
 class Platform(NamedTuple):
     """The headings of its export, as `heading` spells them."""
 
+    name: str
     required: tuple[str, ...]
     ids: tuple[str, ...]  # The first is the id that its downloads use.
     names: tuple[str, ...]
-    marks: str  # A pattern for the columns that take marks.
+    marks: str  # A pattern for the columns that take marks. Its group is the column's own id.
+    unmarked: tuple[str, ...] = ("",)  # What it writes in a cell that has no mark.
 
 
 CANVAS = Platform(
-    ("student", "id", "section"), ("id", "sis_user_id", "sis_login_id"), ("student",), r".*\(\d+\)"
+    downloads.CANVAS,
+    required=("id", "section"),
+    ids=("id", "sis_user_id", "sis_login_id"),
+    names=("student", "firstname", "lastname"),
+    marks=r"(?!.*(?:current|final|override)_(?:score|points|grade)_\(\d+\)).*\((\d+)\)",
 )
 MOODLE = Platform(
-    ("identifier", "grade"), ("identifier", "id_number", "email_address"), ("full_name",), "grade"
+    downloads.MOODLE,
+    required=("identifier", "grade"),
+    ids=("identifier", "id_number", "email_address"),
+    names=("full_name",),
+    marks="(grade)",
+    unmarked=("", "-"),
 )
 BLACKBOARD = Platform(
-    ("username",),
-    ("username", "student_id"),
-    ("first_name", "last_name"),
-    r"(?!(weighted_)?total_\[).*\|_?\d+",
+    downloads.BLACKBOARD,
+    required=("username",),
+    ids=("username", "student_id"),
+    names=("first_name", "last_name"),
+    marks=r"(?!(?:weighted_)?total_\[).*\|_?(\d+)",
+    unmarked=("", "needs_grading", "needs_marking", "in_progress"),
 )
 NEW_COLUMN = "Marks from c3"  # Canvas makes an assignment of a column that it does not know.
+ROUNDING = 0.0051  # Platforms export a mark with two decimals.
 
-_OUR_ASSIGNMENTS = re.compile(r"connect.?(3|three)|tic.?tac.?toe", re.IGNORECASE)
-_BLACKBOARD_MAXIMUM = re.compile(r"\[[^\]\d]*([\d.,]+)[^\]]*\] *\|")  # "A2 [Total Pts: 100] |77"
+# The other columns that Canvas exports: who the student is, and their totals.
+_CANVAS_OWN = re.compile(
+    r"|student|(first|last)name|section|root_account|(sis_user_|sis_login_|integration_)?id"
+    r"|.*(current|final|override)_(score|points|grade)(_\(.*\))?"
+)
+# "A2 [Total Pts: 100 Score] |77"
+_BLACKBOARD_MAXIMUM = re.compile(r"\[(?P<label>[^]\d]*)(?P<points>[\d.,\s]*)(?P<kind>[^]]*)] *\|")
 
-
-def _platform_of(header: list[str]) -> Platform | None:
-    for platform in (CANVAS, MOODLE, BLACKBOARD):
-        has_marks = platform is CANVAS or any(re.fullmatch(platform.marks, one) for one in header)
-        if has_marks and set(platform.required) <= set(header):
-            return platform
-    return None
+# Why a cell is left as it is.
+ABSENT = "in the gradebook, but not in the marks"
+UNKNOWN = "in the marks, but not in the gradebook"
+WAITING = "not entered, since a person must finish marking or confirm the total"
+CONTESTED = "not entered, since two rows of the marks are theirs"
+UNCLEAR = "not entered, since they fit two students or groups; type the right id in the marks"
+RENAMED = "not entered, since the gradebook has another name with that id; if it is theirs, type it"
+LOCKED = "not entered, since Moodle says that their grade cannot be changed"
+MARKED = "left as they are, since c3 did not enter them"
+REPLACED = "replaced, though c3 did not enter them"
+CORRECTED = "changed since c3 last entered them, which Moodle takes only in a fresh export"
 
 
 def read_gradebook(path: Path) -> Spreadsheet | None:
     return read_spreadsheet(path, lambda header: _platform_of(header) is not None)
 
 
+def _platform_of(header: list[str]) -> Platform | None:
+    for platform in (CANVAS, MOODLE, BLACKBOARD):
+        has_more = any(_column_id(platform, cell) for cell in header)
+        if platform is CANVAS:  # It may have no assignment yet.
+            has_more = not set(platform.names).isdisjoint(header)
+        if has_more and set(platform.required) <= set(header):
+            return platform
+    return None
+
+
+def _column_id(platform: Platform, cell: str) -> str | None:
+    """None for a column that takes no marks."""
+    match = re.fullmatch(platform.marks, _plain_heading(cell))
+    return match[1] if match else None
+
+
+def _plain_heading(cell: str) -> str:
+    """With ordinary brackets in place of full-width ones."""
+    return heading(unicodedata.normalize("NFKC", cell))
+
+
+def _title(cell: str) -> str:
+    return re.sub(r"_?(\(\d+\)$|\[.*)", "", _plain_heading(cell))
+
+
+def _as_in_file_name(name: str) -> str:
+    """Without the signs that Moodle drops or changes when it names a folder."""
+    return re.sub(r"""[\s_&<>"`|':\\/]""", "", plain_form(name))
+
+
 class Gradebook:
-    def __init__(self, path: Path, column: str, out_of: float) -> None:
-        """`column` is a heading, or a part of one. `out_of` helps to choose where it is empty."""
+    def __init__(self, path: Path, column: str, out_of: float, entered: Entered) -> None:
+        """`column` is a heading, or a part of one. `out_of` helps to choose among empty ones."""
         sheet = read_gradebook(path)
-        platform = sheet and _platform_of(list(map(heading, sheet.header)))
+        platform = _platform_of(list(map(heading, sheet.header))) if sheet else None
         if not (sheet and platform):
             raise InputError(
                 f"{path} is no gradebook in CSV form. It needs Canvas's columns Student, ID and "
                 "Section; Moodle's Identifier and Grade; or Blackboard's Username and a mark's"
             )
+        if platform is MOODLE and sheet.find("scale") is not None:
+            raise InputError(
+                f"{path} is graded on a scale, so Moodle would skip every number; "
+                "set the assignment's grade type to Point, and export it again"
+            )
         self.sheet, self._platform, self._path = sheet, platform, path
-        self._at = self._chosen_column(column, out_of)
-
-    def fill(self, everyone: list[Marks]) -> list[Notice]:
-        """Enter each total. The notices name everyone whose cell was left as it is."""
-        by_id = {plain_form(marks.id): marks for marks in everyone if marks.id}
-        by_exact_id = {marks.id: marks for marks in everyone}  # Some differ only in case.
-        rows = self._students()
-        id_column = max(
-            self._platform.ids,
-            key=lambda column: sum(plain_form(self._id(row, column)) in by_id for row in rows),
+        # Canvas has rows with no id above the students, such as the points possible.
+        self._students = [row for row in sheet.rows if sheet.get(row, platform.ids[0])]
+        self._points_row = next(
+            (r for r in sheet.rows if "points_possible" in map(heading, r)), None
         )
-        absent, waiting, entered, scaled, matched = [], [], 0, set(), set()
-        for row in rows:
-            user = self._id(row, id_column)
-            name = " ".join(self.sheet.get(row, column) for column in self._platform.names).strip()
-            marks = (by_exact_id.get(user) or by_id.get(plain_form(user))) if user else None
-            if marks is None:
-                absent.append(f"{name} ({user})")
-                continue
-            matched.add(marks.id)
-            if marks.score is None:
-                waiting.append(f"{name} ({user})")
-                continue
-            score, maximum = marks.score, self._maximum(self._at, row)
-            if maximum and marks.out_of and maximum != marks.out_of:
-                score = round(score * maximum / marks.out_of, 2)
-                scaled.add(f", scaled from {marks.out_of} points to its {maximum}")
-            row[self._at] = self.sheet.number(tidy_number(score))
-            entered += 1
-        unknown = [f"{m.name} ({m.id or 'no id'})" for m in everyone if m.id not in matched]
-        column = quoted(self.sheet.header[self._at])
-        lists = {
-            "in the gradebook, but not in the marks": absent,
-            "in the marks, but not in the gradebook": unknown,
-            "not entered, since a person must finish marking": waiting,
-        }
-        return [
-            Notice(f"entered {entered} of {len(rows)} totals in the column {column}", *scaled),
-            *(Notice(f"{words}: {'; '.join(names)}") for words, names in lists.items() if names),
-        ]
+        self._at = (
+            self._named_column(column, out_of) if column else self._own_column(out_of, entered)
+        )
+        self._maxima = [self._maximum(row) for row in self._students]
 
-    def _students(self) -> list[list[str]]:
-        """Canvas has rows with no id above them, such as the points possible."""
-        return [row for row in self.sheet.rows if self.sheet.get(row, self._platform.ids[0])]
+    def fill(self, totals: list[Total], entered: Entered, force: bool = False) -> list[Notice]:
+        """Enter each total, and note it in `entered`. The notices name everyone who is left."""
+        lists: dict[str, list[str]] = defaultdict(list)
+        owners = self._owners(totals, lists)
+        title, count, scaled = self.sheet.header[self._at], 0, set()
+        key = self._key_in(entered, self._at) or _column_id(self._platform, title) or _title(title)
+        history = entered.get(key, {})
+        for index, (row, maximum) in enumerate(zip(self._students, self._maxima, strict=True)):
+            who, user = self._described(row), self._id(row, self._platform.ids[0])
+            if len(owners[index]) != 1:
+                lists[CONTESTED if owners[index] else ABSENT].append(who)
+                continue
+            [total] = owners[index]
+            if total.score is None:
+                lists[WAITING].append(who)
+                continue
+            score, cell, before = total.score, row[self._at].strip(), history.get(user, [])
+            if maximum and maximum != total.out_of:
+                score = tidy_number(round(score * maximum / total.out_of, 2))
+                scaled.add(f", scaled from {total.out_of} points to its {maximum}")
+            if heading(self.sheet.get(row, "grade_can_be_changed")) == "no":
+                lists[LOCKED].append(who)
+                continue
+            if not (self._is_empty(cell) or _is_among(cell, before)):
+                if _is_among(cell, [score]):
+                    continue  # A person's mark, which agrees.
+                lists[REPLACED if force else MARKED].append(f"{who} had {quoted(cell)}")
+                if not force:
+                    continue
+            if self._platform is MOODLE and before and before[-1] != score:
+                lists[CORRECTED].append(who)
+            row[self._at] = self.sheet.number(score)
+            history[user] = [*(one for one in before if one != score), score]
+            count += 1
+        if count:
+            entered.pop(key, None)
+            entered[key] = history  # The last is the column that was filled most lately.
+
+        summary = f"entered {count} of {len(self._students)} totals in the column {quoted(title)}"
+        unscaled = [] if all(self._maxima) else [", unscaled, since it states no maximum"]
+        notices = [Notice(summary, *sorted(scaled), *unscaled)]
+        for cause, names in lists.items():
+            advice = ["; to replace them, add ", Retry(force=True)] if cause == MARKED else []
+            notices.append(Notice(f"{cause}: {'; '.join(names)}", *advice))
+        return notices
+
+    def _is_empty(self, cell: str) -> bool:
+        return heading(cell) in self._platform.unmarked
+
+    # Whose row is it?
+
+    def _owners(self, totals: list[Total], lists: dict[str, list[str]]) -> list[list[Total]]:
+        """For each student, the totals that are theirs. One of their own comes before a group's."""
+        own: list[list[Total]] = [[] for _ in self._students]
+        shared: list[list[Total]] = [[] for _ in self._students]
+        groups: dict[str, list[int]] = defaultdict(list)
+        for index, row in enumerate(self._students):
+            if self._platform is MOODLE and (group := self.sheet.get(row, "group")):
+                groups[_as_in_file_name(group)].append(index)
+        id_tables = self._id_tables(totals)
+        for total in totals:
+            who = f"{total.name} ({' '.join(total.ids) or 'no id'})"
+            is_named_by_moodle = total.platform == MOODLE.name and self._platform is MOODLE
+            members = groups.get(_as_in_file_name(total.name), [])
+            if members and (is_named_by_moodle or not total.ids):
+                if len({self.sheet.get(self._students[i], "group") for i in members}) > 1:
+                    lists[UNCLEAR].append(who)
+                    continue
+                for index in members:
+                    shared[index].append(total)
+                continue
+            tables = id_tables[:1] if total.platform == self._platform.name else id_tables
+            for id in total.ids or [""]:
+                found = {index for table in tables for index in _look_up(table, id)}
+                if len(found) != 1:
+                    lists[UNCLEAR if found else UNKNOWN].append(f"{total.name} ({id or 'no id'})")
+                    continue
+                [index] = found
+                if is_named_by_moodle and not self._has_name(self._students[index], total.name):
+                    lists[RENAMED].append(who)  # A group's id may equal some student's.
+                else:
+                    (own if len(total.ids) == 1 else shared)[index].append(total)
+        return [mine or ours for mine, ours in zip(own, shared, strict=True)]
+
+    def _id_tables(self, totals: list[Total]) -> list[dict[str, list[int]]]:
+        """The students by id, for the kind of id that matches most totals, or each that ties."""
+        tables = []
+        for column in self._platform.ids:
+            tables.append(table := defaultdict[str, list[int]](list))
+            for index, row in enumerate(self._students):
+                if id := self._id(row, column):
+                    table[f"={id}"].append(index)
+                    table[plain_form(id)].append(index)
+        ids = [id for total in totals for id in total.ids]
+        counts = [sum(bool(_look_up(table, id)) for id in ids) for table in tables]
+        return [table for table, count in zip(tables, counts, strict=True) if count == max(counts)]
+
+    def _has_name(self, row: list[str], name: str) -> bool:
+        """Whether Moodle would give this name to the student's folder."""
+        full_name, group = self.sheet.get(row, "full_name"), self.sheet.get(row, "group")
+        if not full_name or name == "Participant":  # Blind marking hides the names.
+            return not group
+        forms = full_name, f"{group}-{full_name}"  # Older versions gave each member a folder.
+        return _as_in_file_name(name) in map(_as_in_file_name, forms)
 
     def _id(self, row: list[str], column: str) -> str:
         cell = self.sheet.get(row, column)
         return re.sub(r"^\D+", "", cell) if column == "identifier" else cell  # "Participant 101"
 
-    def _maximum(self, at: int, student: list[str]) -> float | None:
-        if self._platform is MOODLE:
-            return read_number(self.sheet.get(student, "maximum_grade"))
-        if self._platform is BLACKBOARD:
-            match = _BLACKBOARD_MAXIMUM.search(self.sheet.header[at])
-            return read_number(match[1]) if match else None
-        rows = (
-            r for r in self.sheet.rows if heading(self.sheet.get(r, "student")) == "points_possible"
-        )
-        return next((read_number(row[at]) for row in rows), None)
+    def _described(self, row: list[str]) -> str:
+        names = filter(None, (self.sheet.get(row, column) for column in self._platform.names))
+        return f"{' '.join(names)} ({self._id(row, self._platform.ids[0])})".strip()
 
-    def _chosen_column(self, wanted: str, out_of: float) -> int:
-        header, students = self.sheet.header, self._students()
-        columns = [
+    # Which column, and out of what?
+
+    def _mark_columns(self) -> list[int]:
+        """For Canvas, also the headings that are not recognised, which the teacher may name."""
+        return [
             at
-            for at, cell in enumerate(header)
-            if re.fullmatch(self._platform.marks, heading(cell))
+            for at, cell in enumerate(self.sheet.header)
+            if _column_id(self._platform, cell)
+            or (self._platform is CANVAS and not _CANVAS_OWN.fullmatch(_plain_heading(cell)))
         ]
+
+    def _named_column(self, wanted: str, out_of: float) -> int:
+        header, columns, words = self.sheet.header, self._mark_columns(), _plain_heading(wanted)
+        found = [at for at in columns if _title(header[at]) == words]
+        found = found or [at for at in columns if words in _plain_heading(header[at])]
+        if len(found) == 1:
+            return found[0]
+        has_assignments = any(_column_id(self._platform, cell) for cell in header)
+        if found or has_assignments or self.sheet.find(wanted) is not None:
+            raise self._which_column(f"{quoted(wanted)} does not name one column for marks")
+        return self._new_column(wanted, out_of)
+
+    def _own_column(self, out_of: float, entered: Entered) -> int:
+        """The one that c3 filled before, or else the only empty one."""
+        columns = self._mark_columns()
         if not columns:
-            return self.sheet.place_of(wanted or NEW_COLUMN)
-        if wanted:
-            titles = {at: heading(re.sub(r"\(\d+\)\s*$|\[.*", "", header[at])) for at in columns}
-            choices = [
-                [at for at in columns if titles[at] == heading(wanted)],
-                [at for at in columns if heading(wanted) in heading(header[at])],
-            ]
-        else:
-            empty = [at for at in columns if all(read_number(row[at]) is None for row in students)]
-            choices = [
-                columns,
-                [at for at in columns if _OUR_ASSIGNMENTS.search(header[at])],
-                [at for at in empty if self._maximum(at, header) == out_of],
-            ]
-        for choice in choices:
-            if len(choice) == 1:
-                return choice[0]
-        names = ", ".join(quoted(header[at]) for at in columns)
-        raise InputError(
-            f"say which column of {self._path} to fill with ", Setting("column"), f": {names}"
+            return self._new_column(NEW_COLUMN, out_of)
+        if self._platform is MOODLE:  # A worksheet is for one assignment.
+            return columns[0]
+        filled = {self._key_in(entered, at): at for at in columns}
+        for key in reversed(entered):
+            if key in filled:
+                return filled[key]
+        empty = [
+            at
+            for at in columns
+            if _column_id(self._platform, self.sheet.header[at])
+            if all(self._is_empty(row[at]) for row in self._students)
+        ]
+        if len(empty) > 1:
+            empty = [at for at in empty if read_maximum(self._stated(at, []) or "") == out_of]
+        if len(empty) != 1:
+            raise self._which_column("c3 picks a column only if it is the only empty one")
+        return empty[0]
+
+    def _key_in(self, entered: Entered, at: int) -> str | None:
+        """A column that c3 added is known by its title, since it got its id on import."""
+        cell = self.sheet.header[at]
+        return next(
+            (k for k in (_column_id(self._platform, cell), _title(cell)) if k in entered), None
         )
+
+    def _new_column(self, title: str, out_of: float) -> int:
+        at = self.sheet.place_of(title)
+        if self._points_row:
+            self._points_row[at] = self.sheet.number(out_of)
+        return at
+
+    def _which_column(self, cause: str) -> InputError:
+        names = ", ".join(quoted(self.sheet.header[at]) for at in self._mark_columns())
+        advice = f"{cause}; say which column of {self._path} to fill with "
+        return InputError(advice, Setting("column"), f": {names}")
+
+    def _stated(self, at: int, student: list[str]) -> str | None:
+        """The column's maximum as the export spells it, or None if it has no place for one."""
+        if self._platform is CANVAS:
+            return self._points_row[at] if self._points_row else None
+        if self._platform is MOODLE:
+            place = self.sheet.find("maximum_grade")
+            return None if place is None else student[place]
+        match = _BLACKBOARD_MAXIMUM.search(unicodedata.normalize("NFKC", self.sheet.header[at]))
+        if not match:
+            return None
+        points = match["points"].strip()
+        if heading(match["kind"]) == "percentage" and read_number(points) != 100:
+            return f"{points} Percentage"  # A number there may be taken as points or as a share.
+        if "Total Pts" in match["label"] and re.fullmatch(r"\d{1,3}(,\d{3})+", points):
+            return points.replace(",", "")  # In English, a comma groups the thousands.
+        return points
+
+    def _maximum(self, student: list[str]) -> float | None:
+        if (stated := self._stated(self._at, student)) is None:
+            return None
+        if (maximum := read_maximum(stated)) is None:
+            raise InputError(
+                f"{self._path} gives the maximum of {quoted(self.sheet.header[self._at])} as "
+                f"{quoted(stated)}; it must be a plain number of points above 0, such as 1000"
+            )
+        return maximum
+
+
+def _look_up(table: dict[str, list[int]], id: str) -> list[int]:
+    """An exact match comes first, since some ids differ only in case."""
+    return table.get(f"={id}") or table.get(plain_form(id), [])
+
+
+def _is_among(cell: str, scores: list[float]) -> bool:
+    try:
+        number = float(cell.replace(",", "."))
+    except ValueError:
+        return False
+    return any(abs(number - score) < ROUNDING for score in scores)

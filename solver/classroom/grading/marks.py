@@ -11,6 +11,7 @@ import msgspec
 
 from c3.solver.errors import InputError, Setting, quoted
 from c3.solver.system.arguments import refusal
+from c3.solver.system.sheets import heading
 
 Points = dict[str, float]  # What each check, or part that is marked by hand, is worth.
 
@@ -48,7 +49,9 @@ class Mark(msgspec.Struct, tag_field="kind", tag="check"):
         """None until someone has marked it."""
         if self.by_hand is not None:
             return self.by_hand
-        return None if self.passed is None or self.unread else self.out_of * self.passed
+        if self.passed is None or self.unread:
+            return None
+        return self.out_of if self.passed else 0
 
     @property
     def detail(self) -> str:
@@ -103,6 +106,8 @@ class Marks(msgspec.Struct):
     flags: list[str] = []  # What the teacher should look at.
     hand_score: float | None = None  # A total that the teacher typed, and what it is out of.
     hand_out_of: float | None = None
+    held: bool = False  # The total is in doubt, until the teacher mends or confirms it.
+    remark: str = ""  # From the teacher to the student.
 
     @property
     def lines(self) -> list[Mark | CardMark]:
@@ -114,8 +119,14 @@ class Marks(msgspec.Struct):
         return all(mark.passed for mark in self.checks)
 
     @property
+    def verdicts(self) -> dict[str, str]:
+        return {mark.check: mark.verdict for mark in self.checks}
+
+    @property
     def waiting(self) -> list[str]:
         """What a person must mark before there is a total."""
+        if self.held:
+            return ["the total"]
         marks = [] if self.hand_score is not None else self.checks + self.parts
         return [mark.check for mark in marks if mark.score is None and mark.out_of]
 
@@ -135,11 +146,11 @@ class Marks(msgspec.Struct):
 
     def as_fields(self) -> dict[str, Any]:
         names = "name", "id", "passed", "score", "out_of", "agent", "section", "seed", "error"
-        fields = {name: getattr(self, name) for name in (*names, "notes", "flags")}
+        fields = {name: getattr(self, name) for name in (*names, "notes", "flags", "remark")}
         fields["lines"] = [mark.as_fields() for mark in self.lines]
         fields["parts"] = [mark.as_fields() for mark in self.parts]
         return _without_empty(
-            fields, "agent", "section", "seed", "error", "notes", "flags", "parts"
+            fields, "agent", "section", "seed", "error", "notes", "flags", "remark", "parts"
         )
 
     def weighted(self, points: Points) -> "Marks":
@@ -192,15 +203,40 @@ def read_number(text: str) -> float | None:
     return tidy_number(float(text.replace(",", "."))) if is_number else None
 
 
+def may_be_thousands(text: str, most: float = math.inf) -> bool:
+    """1,250 and 1.250 each mean 1.25 in one country, and 1250 in another."""
+    match = re.fullmatch(r"([1-9]\d{0,2})[.,](\d{3})", text.strip(), re.ASCII)
+    return match is not None and int(match[1] + match[2]) <= most
+
+
+def read_maximum(text: str) -> float | None:
+    """None unless it is a number above 0 that has only one reading."""
+    text = text.strip()
+    if grouped := re.fullmatch(r"\d{1,3}(?:([.,\s])\d{3})+(?!\1)[.,]\d+", text):  # 1,000.00
+        text = text.replace(grouped[1], "")
+    elif may_be_thousands(text):
+        return None
+    return read_number(text) or None
+
+
+def read_total(text: str, out_of: float) -> float | None:
+    """Points such as 12.5 or -2, or a share such as 75% or 3/4. They may be out of range."""
+    text = text.strip()
+    sign = -1 if text.startswith("-") else 1
+    top, slash, bottom = re.sub("%$", "/100", text.removeprefix("-")).partition("/")
+    points, whole = read_number(top), read_maximum(bottom)
+    if points is None or may_be_thousands(top, whole or out_of):
+        return None
+    if slash:
+        return tidy_number(sign * points * out_of / whole) if whole else None
+    return sign * points
+
+
 def read_hand_mark(text: str, out_of: float) -> float | None:
     """The points that a teacher means, or None if the text is no mark from 0 to `out_of`."""
-    text = text.strip().lower()
-    text = {"pass": "100%", "passed": "100%", "fail": "0", "failed": "0"}.get(text, text)
-    top, slash, bottom = re.sub("%$", "/100", text).partition("/")
-    mark, whole = read_number(top), read_number(bottom)
-    if slash and mark is not None:
-        mark = tidy_number(mark * out_of / whole) if whole else None
-    return mark if mark is not None and mark <= out_of else None
+    words = {"pass": "100%", "passed": "100%", "fail": "0", "failed": "0"}
+    mark = read_total(words.get(text.strip().lower(), text), out_of)
+    return mark if mark is not None and 0 <= mark <= out_of else None
 
 
 def chosen_points(points: object, checks: Sequence[str], reserved: Sequence[str]) -> Points:
@@ -219,11 +255,11 @@ def chosen_points(points: object, checks: Sequence[str], reserved: Sequence[str]
         near = [] if name in checks else difflib.get_close_matches(name.lower(), known, 1, 0.8)
         if worth is None or not math.isfinite(worth) or not name[:1].isalnum():
             fault = f"needs a name and a number for {quoted(name)}, as in winner=20"
-        elif name.lower() in map(str.lower, chosen):
+        elif heading(name) in map(heading, chosen):
             fault = f"names {quoted(name)} twice"
         elif near:
             fault = f"names {quoted(name)}, which looks like a slip for the check {known[near[0]]}"
-        elif name.lower() in reserved:
+        elif heading(name) in reserved:
             fault = f"names {quoted(name)}, which is another column of the marks sheet"
         else:
             chosen[name] = worth
@@ -232,34 +268,3 @@ def chosen_points(points: object, checks: Sequence[str], reserved: Sequence[str]
     if not any(chosen.values()):
         raise InputError(Setting("points"), " must give some points, as in winner=20")
     return chosen
-
-
-def gradescope_results(marks: Marks) -> dict[str, Any]:
-    """The formats are named, since Gradescope would take the text for HTML."""
-    waiting = [f"Still to be marked by a person: {', '.join(marks.waiting)}."] * bool(marks.waiting)
-    return {
-        "score": marks.score_so_far,
-        "output": "\n".join([marks.name, *marks.notes, *waiting]),
-        "output_format": "text",
-        "test_output_format": "text",
-        "test_name_format": "text",
-        "tests": list(map(_gradescope_test, marks.checks + marks.parts)),
-        "extra_data": {"c3_format": 2},
-    }
-
-
-def _gradescope_test(mark: Mark) -> dict[str, Any]:
-    if mark.score is None:  # Gradescope shows any score below the maximum as a failure.
-        return {
-            "name": mark.check,
-            "output": f"Not judged, so a person has to mark it. {mark.detail}",
-        }
-    is_by_hand = mark.by_hand is not None
-    passed = mark.score == mark.out_of if is_by_hand else mark.passed
-    return {
-        "name": mark.check,
-        "score": mark.score,
-        "max_score": mark.out_of,
-        "status": "passed" if passed else "failed",
-        "output": "Marked by hand. " * is_by_hand + mark.detail,
-    }

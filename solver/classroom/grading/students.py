@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -65,9 +65,6 @@ class RosterRow(NamedTuple):
     builder: Builder
 
 
-Rules = ClassSettings
-
-
 class Task(NamedTuple):
     student: Submission | RosterRow
     settings: ClassSettings
@@ -75,9 +72,9 @@ class Task(NamedTuple):
     copy: str = ""  # The teacher's pick among copies that differ: folders or files.
 
 
-def grade_student(task: tuple[Any, ...]) -> Graded:
+def grade_student(task: Task) -> Graded:
     """Whatever goes wrong, the class goes on. A result with no `key` is graded again next time."""
-    student, settings, earlier, picks = Task(*task)
+    student, settings, earlier, picks = task
     if isinstance(student, RosterRow):
         settings = settings._replace(agents=bool(student.team.agent))
     try:

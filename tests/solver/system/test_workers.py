@@ -1,6 +1,8 @@
+import operator
 import os
 import subprocess
 import sys
+import time
 from contextlib import closing
 from functools import partial
 
@@ -10,7 +12,7 @@ from c3.solver.errors import C3Error, InputError
 from c3.solver.system.children import run
 from c3.solver.system.machine import parse_bytes
 from c3.solver.system.sandbox.policy import TRUSTED
-from c3.solver.system.workers import map_in_workers
+from c3.solver.system.workers import as_completed, map_in_workers
 from support import gone, wait_until
 
 
@@ -25,6 +27,12 @@ def test_a_failure_reaches_the_caller():
         list(map_in_workers(parse_bytes, ["1K", "much"], 2))
     with pytest.raises(C3Error, match="worker process was killed"):
         list(map_in_workers(os._exit, [1], 2))
+
+
+def test_neither_a_slow_task_nor_a_dead_worker_holds_back_the_others():
+    tasks = [partial(time.sleep, 999), partial(os._exit, 1), partial(abs, -7)]
+    with closing(as_completed(operator.call, tasks, 2, lambda task: task.args)) as results:
+        assert [next(results), next(results)] == [(1, (1,)), (2, 7)]
 
 
 def test_closing_stops_a_task_and_what_it_started(tmp_path):

@@ -53,9 +53,11 @@ class ItemFile(Generic[Item]):
 class PositionFile(ItemFile[tuple[object, Reading]]):
     """Yields each board with its reading."""
 
-    def __init__(self, path: Path, settings: Settings, as_json: bool) -> None:
+    def __init__(
+        self, path: Path, settings: Settings, as_json: bool, column: str | None = None
+    ) -> None:
         super().__init__(path, self._read, as_json)
-        self._settings = settings
+        self._settings = settings._replace(column=column)
 
     def __iter__(self) -> Iterator[tuple[int, tuple[object, Reading]]]:
         with opened(self.source) as (head, file):

@@ -5,6 +5,7 @@ It knows nothing of the reader. Each board comes with the position that it was p
 
 import json
 import random
+import string
 from collections import Counter
 from itertools import chain
 from typing import NamedTuple
@@ -21,6 +22,8 @@ PLACED_MARKS = [
     "⬜❌⭕",
 ]
 DROPPED_MARKS = [*PLACED_MARKS, ".O#", " O#", ".RY", " YR", "_RB", ".BR", "⚪🔴🟡", "⚫🟡🔴"]
+# An empty mark, and two that are tokens beside it whatever their counts.
+CUSTOMS = [empty + pair for empty in "0EBW" for pair in ("XO", "X0", "12", "RY", "AB")]
 SEPARATORS = ["", " ", " ", "  ", "|", " | ", " | ", " │ ", ",", ", ", "\t", ";"]
 MOVER_CAPTIONS = [
     "{} to move",
@@ -40,6 +43,7 @@ class Printed(NamedTuple):
     text: str
     position: Position
     first: str  # The token that began.
+    empty: str  # The mark of an empty cell.
 
 
 def random_board(rng):
@@ -134,10 +138,26 @@ def printed_lists(rows, rng):
     return rng.choice([repr, json.dumps, lambda value: f"board = {value}"])(value)
 
 
+def any_marks(rng, taken):
+    """Three letters or digits, but none that custom gives another part, as in X, O and 0."""
+    while True:
+        marks = rng.sample(sorted(set(string.ascii_uppercase + string.digits) - set(taken)), 3)
+        if not any(set(marks) == set(usual) and marks[0] != usual[0] for usual in CUSTOMS):
+            return [rng.choice([mark, mark.lower()]) for mark in marks]
+
+
+def trimmed(text, rng):
+    """As an editor, a chat or `str.strip` leaves it."""
+    by_line = "\n".join(line.rstrip() for line in text.split("\n"))
+    return rng.choice([by_line, by_line, by_line.strip("\n"), by_line.strip(), text.strip()])
+
+
 def random_printed(rng):
     position = random_position(rng)
     game = position.game
     empty, *tokens = rng.choice(DROPPED_MARKS if game.name == "connect" else PLACED_MARKS)
+    if rng.random() < 0.25:
+        empty, *tokens = any_marks(rng, "W" if game.walls else "")
     rows = [[empty if mark == "." else mark for mark in row] for row in position.cells(tokens)]
     mover = None if position.is_over else tokens[position.ply & 1]
     # Where no custom says who began, a program that is any use says whose turn it is.
@@ -154,38 +174,47 @@ def random_printed(rng):
             fields[rng.choice(["to_move", "currentPlayer", "turn"])] = mover
         if rng.random() < 0.3:
             fields["game"] = game.label
-        return Printed(json.dumps(fields, ensure_ascii=rng.random() < 0.5), position, tokens[0])
+        text = json.dumps(fields, ensure_ascii=rng.random() < 0.5)
+        return Printed(text, position, tokens[0], empty)
 
     above = [rng.choice(IDLE_CAPTIONS)] * (rng.random() < 0.15)
     if rng.random() < 0.15 and game.name == "connect":
         above.append(f"Connect {rng.choice([game.connect, NUMBER_WORDS[game.connect]])}")
     below = [rng.choice(MOVER_CAPTIONS).format(mover)] * bool(says_mover)
     text = "\n".join([*above, board, *below])
-    return Printed(f"```\n{text}\n```" if rng.random() < 0.05 else text, position, tokens[0])
+    text = trimmed(text, rng) if rng.random() < 0.3 else text
+    text = f"```\n{text}\n```" if rng.random() < 0.05 else text
+    return Printed(text, position, tokens[0], empty)
 
 
 def trial(count, seed):
-    """How many boards are read and refused, given only their game, and those that are misread.
+    """Counts of the boards that are read and refused, and a list of those that are misread.
 
-    Each is also read with no setting. Then one of a rare game, such as Connect 5 on 6x7, may be
-    taken for the usual game, since its cells cannot tell. Its size and cells must still be right.
+    Each is given its game. Blank space never sets a size, so a board of spaces is also given its
+    size, unless that is the usual one. The others are read once more with no setting. Then one of a
+    rare game, such as Connect 5 on 6x7, may be taken for the usual game, since its cells cannot
+    tell. So may tic-tac-toe in red and yellow. Its size and cells must still be right.
     """
     rng, outcomes, misread = random.Random(seed), Counter(), []
     for _ in range(count):
-        text, position, _ = printed = random_printed(rng)
-        try:
-            found = parse(text, position.game.label)
-            outcomes["read"] += 1
-            if found != position:
-                misread.append((printed, found))
-        except InputError:
-            outcomes["refused"] += 1
-        try:
-            found = parse(text)
-        except InputError:
-            continue
-        game = position.game
-        must_match = game in USUAL_GAMES or found.game == game
-        if found != position if must_match else found.cells("**") != position.cells("**"):
+        text, position, _, empty = printed = random_printed(rng)
+        game, kind = position.game, "blank" if empty == " " else "visible"
+        needs_size = kind == "blank" and game[:2] != game.variant.usual_size
+        size = {"rows": game.rows, "cols": game.cols} if needs_size else {}
+        found = read_or_none(text, game.label, **size)
+        outcomes[kind, "refused" if found is None else "read"] += 1
+        if found not in (None, position):
             misread.append((printed, found))
+        if not needs_size and (found := read_or_none(text)):
+            is_coloured = game.name != "connect" and printed.first.upper() in "RYB"
+            must_match = (game in USUAL_GAMES and not is_coloured) or found.game == game
+            if found != position if must_match else found.cells("**") != position.cells("**"):
+                misread.append((printed, found))
     return outcomes, misread
+
+
+def read_or_none(text, *game, **settings):
+    try:
+        return parse(text, *game, **settings)
+    except InputError:
+        return None

@@ -9,24 +9,17 @@ from itertools import chain, count
 from typing import Any
 
 from c3.solver.errors import NotationError, quoted
-from c3.solver.formats.drawings import DELIMITERS, MAX_LINES, MAX_WIDTH, layouts_of
-from c3.solver.formats.facts import in_address, in_caption, in_object, in_style, is_caption
+from c3.solver.formats.captions import has_words, without_captions
+from c3.solver.formats.drawings import DELIMITERS, MAX_WIDTH, layouts_of
 from c3.solver.formats.grids import is_board
-from c3.solver.formats.marks import (
-    EMPTIES,
-    WORDS,
-    as_mark,
-    is_number,
-    kind_of,
-    shows_empties,
-    side_by_side,
-)
+from c3.solver.formats.keys import in_address, in_object
+from c3.solver.formats.marks import WORDS, as_mark, is_cell, is_number, shows_empties, side_by_side
 from c3.solver.formats.moves import in_digits, in_score_sheet
 from c3.solver.formats.printed import cleaned, nested
-from c3.solver.formats.request import Cells, Content, Facts, Grid
+from c3.solver.formats.request import Cells, Content, Facts, Grid, StrayLineError
 from c3.solver.games import notation
 from c3.solver.games.board import Board
-from c3.solver.games.catalogue import MAX_CELLS, MAX_SIDE, MIN_SIDE, rules_named
+from c3.solver.games.catalogue import CONNECT, MAX_CELLS, MAX_SIDE, MIN_SIDE, rules_named
 from c3.solver.games.position import Position
 
 MAX_BOARD_LENGTH = 10_000  # With its rules, its brackets, or the answer around it.
@@ -35,23 +28,26 @@ MAX_WRAPPERS = 3
 
 _ADDRESS = re.compile(r"[?#](?:[^\s?#&]*+&)*?pos(?:ition)?=")
 _REPR = re.compile(r"(?:Board\()?parse\('([^']*)'(?:, game='(\w+)')?(?:, connect=([0-9]))?\)\)?")
+_CONNECT_FLOOR = r"\n *\|[^|]*+\|\n *-{5,}+\n *[01] *[12] *[23][0-9 ]*$"  # As c3 draws it.
 _BOX = r"[\[(] {0,3}[^][(),\s]{0,2} {0,3}[])]"
 _BOXES = re.compile(f"{_BOX}(?: {{0,3}}{_BOX}){{2,}}")
-_ASSIGNMENT = re.compile(r"^([\w .]{1,60})[=:]\s{0,9}(?=[\w.!]{0,40}[\[({])", re.MULTILINE)  # b = [
 
 
-def content_of(board: object, depth: int = 0) -> Content:
+def content_of(board: object, depth: int = 0, column: str | None = None) -> Content:
+    """All that a board may be. `column` names the key of an object that holds it."""
     if depth > MAX_WRAPPERS:
         raise NotationError("the board is buried too deeply")
-    if isinstance(board, str):
-        return _in_text(board, depth)
+    if isinstance(board, str) and (column is None or board.lstrip().startswith("{")):
+        return _in_text(board, depth, column)
     if isinstance(board, Board | Position):
         return _in_text((board.position() if isinstance(board, Board) else board).labelled, depth)
     if isinstance(board, Mapping):
-        inner, facts = in_object(board)
+        inner, facts = in_object(board, column)
         return content_of(inner, depth + 1).with_facts(facts)
-    if isinstance(board, Content):  # A row of a table, whose other columns `files` has read.
+    if isinstance(board, Content):  # A row of a table, whose other columns have been read.
         return board
+    if column is not None:
+        raise NotationError(f"this is no object, so it has no key {quoted(column)}")
     if isinstance(items := _as_lists(board, count()), list):
         return _in_lists(items)
     if depth and isinstance(board, int) and not isinstance(board, bool):
@@ -130,6 +126,8 @@ def _in_fields(fields: list[str]) -> Content:
     marks = [as_mark(cleaned(field)) for field in fields]
     if fields and all(re.fullmatch(r" *[0-9] *, *[0-9] *", field) for field in fields):
         return _in_rows([Cells([re.findall("[0-9]", field) for field in fields])])
+    if fields and all(re.fullmatch("[a-lA-L][0-9]{1,2}", field) for field in fields):
+        return Content(lettered=[field.lower() for field in fields])
     are_rows = all(
         len(field) >= 3 and not re.fullmatch(r" *-?[0-9]{1,2}(\.0*)? *", field) for field in fields
     )
@@ -137,22 +135,24 @@ def _in_fields(fields: list[str]) -> Content:
     if 0 < len(fields) <= MAX_SIDE and are_rows and not are_cells:
         return _in_lines(list(map(cleaned, fields))) if len(fields) > 1 else _tight(fields[0])
     are_moves = all(mark.isdigit() and is_number(mark) for mark in marks)
+    if are_moves and len({"." in field for field in fields}) > 1:
+        raise NotationError("if these moves are numbered, number them all, from 1")
     return Content([Cells([marks])], numbers=list(map(int, marks)) if are_moves else None)
 
 
 # Text
 
 
-def _in_text(text: str, depth: int) -> Content:
-    is_long_form = len(text) <= MAX_BOARD_LENGTH and re.search(r"[\n\[{]", text)
-    if len(text) > notation.MAX_POSITION_LENGTH and not is_long_form:
+def _in_text(given: str, depth: int, column: str | None = None) -> Content:
+    is_long_form = len(given) <= MAX_BOARD_LENGTH and re.search(r"[\n\[{]", given)
+    if len(given) > notation.MAX_POSITION_LENGTH and not is_long_form:
         raise NotationError(
             f"a position has at most {notation.MAX_POSITION_LENGTH} characters, "
             f"or {MAX_BOARD_LENGTH} with brackets or on several lines"
         )
-    if unwrapped := _unwrapped(text.strip()):
-        return content_of(unwrapped[0], depth + 1).with_facts(unwrapped[1])
-    text = cleaned(text)[: 2 * MAX_BOARD_LENGTH].strip("\n")
+    if unwrapped := _unwrapped(given.strip()):
+        return content_of(unwrapped[0], depth + 1, column).with_facts(unwrapped[1])
+    text = cleaned(given)[: 2 * MAX_BOARD_LENGTH].strip("\n")
     if quotes := re.fullmatch(r"\s*+(\"\"\"|'''|\"|')([^\"']*+)\1[\s,;]*", text):
         return content_of(quotes[2], depth + 1)
     if "\n" not in text and notation.is_move_list(text):
@@ -160,21 +160,37 @@ def _in_text(text: str, depth: int) -> Content:
     if moves := in_score_sheet(text):
         return moves
     text = _BOXES.sub(lambda boxes: re.sub(r"[])] *[\[(]|[][()]", "|", boxes[0]), text)
-    lines, facts = _without_captions(_with_name_apart(text).split("\n"))
-    text = "\n".join(lines)
+    try:
+        lines, facts = without_captions(text.split("\n"))
+    except StrayLineError as error:
+        rest = [line for line in given.splitlines() if cleaned(line).strip() != error.line]
+        error.rest = "\n".join(rest) if not depth and rest != given.splitlines() else None
+        raise
+    if not "".join(lines).strip():
+        raise NotationError(f"there is no board in {quoted(text)}")
+    text = "\n".join(lines).strip("\n")
+    if re.search(_CONNECT_FLOOR, text) and not (facts.game or facts.title):
+        facts = facts._replace(game=CONNECT.name)
+    return _in_bare_text(text, depth).with_facts(facts)
+
+
+def _in_bare_text(text: str, depth: int) -> Content:
+    """Text with no captions."""
+    lines = text.split("\n")
+    unruled = re.sub(r"(?m)^([=*~-])\1{2,}$", "", text).strip("\n")  # A title may be underlined.
+    if moves := in_score_sheet(unruled):
+        return moves
     if re.search(r"[\[({]", text):
-        found = nested(text)
+        found = nested(unruled)
         if not found and "{" in text:
             raise NotationError("there is nothing in the braces")
-        content = content_of(found if isinstance(found, list | dict) else [found], depth + 1)
-    elif len(lines) == 1:
-        content = in_digits(text) if notation.is_move_list(text) else _in_one_line(text)
-    elif all(len(line.strip()) < 3 and is_number(line.strip()) for line in lines):
-        content = _in_fields([line.strip() for line in lines])
-    else:
-        content = _in_lines(lines)
-        facts = facts if facts.game or facts.title else facts._replace(game=in_style(lines))
-    return content.with_facts(facts)
+        return content_of(found if isinstance(found, list | dict) else [found], depth + 1)
+    if len(lines) == 1 or ("\n" not in unruled and len(lines) < MIN_SIDE):
+        line = unruled or text
+        return in_digits(line) if notation.is_move_list(line) else _in_one_line(line)
+    if all(len(line.strip()) < 3 and is_number(line.strip()) for line in lines):
+        return _in_fields([line.strip() for line in lines])
+    return _in_lines(lines)
 
 
 def _unwrapped(text: str) -> tuple[object, Facts] | None:
@@ -199,48 +215,6 @@ def _unwrapped(text: str) -> tuple[object, Facts] | None:
     return None
 
 
-def _with_name_apart(text: str) -> str:
-    """In `board = [`, the name is a caption. A list under a drawing belongs to its own line."""
-    name = _ASSIGNMENT.search(text)
-    if not name or re.search("(?i)available|legal|valid", name[1]):
-        return text
-    above = text[: name.start()].split("\n")
-    is_first = len(above) < MAX_LINES and all(is_caption(line) for line in above if line.strip())
-    return f"{text[: name.start()]}board {name[1]}\n{text[name.end() :]}" if is_first else text
-
-
-def _without_captions(lines: list[str]) -> tuple[list[str], Facts]:
-    """The lines of the board, and what the others say."""
-    if len(lines) == 1:
-        return lines, Facts()
-    stretches: list[list[str]] = [[]]
-    facts, open_brackets = Facts(), 0
-    for line in lines:
-        if open_brackets or len(line) < 2 or not is_caption(line):
-            stretches[-1].append(line)
-            open_brackets += sum(map(line.count, "[({")) - sum(map(line.count, "])}"))
-        elif len(stretches) > MAX_LINES:
-            raise NotationError(f"a board has at most {MAX_LINES} lines of words around it")
-        else:
-            facts = facts.merged(in_caption(line))
-            stretches.append([])
-    if len(stretches) == 1:
-        return lines, facts
-    # A title may be underlined, or stand between two lines of stars.
-    inked = [part for part in stretches if any(line.strip() for line in part)]
-    boards = [
-        part
-        for part in inked
-        if re.search(r"[^\s=*~-]", "".join(part)) or sum(map(bool, part)) >= MIN_SIDE
-    ]
-    if not boards:
-        raise NotationError(f"there is no board in {quoted(chr(10).join(lines))}")
-    if len(boards) > 1:
-        raise NotationError("there are words between the rows, or more than one board")
-    board = re.sub(r"^[=*~-]+\n\n", "", "\n".join(boards[0]))
-    return board.strip("\n").split("\n"), facts
-
-
 def _in_lines(lines: list[str]) -> Content:
     grid = notation.own_grid("/".join(line for line in lines if line))
     if grid and is_board(grid) and all(lines) and not any(" " in line for line in lines):
@@ -253,55 +227,45 @@ def _in_one_line(line: str) -> Content:
         return Content([Cells(grid, "own")])
     if re.fullmatch(r"[0-9]* +-[0-9]{1,2}", line):  # Columns, and a score.
         return Content(columns=line)
-    delimiter = next((one for one in DELIMITERS if line.count(one) > 1), None)
-    if delimiter is None and is_caption(line):
-        raise _neither(line)
     for ends_a_row in "/;":
-        may_be_trimmed = " " in line and EMPTIES.isdisjoint(line)  # Of a first or last blank row.
-        rows = line.strip(",").strip("" if may_be_trimmed else ends_a_row).split(ends_a_row)
-        are_cells = ends_a_row == ";" and all(
-            len(mark) <= 1 or mark in WORDS or mark == "-1" for mark in map(as_mark, rows)
-        )
+        rows = line.strip(",").strip("" if "  " in line else ends_a_row).split(ends_a_row)
+        are_cells = ends_a_row == ";" and all(is_cell(as_mark(row)) for row in rows)
         if 1 < len(rows) <= MAX_SIDE + 1 and min(map(len, rows)) > 1 and not are_cells:
-            return _in_rows(_doubting_gaps(layouts_of(rows), len(rows[0])))
-    if delimiter:
+            # Slashes frame the rows, but a space is as likely to be a cell as a gap between two.
+            layouts = layouts_of(
+                rows if re.search("[|,;\t]", rows[0]) else [f"|{r}|" for r in rows]
+            )
+            tight = [cells for cells in layouts if len(cells.rows[0]) == len(rows[0])]
+            gapped = [cells._replace(size_by="guess") for cells in layouts if cells not in tight]
+            return _in_rows(tight + gapped if tight else layouts)
+    if delimiter := next((one for one in DELIMITERS if line.count(one) > 1), None):
         return _in_delimited(line, delimiter)
     words = line.split()
     is_spaced = line.strip() == " ".join(words) and len(words) >= MIN_SIDE**2
-    has_empties = any(shows_empties(list(map(as_mark, way))) for way in (words, "".join(words)))
-    return _in_fields(words) if len(words) > 1 and (is_spaced or has_empties) else _tight(line)
-
-
-def _doubting_gaps(layouts: list[Cells], width: int) -> list[Cells]:
-    """On one line, a space is as likely to be a cell as a gap between two."""
-    tight = [cells for cells in layouts if len(cells.rows[0]) == width]
-    return [c._replace(is_literal=False) if tight and c not in tight else c for c in layouts]
+    is_marked = not has_words(line) and shows_empties(list(map(as_mark, "".join(words))))
+    return _in_fields(words) if len(words) > 1 and (is_spaced or is_marked) else _tight(line)
 
 
 def _in_delimited(line: str, delimiter: str) -> Content:
     fields = [field.strip("\"'") for field in line.split(delimiter)]
     marks = list(map(as_mark, fields))
-    if shows_empties(marks) or any(len(mark) >= MIN_SIDE and mark not in WORDS for mark in marks):
+    if shows_empties(marks) or not all(map(is_cell, marks)):
         filled = [at for at, mark in enumerate(marks) if mark]
         return _in_fields(fields[filled[0] : filled[-1] + 1])
     # An empty field at an end is a cell, or else lies outside the last delimiter or a frame.
-    ways = [marks] + [marks[:-1]] * (not marks[-1])
-    ways += [marks[1:-1]] * (delimiter == "|" and not fields[0] and not fields[-1])
+    ways = [marks] if marks[-1] else [marks, marks[:-1]]
+    if delimiter == "|" and not fields[0] and not fields[-1]:
+        ways.append(marks[1:-1])
     return Content([Cells([way]) for way in ways])
 
 
 def _tight(text: str) -> Content:
-    """A character to a cell. Any word would do for that, so some mark must be a known one."""
+    """A character to a cell."""
     [marks] = side_by_side([text])
     if shows_empties(marks):
         marks = list(filter(None, marks))
-    is_known = any(mark in EMPTIES or is_number(mark) or kind_of(mark) in "XORY" for mark in marks)
-    if len(marks) < MIN_SIDE**2 or not is_known or is_caption(text):
-        raise _neither(text)
-    return Content([Cells([marks])])
-
-
-def _neither(text: str) -> NotationError:
-    return NotationError(
-        f"{quoted(text)} is neither a grid, such as .../.#./.O., nor columns, such as 0021"
-    )
+    if len(marks) < MIN_SIDE**2 or has_words(text):
+        raise NotationError(
+            f"{quoted(text)} is neither a grid, such as .../.#./.O., nor columns, such as 0021"
+        )
+    return Content([Cells([marks], size_by="trimmed" if "" in marks else "text")])

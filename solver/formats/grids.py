@@ -4,20 +4,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, compress, pairwise
 
-from c3.solver.errors import IllegalPositionError, NotationError, quoted
+from c3.solver.errors import IllegalPositionError, NotationError, Setting, quoted
 from c3.solver.formats import marks
-from c3.solver.formats.marks import COLOURS, kind_of
+from c3.solver.formats.marks import COLOURS, Legend, kind_of
 from c3.solver.formats.request import Cells, Facts, Grid, Settings, Size, Tokens
 from c3.solver.games import rules
-from c3.solver.games.catalogue import (
-    CONNECT,
-    MAX_SIDE,
-    MIN_SIDE,
-    RULE_SETS,
-    TICTACTOE,
-    WALLS,
-    RuleSet,
-)
+from c3.solver.games.catalogue import CONNECT, MAX_SIDE, MIN_SIDE, TICTACTOE, WALLS, RuleSet
 from c3.solver.games.game import Game
 
 SIDES = range(MIN_SIDE, MAX_SIDE + 1)
@@ -26,23 +18,21 @@ USUAL_SIZES = (3, 3), CONNECT_4_SIZE
 WALLS_SIZE = WALLS.variants[3].usual_size
 ASSIGNMENT_MAX_SIDE = 7  # Of the Connect 3 assignment, whose tokens are O and #.
 
-Rules = tuple[RuleSet, int]  # With the length of a line.
+GameKind = tuple[RuleSet, int]  # With the length of a line.
 
 
 class MarkedGrid:
     """A grid whose marks have been told apart, with all that was said of it."""
 
-    def __init__(self, cells: Cells, settings: Settings, facts: Facts) -> None:
-        self.size = require_board(cells.rows)
+    def __init__(self, cells: Cells, legend: Legend, settings: Settings, facts: Facts) -> None:
+        self.size, self.tokens, self.walls = size_of(cells.rows), legend.tokens, legend.walls
         self._rows, self._style = cells.rows, cells.style
         self._settings, self._facts = settings, facts
-        given = list(chain(*cells.rows))
-        self._marks = marks.unnumbered(given)
-        self.tokens, self.walls = marks.tokens_among(self._marks), marks.walls_among(self._marks)
-        self._empty = set(given).difference(self.tokens, self.walls)
+        self._marks = list(chain(*cells.rows))
+        self._empty = set(self._marks).difference(self.tokens, self.walls)
         self._rests = rests(cells.rows, self._empty)
         self._kinds = set(map(kind_of, self.tokens))
-        is_numbered = self._marks is not given  # Only tic-tac-toe is drawn so.
+        is_numbered = marks.unnumbered(self._marks) != self._marks  # Only tic-tac-toe is drawn so.
         if is_numbered or kind_of(marks.as_mark(facts.mover or "")) == "X":
             self._kinds.add("X")
 
@@ -76,45 +66,36 @@ class MarkedGrid:
 
     # Which game
 
-    def likely_games(self) -> tuple[list[Rules], bool]:
-        """The games that it may be of, and whether it shows enough to choose a legal one."""
-        name = self._settings.game or self._facts.title
-        rule_sets, shows_game = ([RULE_SETS[name]], True) if name else self._likely_rule_sets()
-        return [(one, line) for one in rule_sets for line in self._likely_lines(one)], shows_game
+    def likely_games(self, named: RuleSet | None) -> list[GameKind]:
+        """The games that it may be of. A small board in c3's notation is of a course's."""
+        kinds, is_open = self._kinds, not (named or self._settings.connect or self.walls)
+        if self._style == "own" and is_open and max(self.size) <= WALLS.max_side:
+            if self.size == WALLS_SIZE and kinds != {"O"} and "#" not in kinds:
+                return [(WALLS, WALLS.usual_connect)]
+            if "X" not in kinds and (self._rests or self._settings.first is None):
+                return [(CONNECT, CONNECT.usual_connect)]
+        rule_sets = [named] if named else self.likely_rule_sets()
+        return [(one, line) for one in rule_sets for line in self._likely_lines(one)]
 
-    def default_game(self) -> Rules | None:
-        """Where a small board leaves the game open, c3's notation means one of the courses'."""
-        is_open = self._settings.names_no_game and not (self._facts.title or self.walls)
-        if self._style != "own" or not is_open or max(self.size) > WALLS.max_side:
-            return None
-        if self.size == WALLS_SIZE and self._kinds != {"O"} and "#" not in self._kinds:
-            return WALLS, WALLS.usual_connect
-        is_connect = "X" not in self._kinds and (self._rests or self._settings.first is None)
-        return (CONNECT, CONNECT.usual_connect) if is_connect else None
-
-    def _likely_rule_sets(self) -> tuple[list[RuleSet], bool]:
+    def likely_rule_sets(self) -> list[RuleSet]:
         size, kinds, line = self.size, self._kinds, self._settings.connect
         may_be_walls = line in (None, WALLS.usual_connect) and max(size) <= WALLS.max_side
-        if self.walls and "#" not in kinds:
-            return [WALLS if may_be_walls else TICTACTOE], True
-        if "#" in kinds or kinds & COLOURS or max(size) > TICTACTOE.max_side:
-            return [CONNECT], True
         has_crosses = "X" in kinds or ("O" in kinds and not self._rests)
-
+        is_coloured = kinds & COLOURS and kinds <= {*COLOURS, "B"}
+        if self.walls and "#" not in kinds:
+            return [WALLS if may_be_walls else TICTACTOE]
+        if "#" in kinds or is_coloured or max(size) > TICTACTOE.max_side:
+            return [CONNECT]
         if max(size) > WALLS.max_side:
-            if self._rests or not has_crosses or set(size) == set(CONNECT_4_SIZE):
-                return [CONNECT], True
-            is_overturned = self._lies() or rests(self._rows[::-1], self._empty)
-            return (
-                ([TICTACTOE], True) if line and not is_overturned else ([CONNECT, TICTACTOE], False)
-            )
-
+            is_connect = self._lies() or rests(self._rows[::-1], self._empty) or self._rests
+            is_placed = line and has_crosses and set(size) != set(CONNECT_4_SIZE)
+            return [TICTACTOE if is_placed and not is_connect else CONNECT]
         if line and self._rests and not (has_crosses and size[0] == size[1]):
-            return [CONNECT], True
+            return [CONNECT]
         if not line and has_crosses and size == (3, 3):
-            return [TICTACTOE], True
-        walls = [WALLS] * (size == WALLS_SIZE and may_be_walls)
-        return [CONNECT] * self._rests + walls + [TICTACTOE], has_crosses
+            return [TICTACTOE]
+        placed = [WALLS, TICTACTOE] if size == WALLS_SIZE and may_be_walls else [TICTACTOE]
+        return [CONNECT, *placed] if self._rests else placed
 
     def _likely_lines(self, rule_set: RuleSet) -> Sequence[int]:
         settings, size = self._settings, self.size
@@ -143,12 +124,21 @@ class MarkedGrid:
             mover = facts.mover if facts.mover and marks.is_like_token(facts.mover) else None
             return [marks.unseen_tokens(mover if first is None else first, game.tokens)]
         one, two = tokens if len(tokens) == 2 else marks.with_rival(tokens[0], game.tokens)
-        if first is not None:
-            return [marks.named_first(first, (one, two))]
-
+        if (
+            len(tokens) == 1
+            and said
+            and len(said) == 1
+            and not marks.starting_with(said, (one, two))
+        ):
+            two = marks.as_mark(said)  # The caption names the player who has no token yet.
         usual = marks.usual_order((one, two))
-        stated = marks.starting_with(said, (one, two)) if said else None
-        lead = self._marks.count(one) - self._marks.count(two) * (two in tokens)
+        stated = marks.starting_with(first or said or "", (one, two))
+        if first is not None:
+            if stated is None:
+                has = f" is {quoted(first)}, but the tokens are {one} and {two}"
+                raise NotationError(Setting("first"), has)
+            return [stated]
+        lead = self._marks.count(one) - (self._marks.count(two) if two in tokens else 0)
         if lead:  # Planes have no tokens of their own, so only their counts can tell.
             is_by_counts = stated or self._style == "planes"
             return [usual if usual and not is_by_counts else (one, two) if lead > 0 else (two, one)]
@@ -158,7 +148,7 @@ class MarkedGrid:
             has_won = not game.rule_set.has_margin and rules.has_line(game, stones)
             return [stated if facts.mover and not has_won else (stated[1], stated[0])]
         if facts.unclear:
-            raise NotationError(f"{quoted(facts.unclear)} may say whose turn it is")
+            raise NotationError(f"the key {quoted(facts.unclear)} may say whose turn it is")
         if said and marks.is_like_token(said):
             raise NotationError(
                 f"it names the player {quoted(said)}, but the tokens are {one} and {two}"
@@ -188,6 +178,25 @@ def require_board(grid: Grid) -> Size:
         size = "{}x{}".format(*size_of(grid))
         raise NotationError(f"a board has {MIN_SIDE} to {MAX_SIDE} rows and columns, not {size}")
     return size_of(grid)
+
+
+def without_blank_ends(grid: Grid) -> Grid:
+    inked = [at for at, row in enumerate(grid) if any(row)]
+    return grid[inked[0] : inked[-1] + 1] if inked else []
+
+
+def untrimmed(grid: Grid, size: Size) -> list[Grid]:
+    """Each board of a size that trimming its blank space may have left as this grid."""
+    (rows, cols), grid = size, without_blank_ends(grid)
+    if not grid or len(grid) > rows or any(any(row[cols:]) for row in grid):
+        return []
+    padded = [[*row, *[""] * cols][:cols] for row in grid]
+    if padded[0][0] and not padded[0][-1]:
+        raise NotationError(
+            "spaces may be missing before the first row; put a dot in each empty cell"
+        )
+    spare, blank = rows - len(grid), [[""] * cols]
+    return [blank * above + padded + blank * (spare - above) for above in range(spare, -1, -1)]
 
 
 def folded(cells: list[str], size: Size, by_columns: bool) -> Grid:

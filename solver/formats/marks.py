@@ -5,8 +5,9 @@ A *mark* is a cell's text in one spelling: X, red, -1, or "".
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from functools import lru_cache
+from math import isqrt
+from typing import NamedTuple
 
 from c3.solver.errors import NotationError, Setting, quoted
 from c3.solver.formats.request import Tokens
@@ -15,9 +16,7 @@ from c3.solver.games.catalogue import MIN_SIDE
 MAX_MARK_LENGTH = 24
 
 BLANKS = {"", *"._-·•∙□▢◻◽▫⬜🔲🔳\u2796", "none", "null", "nil", "nan", "<na>", "empty", "blank"}
-# Empty on some boards and a player on others; the likeliest first.
-MAYBE_BLANKS = [*"0EB*+~⬛◼▪⚪⚫○◯🟦🔵"]
-EMPTIES = {*BLANKS, *MAYBE_BLANKS}
+EMPTIES = {*BLANKS, *"0EB*+~⬛◼▪⚪⚫○◯🟦🔵"}  # These are a player on some boards.
 WALLS = {"W", "wall", "🧱"}
 CELL_NUMBERS = {"0", "1", "2", "-1"}
 
@@ -37,6 +36,29 @@ WORDS = {word for word in (*BLANKS, *WALLS, *_KINDS) if len(word) > 1}
 _PAIRS = ["XO", "12", "RY", "🔴🟡", "🟥🟨", "❌⭕", "⚫⚪", "●○", "AB", ("red", "yellow")]
 _RIVALS = {"#": "O", "-1": "1"} | {a: b for one, two in _PAIRS for a, b in ((one, two), (two, one))}
 _USUAL_ORDERS = {("X", "O"), ("O", "#"), ("1", "2"), ("1", "-1")}
+_USUAL_PAIRS = {*_USUAL_ORDERS, ("R", "Y"), ("A", "B"), ("black", "white")}
+
+
+class Legend(NamedTuple):
+    """What the marks of a board stand for. Any other mark is an empty cell."""
+
+    tokens: list[str]
+    walls: set[str]
+    empty: str | None  # A mark that is empty on this board, and no plain blank.
+    takes_turns: bool  # Neither player has two tokens more than the other.
+
+    @property
+    def is_customary(self) -> bool:
+        pairs = _USUAL_ORDERS if self.walls else _USUAL_PAIRS
+        return _are_of_a_pair(self.tokens, pairs) and self.empty in (None, *EMPTIES)
+
+    @property
+    def is_odd(self) -> bool:
+        """Whether it goes against custom, as when X is the empty cell beside O."""
+        if self.empty in (None, *EMPTIES):
+            return self.walls == {"W"} and len(self.tokens) < 2 and not self.is_customary
+        rivals = [_are_of_a_pair([self.empty or "", token], _USUAL_PAIRS) for token in self.tokens]
+        return any(rivals) or not self.tokens
 
 
 @lru_cache(maxsize=1024)
@@ -58,6 +80,11 @@ def is_number(mark: str) -> bool:
     return mark.isascii() and mark.removeprefix("-").isdigit() and len(mark) <= 10
 
 
+def is_cell(mark: str) -> bool:
+    """As against a row."""
+    return len(mark) < MIN_SIDE or mark in WORDS
+
+
 def kind_of(mark: str) -> str:
     """One name for all the ways to write a cross, a nought or a colour."""
     return _KINDS.get(mark, mark)
@@ -69,7 +96,7 @@ def can_be_token(mark: str) -> bool:
         return is_short and re.fullmatch(r"-?[^\W_]\w*( \w+)?|:\w+:", mark) is not None
     if mark.isalnum() or mark in "#@*+$%&\u00d7":
         return True
-    from unicodedata import category  # Not for a query in c3's own notation.
+    from unicodedata import category  # Imported late: c3's own notation needs none.
 
     return category(mark) == "So"
 
@@ -82,69 +109,68 @@ def is_like_token(name: str) -> bool:
     return can_be_token(mark) and (len(mark) == 1 or mark in WORDS - BLANKS)
 
 
-def is_numbered(marks: list[str]) -> bool:
-    """Whether each empty cell shows its own number: from 0, from 1, or as on a keypad."""
-    if marks.count("0") > 1 or not BLANKS.isdisjoint(marks):
-        return False
-    if not (numbers := {at: int(mark) for at, mark in enumerate(marks) if is_number(mark)}):
-        return False
-    orders = [range(len(marks)), range(1, len(marks) + 1)]
-    keypad = [[7, 8, 9, 4, 5, 6, 1, 2, 3]] * (len(marks) == 9)
-    return any(all(order[at] == n for at, n in numbers.items()) for order in (*orders, *keypad))
-
-
 def unnumbered(marks: list[str]) -> list[str]:
-    return ["" if is_number(mark) else mark for mark in marks] if is_numbered(marks) else marks
-
-
-def walls_among(marks: Collection[str]) -> set[str]:
-    is_white = "B" in marks and "X" not in marks and "O" not in marks
-    return set() if is_white else WALLS.intersection(marks)
+    """On a square, an empty cell may show its own number: from 0, from 1, or as on a keypad."""
+    if marks.count("0") > 1 or isqrt(len(marks)) ** 2 != len(marks) or BLANKS.intersection(marks):
+        return marks
+    numbers = {at: int(mark) for at, mark in enumerate(marks) if is_number(mark)}
+    if max(Counter(marks).values(), default=0) > (len(marks) - len(numbers)) // 2 + 1:
+        return marks  # So common a mark is no player's.
+    keypad = [7, 8, 9, 4, 5, 6, 1, 2, 3] if len(marks) == 9 else range(len(marks))
+    for order in (range(len(marks)), range(1, len(marks) + 1), keypad):
+        if all(order[at] == number for at, number in numbers.items()):
+            return ["" if at in numbers else mark for at, mark in enumerate(marks)]
+    return marks
 
 
 def shows_empties(marks: list[str]) -> bool:
     """Whether empty cells have a mark of their own, so that blank space is only space."""
     inked = [mark for mark in marks if mark]
-    has_numbers = len(inked) >= MIN_SIDE**2 and is_numbered(inked)
-    return bool(BLANKS.intersection(inked) or has_numbers or _empty_marks(inked))
+    if BLANKS.intersection(inked) or (len(inked) >= MIN_SIDE**2 and unnumbered(inked) != inked):
+        return True
+    are_tokens = any(one.takes_turns and not one.empty for one in _all_legends(inked))
+    return not (are_tokens or set(inked) <= set("XO#W"))
 
 
-def tokens_among(marks: list[str]) -> list[str]:
-    """The players' marks: two at most."""
-    present = dict.fromkeys(marks)
-    walls = walls_among(present)
-    tokens = [mark for mark in present if mark not in BLANKS and mark not in walls]
+def legends(marks: list[str]) -> list[Legend]:
+    """What the marks may stand for. There is none if they are too many for two players.
+
+    With no plain blank, any mark may be the empty one. Custom decides where it can, as for X, O and
+    E. Otherwise each legend is kept under which the players have taken turns.
+    """
+    found = _all_legends(marks)
+    usual = [one for one in found if one.is_customary]
+    if any(len(one.tokens) == 2 or one.empty == "0" or one.takes_turns for one in usual):
+        found = usual
+    return [one for one in found if one.takes_turns] or found[:1]
+
+
+def _all_legends(marks: list[str]) -> list[Legend]:
+    counts, found = Counter(marks), []
+    inked = [mark for mark in counts if mark not in BLANKS]
+    walls = WALLS.intersection(inked)
+    for not_tokens in (walls, set()) if walls == {"W"} else (walls,):  # W may also be white.
+        rest = [mark for mark in inked if mark not in not_tokens][:4]
+        for empty in [None, *rest] if len(inked) == len(counts) else [None]:
+            tokens = [mark for mark in rest if mark != empty]
+            if len(tokens) <= 2 and all(map(can_be_token, tokens)):
+                one, two, *_ = [*map(counts.__getitem__, tokens), 0, 0]
+                found.append(Legend(tokens, not_tokens, empty, abs(one - two) <= 1))
+    return found
+
+
+def _are_of_a_pair(marks: list[str], pairs: set[Tokens]) -> bool:
+    return any(set(map(kind_of, marks)) <= set(pair) for pair in pairs)
+
+
+def too_many(marks: list[str]) -> NotationError:
+    """Why some marks have no legend."""
+    tokens = [mark for mark in dict.fromkeys(marks) if mark not in BLANKS | WALLS]
     for mark in tokens:
-        if mark not in MAYBE_BLANKS and not can_be_token(mark):
-            raise NotationError(f"{quoted(mark)} cannot be in a grid")
-    if BLANKS.isdisjoint(present) and (empties := _empty_marks(marks)):
-        if {"⚪", "⚫"} <= set(empties):
-            raise NotationError("either ⚪ or ⚫ may be the empty cell; write a dot for it")
-        tokens.remove(empties[0])
-    if len(tokens) > 2:
-        listed = ", ".join(map(quoted, tokens[:6]))
-        raise NotationError(f"a board has two kinds of token, but this has {listed}")
-    return tokens
-
-
-def _empty_marks(marks: list[str]) -> list[str]:
-    """On a board with no plain blank, what may stand for one, the likeliest first."""
-    if "0" in marks and (CELL_NUMBERS.issuperset(marks) or all(map(is_number, marks))):
-        return ["0"]
-    walls = walls_among(marks)
-    counts = Counter(mark for mark in marks if mark not in walls)
-
-    def leaves_turns(empty: str) -> bool:
-        rest = [count for mark, count in counts.items() if mark != empty]
-        return len(rest) <= 2 and abs(sum(rest[:1]) - sum(rest[1:])) <= 1
-
-    if leaves_turns(""):  # A full board.
-        return []
-    present = [mark for mark in MAYBE_BLANKS if mark in counts]
-    if set(map(kind_of, counts)) == {"O", *COLOURS} and "O" in counts:  # A hole in the rack.
-        present.append("O")
-    commonest = sorted(present, key=counts.__getitem__)[-1:]
-    return [mark for mark in present if leaves_turns(mark)] or commonest
+        if mark not in EMPTIES and not can_be_token(mark):
+            return NotationError(f"{quoted(mark)} cannot be in a grid")
+    listed = ", ".join(map(quoted, tokens[:6]))
+    return NotationError(f"a board has two kinds of token, but this has {listed}")
 
 
 def usual_order(pair: Tokens) -> Tokens | None:
@@ -173,13 +199,6 @@ def starting_with(name: str, pair: Tokens) -> Tokens | None:
     if mark == "X" and set(pair) == {"O", "#"}:  # In Connect, X is another name for #.
         return "#", "O"
     return None
-
-
-def named_first(first: str, pair: Tokens) -> Tokens:
-    if order := starting_with(first, pair):
-        return order
-    has = f" is {quoted(first)}, but the tokens are {pair[0]} and {pair[1]}"
-    raise NotationError(Setting("first"), has)
 
 
 def unseen_tokens(first: str | None, usual: Tokens) -> Tokens:

@@ -5,34 +5,31 @@ meaning is tried, and `reader` answers only if just one of them is legal.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from c3.solver.errors import (
-    IllegalPositionError,
-    InputError,
-    NotationError,
-    Setting,
-)
+from c3.solver.errors import IllegalPositionError, InputError, NotationError, Setting
 from c3.solver.formats import grids, marks, moves
-from c3.solver.formats.grids import CONNECT_4_SIZE, SIDES, MarkedGrid, Rules, size_of
+from c3.solver.formats.grids import CONNECT_4_SIZE, SIDES, USUAL_SIZES, MarkedGrid, size_of
 from c3.solver.formats.request import Cells, Content, Reading, Settings, Size
 from c3.solver.games import notation
-from c3.solver.games.catalogue import CONNECT, RULE_SETS, TICTACTOE, RuleSet
+from c3.solver.games.catalogue import CONNECT, MAX_SIDE, RULE_SETS, TICTACTOE, RuleSet
 from c3.solver.games.game import Game, usual_game
 from c3.solver.games.legality import obstacle, require_reachable
 from c3.solver.games.position import Position
 
 _OUTCOMES = {"win", "loss", "draw", "positive", "negative", "true", "false"}  # End a UCI row.
+UNCLEAR_SIZE = "blank space does not show how large the board is"
+UNCLEAR_EMPTY = "it is unclear which mark is the empty cell; write a dot for it"
 
 
 class Option(NamedTuple):
-    """A legal meaning. One that is not sure is never answered, even if it is the only one."""
+    """A legal meaning. One with a doubt is never answered, even if it is the only one."""
 
     reading: Reading
-    is_sure: bool = True
+    doubt: str = ""
 
 
 class Options:
@@ -42,6 +39,7 @@ class Options:
         self.legal: list[Option] = []
         self.errors: list[InputError] = []
         self._facts, self._settings = content.facts, content.facts.added_to(settings)
+        self._named = RULE_SETS.get(self._settings.game or self._facts.title or "")
         with self._trying():
             self._add_all(content)
 
@@ -53,57 +51,57 @@ class Options:
             self.errors.append(error)
 
     def _add_all(self, content: Content) -> None:
-        settings = self._settings
-        named = RULE_SETS.get(settings.game or self._facts.title or "")
+        settings, named, pairs = self._settings, self._named, content.pairs
+        as_numbers, as_pairs = content._replace(pairs=None), Content(pairs=pairs)
+        has_numbers = content.columns is not None or content.numbers is not None
         takes_cells = named is not None and not named.moves_are_columns
-        columns, pairs = content.columns, content.pairs
         if settings.by_columns and not content.layouts:
             raise NotationError(Setting("by_columns"), " is for cells, but these are moves")
-        has_columns = columns or content.numbers
-        if pairs and has_columns and (named is CONNECT or (len(pairs) == 1 and not takes_cells)):
+        if pairs and has_numbers and (named is CONNECT or (len(pairs) == 1 and not takes_cells)):
             pairs = None
 
         if content.lettered:
-            self._add_moves(named or CONNECT, content)
-        elif pairs and has_columns and not named and settings.connect:
-            self._add_moves(CONNECT, content._replace(pairs=None), is_sure=False)
-            self._add_moves(TICTACTOE, Content(pairs=pairs), is_sure=False)
+            is_open = set("".join(content.lettered)) <= set("abc123") and settings.names_no_game
+            doubt = "these may be cells of tic-tac-toe" if is_open and not settings.chosen else ""
+            self._add_moves(named or CONNECT, content, doubt)
+        elif pairs and has_numbers and not named and settings.connect:
+            doubt = "these numbers may be columns, or pairs of row and column"
+            self._add_moves(CONNECT, as_numbers, doubt)
+            self._add_moves(TICTACTOE, as_pairs, doubt)
         elif pairs:
-            rule_set = named or (CONNECT if settings.connect else TICTACTOE)
-            self._add_moves(rule_set, Content(pairs=pairs))
-        elif settings.by_columns or (columns is None and content.numbers is None):
+            self._add_moves(named or (CONNECT if settings.connect else TICTACTOE), as_pairs)
+        elif settings.by_columns or not has_numbers:
             self._add_layouts(content.layouts)
         else:
-            self._add_numbers(content, named or CONNECT)
+            self._add_numbers(as_numbers, named or CONNECT)
 
     def _add_numbers(self, content: Content, rule_set: RuleSet) -> None:
         """A row of numbers is moves, or a whole board's cells, or may be either."""
         settings, columns = self._settings, content.columns
-        layouts = [
-            cells for cells in content.layouts if self._may_be_cells(cells.rows[0], rule_set)
-        ]
+        layouts = [one for one in content.layouts if self._may_be_cells(one.rows[0], rule_set)]
         if rule_set.moves_are_columns or not layouts:
-            self._add_moves(rule_set, content._replace(pairs=None))
+            self._add_moves(rule_set, content)
         # Digits are c3's own notation for columns, so any hint of Connect settles it.
         is_chosen = settings.chosen and settings.chosen.rule_set is rule_set
-        is_settled = (
-            columns and self.legal and (settings.names_a_board or settings.one_based or is_chosen)
-        )
-        if layouts and not is_settled:
+        is_hinted = settings.names_a_board or settings.one_based or is_chosen
+        if layouts and not (columns and self.legal and is_hinted):
             as_moves, self.errors = self.errors, []
-            self._add_layouts(layouts)
+            is_open = (
+                columns and len(columns) < 3 * MAX_SIDE and not (self._named or settings.chosen)
+            )
+            self._add_layouts(layouts, "these digits may be cells or columns" if is_open else "")
             self.errors = as_moves + self.errors if columns else self.errors + as_moves
 
     def _may_be_cells(self, numbers: list[str], rule_set: RuleSet) -> bool:
         settings, sizes = self._settings, self._sizes_of(len(numbers))
-        if not marks.CELL_NUMBERS.issuperset(numbers):
-            return (
-                not rule_set.moves_are_columns and marks.is_numbered(numbers) and len(numbers) == 9
-            )
+        if not rule_set.moves_are_columns:
+            return bool(sizes) and (len(set(numbers)) <= 3 or marks.unnumbered(numbers) != numbers)
+        overflows = len(numbers) > len(set(numbers)) * MAX_SIDE  # So they cannot be columns.
         has_usual_size = (settings.connect or 0) > 3 and not (settings.rows or settings.cols)
-        return CONNECT_4_SIZE in sizes if has_usual_size and rule_set is CONNECT else bool(sizes)
+        has_size = CONNECT_4_SIZE in sizes if has_usual_size else bool(sizes)
+        return has_size and (overflows or marks.CELL_NUMBERS.issuperset(numbers))
 
-    def _keep(self, reading: Reading, is_sure: bool) -> None:
+    def _keep(self, reading: Reading, doubt: str) -> None:
         """Keep a reading, if it agrees with all else that was said."""
         facts, layout, position = self._facts, self._settings.layout, reading.position
         if layout and position.game != layout:
@@ -120,138 +118,161 @@ class Options:
             later = [notation.parse_move(text, position.game) for text in facts.later_moves.split()]
             *history, position = notation.play_moves(position, later)
             reading = reading._replace(position=position, history=history)
-        self.legal.append(Option(reading, is_sure))
+        self.legal.append(Option(reading, doubt))
 
     # Moves
 
-    def _add_moves(self, rule_set: RuleSet, content: Content, is_sure: bool = True) -> None:
+    def _add_moves(self, rule_set: RuleSet, content: Content, doubt: str = "") -> None:
         settings, mover = self._settings, marks.as_mark(self._facts.mover or "")
         with self._trying():
-            is_empty = not (content.columns or content.numbers or content.pairs or content.lettered)
-            game = self._game_of_moves(rule_set, is_empty)
-            if content.lettered and not settings.names_a_board:
-                game = usual_game(rule_set.name, 4)
+            game = settings.layout or self._game_of_moves(rule_set, content)
             *history, position = moves.play(game, content, settings)
             first = settings.first
             if first is None and (mover == "X" or (mover == "O" and "X" in game.tokens)):
-                first = "XO"[(mover == "O") ^ (position.ply & 1)]  # Moves show no tokens.
+                first = "X" if (mover == "X") == (position.ply % 2 == 0) else "O"
             tokens = marks.unseen_tokens(first, game.tokens)
-            self._keep(Reading(position, tokens, settings, history), is_sure)
+            self._keep(Reading(position, tokens, settings, history), doubt)
 
-    def _game_of_moves(self, rule_set: RuleSet, is_empty: bool) -> Game:
+    def _game_of_moves(self, rule_set: RuleSet, content: Content) -> Game:
         settings, sides, chosen = self._settings, self._facts.sides, self._settings.chosen
-        if settings.layout:
-            return settings.layout
-        is_open = not (settings.names_a_board or sides or self._facts.title)
-        if chosen and is_open:
+        if chosen and not (settings.names_a_board or sides or self._named):
             has_such_moves = chosen.rule_set.moves_are_columns == rule_set.moves_are_columns
-            if has_such_moves or is_empty:
+            is_too_small = content.lettered and chosen.connect < 4
+            if (has_such_moves and not is_too_small) or not content.has_moves:
                 return chosen
         rows, cols = settings.rows, settings.cols
         if sides and rows is None and cols is None:
             rows, cols = CONNECT_4_SIZE if set(sides) == set(CONNECT_4_SIZE) else sides
-        return usual_game(rule_set.name, settings.connect, rows, cols)
+        line = 4 if content.lettered and settings.connect is None else settings.connect
+        return usual_game(rule_set.name, line, rows, cols)
 
-    # Cells
+    # The size of a board
 
-    def _add_layouts(self, layouts: Sequence[Cells]) -> None:
-        shaped = self._likeliest([one for cells in layouts for one in self._shaped(cells)])
-        if len(shaped) > 1:
-            shaped = list(filter(self._is_playable, shaped)) or shaped
+    def _add_layouts(self, layouts: Sequence[Cells], doubt: str = "") -> None:
+        """The settings choose among layouts, then a usual size, and then the rules of the game."""
+        shaped: list[Cells] = []
+        for cells in chain.from_iterable(map(self._shaped, layouts)):
+            if all(cells.rows != other.rows for other in shaped):
+                shaped.append(cells)
+        shaped = [cells for cells in shaped if self._fits(size_of(cells.rows))] or shaped
+        usual = [one for one in shaped if size_of(one.rows) in (*USUAL_SIZES, *self._usual_sizes())]
+        if len(usual) == 1 and usual[0].size_by != "guess":
+            shaped = usual
+        if len(shaped) > 1 and any(cells.size_by == "guess" for cells in shaped):
+            sizes = dict.fromkeys("{}x{}".format(*size_of(cells.rows)) for cells in shaped)
+            doubt = f"the board may be {' or '.join(sizes)}"
         for cells in shaped:
             with self._trying():
-                self._add_grid(cells, is_sure=len(shaped) == 1)
+                self._add_cells(cells, doubt or self._doubt_of_size(cells))
 
     def _shaped(self, cells: Cells) -> Iterator[Cells]:
-        """A grid as it is, or a flat list in each shape that it may have."""
+        """A grid as it is, or in each shape that a flat or a trimmed one may have."""
         by_columns = self._settings.by_columns
-        if len(cells.rows) != 1:
-            yield cells._replace(rows=grids.turned(cells.rows)) if by_columns else cells
-            return
-        [flat] = cells.rows
+        if len(cells.rows) == 1:
+            ways = list(self._folded(cells.rows[0]))
+        elif cells.size_by == "trimmed":
+            sizes = [] if by_columns else self._usual_sizes()
+            ways = [way for size in sizes for way in grids.untrimmed(cells.rows, size)]
+            if not ways:
+                self.errors.append(NotationError(UNCLEAR_SIZE, "; put a dot in each empty cell"))
+        else:
+            ways = [grids.turned(cells.rows) if by_columns else cells.rows]
+        return (cells._replace(rows=way) for way in ways)
+
+    def _folded(self, flat: list[str]) -> Iterator[list[list[str]]]:
         has_outcome = bool(flat) and flat[-1] in _OUTCOMES and flat.count(flat[-1]) == 1
         flat = flat[:-1] if has_outcome else flat
         if not (sizes := self._sizes_of(len(flat))):
-            given = " of the given size" * bool(self._settings.rows or self._settings.cols)
+            given = " of the given size" if self._settings.rows or self._settings.cols else ""
             self.errors.append(NotationError(f"{len(flat)} cells make no board{given}"))
         for size in sizes:
-            ways = [grids.folded(flat, size, by_columns)]
+            ways = [grids.folded(flat, size, self._settings.by_columns)]
             if size == CONNECT_4_SIZE and "B" in flat and set(flat) <= set("XOB"):
                 as_uci = grids.folded(flat, size, by_columns=True)  # The marks of that data set.
                 resting = [grid for grid in (as_uci, *ways) if grids.rests(grid, {"B"})]
                 ways = resting if resting and not has_outcome else [as_uci]
-            yield from (cells._replace(rows=grid) for grid in ways)
+            yield from ways
 
     def _sizes_of(self, count: int) -> list[Size]:
         """The boards of so many cells. Unless a side is given, 6x7 or a square hides the rest."""
         sizes = [(rows, count // rows) for rows in SIDES if count % rows == 0]
         sizes = [size for size in sizes if size[1] in SIDES and self._fits(size)]
-        return [size for size in sizes if _likelihood(size)] or sizes
+        return [size for size in sizes if size == CONNECT_4_SIZE or size[0] == size[1]] or sizes
 
     def _fits(self, size: Size) -> bool:
         settings, sides = self._settings, self._facts.sides
         is_free = sides is None or settings.rows or settings.cols
         return settings.fits(size) and bool(is_free or sides in (size, size[::-1]))
 
-    def _likeliest(self, shaped: list[Cells]) -> list[Cells]:
-        """One layout stands alone if it takes the text as it is, and has the likeliest size."""
-        distinct: list[Cells] = []
-        for cells in shaped:
-            if all(cells.rows != other.rows for other in distinct):
-                distinct.append(cells)
-        fitting = [cells for cells in distinct if self._fits(size_of(cells.rows))] or distinct
-        ranks = [_likelihood(size_of(cells.rows)) for cells in fitting]
-        best = [cells for cells, rank in zip(fitting, ranks, strict=True) if rank == max(ranks)]
-        return best if len(best) == 1 and best[0].is_literal else fitting
+    def _usual_sizes(self) -> list[Size]:
+        """The size that was given, or else that of the game's usual board."""
+        settings, sides, rule_set = self._settings, self._facts.sides, self._named or CONNECT
+        sizes: Sequence[Size] = USUAL_SIZES
+        if sides:
+            sizes = [sides, sides[::-1]]
+        elif settings.connect or rule_set is not CONNECT:
+            sizes = [usual_game(rule_set.name, settings.connect)[:2]]
+        elif settings.chosen and not self._named:
+            sizes = [settings.chosen[:2], *USUAL_SIZES]
+        sizes = [(settings.rows or rows, settings.cols or cols) for rows, cols in sizes]
+        return [size for size in dict.fromkeys(sizes) if all(side in SIDES for side in size)]
 
-    def _is_playable(self, cells: Cells) -> bool:
-        """Whether a layout is a position of some likely game, whoever began."""
-        firsts = [self._settings.first]
-        with suppress(InputError):
-            firsts += marks.tokens_among(marks.unnumbered(list(chain(*cells.rows))))
-        return any(self._options_of(cells, first=first) for first in firsts)
+    def _doubt_of_size(self, cells: Cells) -> str:
+        """Blank space never sets a size."""
+        settings, size = self._settings, size_of(cells.rows)
+        is_chosen = settings.chosen and settings.chosen[:2] == size
+        is_named = self._named or settings.names_a_board or self._facts.sides or is_chosen
+        is_usual = size in self._usual_sizes()
+        if cells.size_by == "spaces":
+            return "" if is_usual or size == CONNECT_4_SIZE else UNCLEAR_SIZE
+        return UNCLEAR_SIZE if cells.size_by == "trimmed" and not (is_usual and is_named) else ""
 
     def _options_of(self, cells: Cells, **changes: object) -> list[Option]:
         """Those of one shaped layout, under other settings."""
         settings = self._settings.changed({"by_columns": False} | changes)
-        return Options(Content([cells], facts=self._facts), settings).legal
+        return Options(Content([cells._replace(size_by="text")], facts=self._facts), settings).legal
 
-    def _add_grid(self, cells: Cells, is_sure: bool) -> None:
-        settings, size = self._settings, grids.require_board(cells.rows)
+    # Its marks, its game, and who began
+
+    def _add_cells(self, cells: Cells, doubt: str) -> None:
+        settings, facts, size = self._settings, self._facts, grids.require_board(cells.rows)
         notation.require_size(size, settings.rows, settings.cols)
-        if self._facts.sides and not self._fits(size):
-            raise NotationError(
-                "the grid is {}x{}, but it says {}x{}".format(*size, *self._facts.sides)
-            )
-        grid = MarkedGrid(cells, settings, self._facts)
-        candidates, shows_game = grid.likely_games()
-        if settled := self._chosen_game(cells, grid, candidates) or grid.default_game():
-            candidates, shows_game = [settled], True
-        is_as_given = settings.rows or settings.cols or settings.by_columns
-        may_be_columns = candidates[0][0] is CONNECT and not is_as_given and grid.may_be_columns()
+        if facts.sides and not self._fits(size):
+            raise NotationError("the grid is {}x{}, but it says {}x{}".format(*size, *facts.sides))
+        given = marks.unnumbered(list(chain(*cells.rows)))
+        if not (legends := marks.legends(given)):
+            raise marks.too_many(given)
+        said = settings.first or facts.mover or facts.last_mover or ""
+        legends = [one for one in legends if one.empty != marks.as_mark(said)] or legends
+        is_open = len(legends) > 1 and settings.names_no_game and size != CONNECT_4_SIZE
+        for legend in legends:
+            with self._trying():
+                grid = MarkedGrid(cells, legend, settings, facts)
+                self._add_grid(
+                    cells, grid, doubt or (UNCLEAR_EMPTY if legend.is_odd or is_open else "")
+                )
 
-        for rule_set, line in candidates:
+    def _add_grid(self, cells: Cells, grid: MarkedGrid, doubt: str) -> None:
+        settings, likely = self._settings, grid.likely_games(self._named)
+        # The explorer's game stands alone, if it is legal and suits the board.
+        if (chosen := settings.chosen) and settings.names_no_game and not self._named:
+            kind = chosen.rule_set, chosen.connect
+            suits = not grid.tokens or chosen.rule_set in grid.likely_rule_sets()
+            is_likely = kind in likely or (suits and chosen[:2] == grid.size)
+            if is_likely and self._options_of(cells, game=chosen.name, connect=chosen.connect):
+                likely = [kind]
+        is_as_given = settings.rows or settings.cols or settings.by_columns
+        if likely[0][0] is CONNECT and not is_as_given and grid.may_be_columns():
+            doubt = "these may be the 7 columns of a 6x7 board, or the rows of a 7x6 board"
+            as_columns = self._options_of(cells, by_columns=True)
+            self.legal += (Option(option.reading, doubt) for option in as_columns)
+        for rule_set, line in likely:
             with self._trying():
                 if cells.style == "own" and "#" in grid.tokens and "#" not in rule_set.tokens:
                     raise NotationError(f"# is a Connect token; {rule_set.name} has X and O")
-                game = _game(rule_set.name, line, size)
-                self._add_game(grid, game, is_sure and shows_game and not may_be_columns)
-        if may_be_columns:
-            as_columns = self._options_of(cells, by_columns=True)
-            self.legal += (option._replace(is_sure=False) for option in as_columns)
+                self._add_game(grid, _game(rule_set.name, line, grid.size), doubt)
 
-    def _chosen_game(self, cells: Cells, grid: MarkedGrid, likely: list[Rules]) -> Rules | None:
-        """The explorer's game, if it is a likely one. On its very size, its line is likely too."""
-        chosen = self._settings.chosen
-        if chosen is None or not self._settings.names_no_game:
-            return None
-        rules = chosen.rule_set, chosen.connect
-        suits = not grid.tokens or any(rule_set is chosen.rule_set for rule_set, _ in likely)
-        if rules not in likely and not (suits and chosen[:2] == grid.size):
-            return None
-        return rules if self._options_of(cells, game=chosen.name, connect=chosen.connect) else None
-
-    def _add_game(self, grid: MarkedGrid, game: Game, is_sure: bool) -> None:
+    def _add_game(self, grid: MarkedGrid, game: Game, doubt: str) -> None:
         layout = self._settings.layout
         if walls := grid.bits(game, *grid.walls) or (layout.walls if layout else 0):
             game = game.with_walls(walls)
@@ -262,7 +283,7 @@ class Options:
             position = Position(game, *stones)
             with self._trying():
                 require_reachable(position, order)
-                self._keep(Reading(position, order, self._settings), is_sure)
+                self._keep(Reading(position, order, self._settings), doubt)
 
 
 def plain_array(board: Any, settings: Settings) -> Reading | None:
@@ -290,7 +311,3 @@ def plain_array(board: Any, settings: Settings) -> Reading | None:
 @lru_cache(maxsize=256)
 def _game(name: str, line: int, size: Size) -> Game:
     return usual_game(name, line, *size)
-
-
-def _likelihood(size: Size) -> int:
-    return 2 if size in grids.USUAL_SIZES else int(size[0] == size[1])

@@ -16,7 +16,7 @@ from c3.solver.games.position import Position, coordinates, landing_cell
 # These stay text until they are needed: a query in c3's own notation loads this module.
 _PAIRS = r"\d, ?\d([;\s]++\d, ?\d|, \d,\d)*+|\d \d([,;] ?\d \d)*+"
 _LETTERED = r"(?:[a-l][0-9]{1,2}+[!?]{0,2}[\s,;-]*+)++"
-_MOVE_NUMBER = r"(?<![^\s,;])([0-9]{1,3})[.):]"
+_MOVE_NUMBER = r"(?<![^\s,;])(?:move |\()?([0-9]{1,3})[.):]"
 _TURN = r"(?:(?:[a-l][0-9]{0,2}|[0-9]{1,2})\b[!?]{0,2}[\s,;]*+){1,2}|(?:\(?\d, ?\d\)?[\s,;]*+){1,2}"
 
 
@@ -64,13 +64,15 @@ def in_score_sheet(text: str) -> Content | None:
         return Content(lettered=re.findall("[a-l][0-9]+", text))
     before, *parts = re.split(_MOVE_NUMBER, text)
     numbers, turns = list(map(int, parts[::2])), [turn.strip(" \t\n,;") for turn in parts[1::2]]
-    if before or not turns or not all(re.fullmatch(_TURN, turn) for turn in turns):
-        return None
-    moves = [re.findall("[a-l][0-9]*|[0-9]+", turn) for turn in turns]
-    if re.fullmatch(r"([0-9]+\.0[\s,;]*+)+", text):  # Whole numbers, printed as floats.
-        if numbers == list(range(1, len(numbers) + 1)):
+    if before or not turns or re.fullmatch(r"(?:-?[0-9]+\.0*+[\s,;]*+)++", text):
+        if numbers[1:] and numbers == list(range(1, len(turns) + 1)) and set(turns) == {"0"}:
             raise NotationError("1.0 may be the number 1, or move 1 in column 0; write 1 or 1. 0")
-        return None
+        return None  # It has no numbering, or whole numbers are printed as floats.
+    if bad := [at for at, turn in enumerate(turns) if not re.fullmatch(_TURN, turn)]:
+        if "\n" in text or not any(turns):  # The numbers may label the rows of a board.
+            return None
+        raise NotationError(f"the move number {numbers[bad[0]]} needs a move or two after it")
+    moves = [re.findall("[a-l][0-9]*|[0-9]+", turn) for turn in turns]
     _require_sequence(numbers, list(map(len, moves)))
     flat = list(chain(*moves))
     if not any(map(str.isdigit, flat)):

@@ -9,30 +9,26 @@ from c3.solver.errors import NotationError
 
 MAX_DEPTH = 8
 
-_DIGITS = "zero one two three four five six seven eight nine"
+_COLOURS = "red|yellow|blue|large_blue|green|orange|purple|white|black"
+_DIGITS = "zero|one|two|three|four|five|six|seven|eight|nine"
 _SHORTCODES = {
+    **{
+        f"{name}_circle": disc
+        for name, disc in zip(_COLOURS.split("|"), "🔴🟡🔵🔵🟢🟠🟣⚪⚫", strict=True)
+    },
+    **{word: str(number) for number, word in enumerate(_DIGITS.split("|"))},
     "x": "❌",
     "o": "⭕",
     "o2": "🅾",
     "heavy_multiplication_x": "✖",
     "bricks": "🧱",
-    "red_circle": "🔴",
-    "yellow_circle": "🟡",
-    "blue_circle": "🔵",
-    "large_blue_circle": "🔵",
-    "green_circle": "🟢",
-    "orange_circle": "🟠",
-    "purple_circle": "🟣",
-    "white_circle": "⚪",
-    "black_circle": "⚫",
-    "white_square_button": "🔳",
-    "white_large_square": "⬜",
-    "black_large_square": "⬛",
-    "black_square_button": "🔲",
     "red_square": "🟥",
     "yellow_square": "🟨",
     "blue_square": "🟦",
-    **{word: str(number) for number, word in enumerate(_DIGITS.split())},
+    "white_large_square": "⬜",
+    "black_large_square": "⬛",
+    "white_square_button": "🔳",
+    "black_square_button": "🔲",
 }
 _LOOKALIKES = str.maketrans(
     dict.fromkeys(map(chr, range(0x2500, 0x2580)), "+")

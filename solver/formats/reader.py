@@ -5,14 +5,13 @@ settings that select each of them, and every such remedy has been tried.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain, pairwise
 from typing import Any, SupportsIndex
 
 from c3.solver.errors import InputError, NotationError, Retry, Setting
 from c3.solver.formats.grids import CONNECT_4_SIZE, WALLS_SIZE, is_board
-from c3.solver.formats.marks import tokens_among, unnumbered
-from c3.solver.formats.meaning import Options, plain_array
+from c3.solver.formats.marks import legends, unnumbered
+from c3.solver.formats.meaning import UNCLEAR_EMPTY, Option, Options, plain_array
 from c3.solver.formats.moves import MoveList
 from c3.solver.formats.request import Cells, Content, Reading, Settings
 from c3.solver.games import notation
@@ -81,7 +80,7 @@ def read(board: object, settings: Settings) -> Reading:
         return reading
     if options.legal:
         readings = [option.reading for option in options.legal]
-        error: InputError = NotationError(_doubt(readings))
+        error: InputError = NotationError(_doubt(options.legal))
     else:
         readings, error = _near_misses(content, settings), options.errors[0]
     remedies = _remedies(content, settings, readings[: 2 * MOST_REMEDIES])[:MOST_REMEDIES]
@@ -125,8 +124,6 @@ def other_readings(board: object, reading: Reading) -> list[Retry]:
 
 
 def _switch(name: str, value: object) -> bool:
-    if value is False or value is True:
-        return value
     if not (value is None or (getattr(value, "ndim", 0) == 0 and value in (0, 1))):
         raise refusal(name, "True or False", value)
     return bool(value)
@@ -135,8 +132,7 @@ def _switch(name: str, value: object) -> bool:
 def _tidied(settings: Settings) -> Settings:
     if settings.game is not None:
         rule_set, connect = rules_named(settings.game, settings.connect)
-        if rule_set.name != settings.game:
-            settings = settings._replace(game=rule_set.name, connect=connect)
+        settings = settings._replace(game=rule_set.name, connect=connect)
     if layout := settings.layout:
         fixed = layout.name, layout.rows, layout.cols, layout.connect
         given = (mine or its for mine, its in zip(settings[:4], fixed, strict=True))
@@ -145,22 +141,20 @@ def _tidied(settings: Settings) -> Settings:
 
 
 def _understood(board: object, settings: Settings) -> tuple[Content, Settings]:
-    if isinstance(board, str):
+    if isinstance(board, str) and settings.column is None:
         label, board = notation.split_label(board)
         if label:
-            settings = _under_label(label, settings)
+            rule_set, line = rules_named(label, settings.connect)
+            if settings.game not in (None, rule_set.name):
+                raise NotationError(
+                    f"the position is {label}, which ", Setting("game"), " contradicts"
+                )
+            settings = settings._replace(game=rule_set.name, connect=line)
         if content := _own_content(board):
             return content, settings
-    from c3.solver.formats import cells  # Slow to load, for a query.
+    from c3.solver.formats import cells  # Imported late: c3's own notation needs none of it.
 
-    return cells.content_of(board), settings
-
-
-def _under_label(label: str, settings: Settings) -> Settings:
-    rule_set, line = rules_named(label, settings.connect)
-    if settings.game not in (None, rule_set.name):
-        raise NotationError(f"the position is {label}, which ", Setting("game"), " contradicts")
-    return settings._replace(game=rule_set.name, connect=line)
+    return cells.content_of(board, column=settings.column), settings
 
 
 def _own_content(text: str) -> Content | None:
@@ -176,42 +170,38 @@ def _own_content(text: str) -> Content | None:
 
 def _only(options: Options) -> Reading | None:
     """The reading, if there is no doubt of it. The explorer's chosen game may settle one."""
-    legal = options.legal
-    if len(legal) == 1 and legal[0].is_sure:
-        return legal[0].reading
-    if not legal or not all(option.is_sure for option in legal):
-        return None
-    readings = [option.reading for option in legal]
-    if len({reading[:2] for reading in readings}) == 1:
-        return readings[0]
-    chosen = readings[0].settings.chosen
-    readings = [one for one in readings if chosen and one.position.game.label == chosen.label]
-    return readings[0] if len(readings) == 1 else None
+    readings = [option.reading for option in options.legal]
+    if readings and (chosen := readings[0].settings.chosen):
+        readings = [one for one in readings if one.position.game.label == chosen.label] or readings
+    is_sure = len({one[:2] for one in readings}) == 1 and not any(
+        one.doubt for one in options.legal
+    )
+    return readings[0] if is_sure else None
 
 
-def _doubt(readings: list[Reading]) -> str:
-    """What the readings disagree on."""
+def _doubt(options: list[Option]) -> str:
+    """Why none of some legal readings can be chosen."""
+    readings = [option.reading for option in options]
     games = [reading.position.game for reading in readings]
     sizes = list(dict.fromkeys(f"{game.rows}x{game.cols}" for game in games))
     if len({reading.history is None for reading in readings}) > 1:
-        has_no_remedy = len({game.name for game in games}) == 1
         how = "; give cells as a list of rows, or columns as digits, such as 0021"
-        return "these numbers may be cells or columns" + how * has_no_remedy
-    if readings[0].history is not None:
-        return "these numbers may be columns, or pairs of row and column"
-    if any(reading.settings.by_columns != readings[0].settings.by_columns for reading in readings):
-        return "these may be the 7 columns of a 6x7 board, or the rows of a 7x6 board"
+        has_remedy = len({game.name for game in games}) > 1
+        return "these numbers may be cells or columns" + ("" if has_remedy else how)
+    if doubts := [option.doubt for option in options if option.doubt]:
+        return doubts[0]
     if len(sizes) > 1:
         return f"the board may be {' or '.join(sizes)}"
-    if len({game.name for game in games}) == 1 and len(set(games)) > 1:
-        lengths = " or ".join(dict.fromkeys(str(game.connect) for game in games))
-        return f"the board does not show whether a line is {lengths} long"
-    if len(set(games)) == 1 and len({reading.tokens for reading in readings}) > 1:
-        one, two = readings[0].tokens
-        return f"{one} and {two} have as many tokens each, so either may have begun"
-    if len(set(games)) == 1 and len(readings) > 1:
+    if len({frozenset(reading.tokens) for reading in readings if reading.position.ply > 1}) > 1:
+        return UNCLEAR_EMPTY
+    if len({game.name for game in games}) > 1:
+        return "the board does not show what is played on it"
+    if len({reading.position.filled for reading in readings}) > 1:
         return "it is unclear which cell is where; give rows, with a dot in each empty cell"
-    return "the board does not show what is played on it"
+    if len(lengths := sorted({str(game.connect) for game in games})) > 1:
+        return f"the board does not show whether a line is {' or '.join(lengths)} long"
+    one, two = readings[0].tokens
+    return f"{one} and {two} have as many tokens each, so either may have begun"
 
 
 def _near_misses(content: Content, settings: Settings) -> list[Reading]:
@@ -233,13 +223,12 @@ def _near_misses(content: Content, settings: Settings) -> list[Reading]:
 
 def _slips(content: Content, settings: Settings) -> Iterator[Changes]:
     """Of what the user has said, only `first` is doubted."""
-    has_moves = content.columns or content.numbers or content.pairs
     farthest = max(chain(*content.pairs)) if content.pairs else None
     if settings.connect is None and (farthest is None or farthest >= 3):
         yield {"connect": 4}
-    if has_moves and not settings.one_based:
+    if content.has_moves and not settings.one_based:
         yield {"one_based": True}
-    if settings.game is None and (content.numbers or content.pairs):
+    if settings.game is None and not content.lettered:
         yield {"game": TICTACTOE.name}
     if settings.names_no_game and content.pairs and content.columns:
         yield {"game": CONNECT.name}
@@ -248,9 +237,8 @@ def _slips(content: Content, settings: Settings) -> Iterator[Changes]:
     for cells in content.layouts[:1]:
         if cells.style == "other" and not settings.by_columns:
             yield {"by_columns": True}
-        with suppress(InputError):
-            tokens = tokens_among(unnumbered(list(chain(*cells.rows))))
-            yield from ({"first": token} for token in tokens if token != settings.first)
+        for legend in legends(unnumbered(list(chain(*cells.rows))))[:1]:
+            yield from ({"first": token} for token in legend.tokens if token != settings.first)
 
 
 def _is_likely(reading: Reading) -> bool:
@@ -292,12 +280,6 @@ def _remedies(content: Content, settings: Settings, readings: list[Reading]) -> 
 
 def _description(reading: Reading) -> Changes:
     game, settings = reading.position.game, reading.settings
-    return {
-        "game": game.name,
-        "rows": game.rows,
-        "cols": game.cols,
-        "connect": game.connect,
-        "one_based": settings.one_based,
-        "first": reading.tokens[0],
-        "by_columns": settings.by_columns,
-    }
+    board = {"game": game.name, "rows": game.rows, "cols": game.cols, "connect": game.connect}
+    how = {"one_based": settings.one_based, "first": reading.tokens[0]}
+    return board | how | {"by_columns": settings.by_columns}

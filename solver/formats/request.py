@@ -30,6 +30,7 @@ class Settings(NamedTuple):
     layout: Game | None = None  # The very board, with the walls that moves and arrays lack.
     by_columns: bool = False
     chosen: Game | None = None  # The game on the explorer's board. It only settles a doubt.
+    column: str | None = None  # The column or the key that holds the board, in a file.
 
     @property
     def names_no_game(self) -> bool:
@@ -60,44 +61,44 @@ class Facts(NamedTuple):
     sides: Size | None = None  # In either order: people call the same board 6x7 and 7x6.
     mover: str | None = None
     last_mover: str | None = None
-    unclear: str | None = None  # A caption or a key that may say whose turn it is.
+    unclear: str | None = None  # A key that may say whose turn it is.
     ply: int | None = None  # The length of a list of moves that stands beside the board.
     later_moves: str | None = None  # Those of a link to the explorer, which follow its board.
 
     def merged(self, other: "Facts") -> "Facts":
-        for name, one, two in zip(self._fields, self, other, strict=True):
-            if (
-                name != "unclear"
-                and None not in (one, two)
-                and str(one).lower() != str(two).lower()
-            ):
-                raise NotationError(
-                    f"it gives both {one} and {two} as its {name.replace('_', ' ')}"
-                )
-        return Facts._make(
-            two if one is None else one for one, two in zip(self, other, strict=True)
-        )
+        for field, one, two in zip(self._fields, self, other, strict=True):
+            if None not in (one, two) and str(one).lower() != str(two).lower():
+                what = field.replace("_", " ")
+                raise NotationError(f"it gives both {one} and {two} as its {what}")
+        return facts_of(other.stated() | self.stated())
+
+    def stated(self) -> dict[str, Any]:
+        return {field: value for field, value in self._asdict().items() if value is not None}
 
     def added_to(self, settings: Settings) -> Settings:
-        if self == Facts():
-            return settings
-        is_same_game = settings.game in (None, self.game or self.title or settings.game)
-        own = self._asdict() | ({} if is_same_game else {"connect": None})
-        return settings.changed(
-            {
-                name: value
-                for name, value in own.items()
-                if value is not None and getattr(settings, name, "") in (None, False)
-            }
-        )
+        stated = self.stated()
+        if settings.game not in (None, self.game or self.title or settings.game):
+            stated.pop("connect", None)  # It is another game's line.
+        unset = [field for field in stated if getattr(settings, field, "") in (None, False)]
+        return settings.changed({field: stated[field] for field in unset}) if unset else settings
+
+
+def facts_of(fields: dict[str, Any]) -> Facts:
+    return Facts(**fields)
 
 
 class Cells(NamedTuple):
-    """One way to cut the input into cells."""
+    """One way to cut the input into cells. `size_by` says how far its size can be trusted:
+
+    text      The marks, the labels or a frame show it.
+    guess     It is one of several ways, and is never preferred for having a usual size.
+    spaces    Only blank space shows it, so it must be a usual size, or the one that was given.
+    trimmed   Blank space may be missing, so the game's usual board or the settings give it.
+    """
 
     rows: Grid  # A flat list of cells is a single row.
     style: Literal["own", "labelled", "planes", "other"] = "other"  # "own" is c3's notation.
-    is_literal: bool = True  # False if it supposes, say, that copying has trimmed some spaces.
+    size_by: Literal["text", "guess", "spaces", "trimmed"] = "text"
 
 
 class Content(NamedTuple):
@@ -109,6 +110,10 @@ class Content(NamedTuple):
     pairs: Sequence[tuple[int, int]] | None = None  # Moves as row and column.
     lettered: Sequence[str] | None = None  # Moves in Connect, as d1.
     facts: Facts = Facts()
+
+    @property
+    def has_moves(self) -> bool:
+        return bool(self.columns or self.numbers or self.pairs or self.lettered)
 
     def with_facts(self, facts: Facts) -> "Content":
         return self._replace(facts=self.facts.merged(facts))

@@ -1,7 +1,6 @@
 """Text files with one item to a row."""
 
 import io
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -11,6 +10,7 @@ from typing import Protocol, TextIO
 from c3.solver.errors import InputError
 from c3.solver.system.arguments import paths_as_input
 from c3.solver.system.files import Draft, has_content, naming
+from c3.solver.system.sheets import encoding_of
 
 HEAD_BYTES = 1 << 16
 
@@ -21,13 +21,12 @@ def opened(source: Path | int) -> Iterator[tuple[str, TextIO]]:
     with open(source, "rb", HEAD_BYTES, closefd=isinstance(source, Path)) as file:
         assert isinstance(file, io.BufferedReader)
         head = file.peek()
-        if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\0" in head[:2]:
-            raise InputError(
-                "this is UTF-16, not UTF-8 text; save it as UTF-8. "
-                "In PowerShell, write | Out-File -Encoding utf8 FILE in place of > FILE"
-            )
-        with io.TextIOWrapper(file, "utf-8-sig", errors="replace") as text:
-            yield head.decode("utf-8-sig", errors="replace"), text
+        end = head.rfind(b"\n")
+        encoding = encoding_of(head[: end + end % 2] or head)  # Whole characters, in UTF-16 too.
+        if encoding is None or "\0" in head[:4].decode(encoding, errors="replace"):
+            raise InputError("this is not text that c3 can read; save the file as UTF-8")
+        with io.TextIOWrapper(file, encoding, errors="replace") as text:
+            yield head.decode(encoding, errors="replace"), text
 
 
 def numbered_lines(file: TextIO, longest: int) -> Iterator[tuple[int, str]]:

@@ -65,7 +65,10 @@ def test_words_use_the_users_tokens_and_json_keeps_c3s(c3):
         "O../.../...",
         "OX./.O./...",
         ".../.../RY.",
-        "[[1,0,0],[0,2,0],[0,0,0]]",
+        "[[0,0,0],[0,0,0],[1,2,0]]",
+        "X   O O X",
+        "a1 b1",
+        "1. 4 4 2. 5 3",
         "[[2,0,0],[0,0,0],[0,0,0]]",
         "[[0,0],[4,4]]",
         "......./......./......./......./......./...o.xo",
@@ -134,7 +137,6 @@ def test_a_board_on_several_lines_of_standard_input(source):
         'id\tboard\n1\t"X . .\nX . O\n. O ."\n2\t[[0,0]]\n',
         '{"position": "X../X.O/.O."}\n\n{"game": "tictactoe", "board": [1,0,0,0,0,0,0,0,0]}\n',
         f"Two boards\n\n{RULED}\nX..\n...\n...\n",
-        "X  X O O \nX        \n",
         '[{"id": 1, "cells": ["X","E","E","X","E","O","E","O","E"]}, {"board": "X........"}]',
         json.dumps([{"cells": list("X..X.O.O.")}, {"cells": list("X........")}], indent=2),
         "```json\n" + json.dumps([list("X..X.O.O."), list("X........")], indent=1) + "\n```",
@@ -239,12 +241,19 @@ def test_short_lines_with_a_score_among_others(c3, write):
     assert plies(c3(from_0, write("c.txt", "334455 20\n3344 2\n"))) == [6, 4]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
-def test_utf_16_gets_one_message(c3, tmp_path, encoding):
-    (tmp_path / "a.txt").write_text("0\r\n1\r\n2\r\n", encoding=encoding)
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp1252"])
+def test_a_file_as_windows_saves_it(c3, tmp_path, encoding):
+    (tmp_path / "a.csv").write_text("name;board\r\nZoë;X··/·O·/···\r\n", encoding=encoding)
+    [answer] = c3("query --json --brief --file a.csv").json
+    assert answer["position"] == "X../.O./..."
+
+
+@pytest.mark.parametrize("content", ["0\n1\n2\n".encode("utf-16-le"), bytes(range(256)) * 3])
+def test_what_is_not_text_gets_one_message(c3, tmp_path, content):
+    (tmp_path / "a.txt").write_bytes(content)
     outcome = c3("query --json --file a.txt")
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (2, "", 1)
-    assert "-Encoding utf8" in outcome.err
+    assert "UTF-8" in outcome.err
 
 
 def test_c3s_own_notation_does_not_load_the_general_reader():
@@ -252,12 +261,12 @@ def test_c3s_own_notation_does_not_load_the_general_reader():
         command = [sys.executable, "-X", "importtime", *C3[1:], "query", position]
         imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
         assert "formats.reader" in imported
-        assert not re.search(r"formats\.(cells|facts|drawings)", imported)
+        assert not re.search(r"formats\.(cells|captions|keys|drawings)", imported)
 
 
 @needs_outside_truth
 def test_the_uci_tic_tac_toe_set(c3):
     path = OUTSIDE_TRUTH / "tic-tac-toe.csv"
-    _, *answers = c3("query --json --brief --file", path).json
+    answers = c3("query --json --brief --file", path).json
     x_won = [line.endswith("true") for line in path.read_text().splitlines()[1:]]
     assert [answer["score"] == 1 for answer in answers] == x_won

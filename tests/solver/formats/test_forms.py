@@ -33,7 +33,6 @@ def four(empty, first, second, gap="", end="\n"):
         "X..|X.O|.O.",
         "X..,X.O,.O.",
         "X../X.O/.O./",
-        "X  X O O ",
         "X  /X O/ O ",
         "X . . X . O . O .",
         "X,,,X,,O,,O,",
@@ -102,17 +101,20 @@ def test_tic_tac_toe_with_no_setting(text):
         "tensor([[[ 1.,  0., -0.],\n [ 1.,  0., -1.],\n [ 0., -1.,  0.]]], device='cuda:0')",
         "[np.int64(1), np.int64(0), 0, 1, 0, 2, 0, 2, 0]",
         "[1 0 0; 1 0 2; 0 2 0]",
-        "100102020",
         "100/102/020",
         "1 0 0 1 0 -1 0 -1 0",
         "1 0 0\n1 0 2\n0 2 0",
         "   0  1  2\n0  1  0  0\n1  1  0  2\n2  0  2  0",
         ",0,1,2\n0,1,0,0\n1,1,0,2\n2,0,2,0",
         "[[[1 0]\n [0 0]\n [0 0]]\n\n [[1 0]\n [0 0]\n [0 1]]\n\n [[0 0]\n [0 1]\n [0 0]]]",
-        "[0, 5, 3, 7]",
     ],
 )
-def test_numbers_need_the_game(text):
+def test_numbers_that_float_are_tic_tac_toe(text):
+    assert read(text, Settings()).position.labelled == "tictactoe:X../X.O/.O."
+
+
+@pytest.mark.parametrize("text", ["100102020", "[0, 5, 3, 7]", "X  X O O "])
+def test_what_needs_the_game(text):
     assert str(read(text, Settings(**TTT)).position) == "X../X.O/.O."
     with pytest.raises(InputError, match="game='tictactoe'"):
         read(text, Settings())
@@ -194,7 +196,7 @@ def test_other_boards(text, settings, grid):
         ("X..\n.O.\n..Z", {}, "two kinds of token"),
         ("X . .\n. O\n. . .", {}, "equally long"),
         ("X..\n.O.\n...\n\nX..\n.O.\n..X", {}, "one board at a time"),
-        ("X . . .  <- here\n. O . .\n. . . .\n. . . .", {}, "may be a row"),
+        ("X . . .  <- here\n. O . .\n. . . .\n. . . .", {}, "equally long"),
         ("0 1 2\n0 0 0\n0 1 0\n0 0 2", TTT, "rows=3 or rows=4"),
         ("....\n....\n....\nXO..", {}, "game='connect'.* or game='tictactoe'"),
         ("\n".join(reversed(four("0", "1", "2", " ").split("\n"))), {}, "upside down"),

@@ -1,0 +1,188 @@
+"""The lines of words around a board.
+
+A line is left out only if c3 knows every word of it: a phrase that it understands, or a plain
+title or prompt. Any other words are refused by name, since they may change the rules.
+"""
+
+import re
+from collections import Counter
+
+from c3.solver.errors import NotationError, quoted
+from c3.solver.formats.marks import WORDS
+from c3.solver.formats.request import Facts, StrayLineError, facts_of
+from c3.solver.games.catalogue import MIN_SIDE
+
+MAX_CAPTION_LENGTH = 300
+NUMBER_WORDS = {"three": 3, "four": 4, "five": 5, "six": 6, "seven": 7}
+
+_N = r"(\d\d?|three|four|five|six|seven)\b"
+_PLAYER = r"(?<![^\s(\[:=*])(-1|red|yellow|blue|green|black|white|[^-\s:=,.!?()\[\]\"'/>])(?![\w-])"
+_NOUNS = "boards?|games?|positions?|puzzle|problem|example|exercise|test|round|turn|move|step|ply"
+
+# What c3 understands: the game, and what a sentence says of the one player that it names.
+_GAMES = {
+    "walls": r"^walls\b",
+    "connect": rf"\bconnect[ _-]?{_N}",
+    "tictactoe": r"\btic[ _-]?tac[ _-]?toe([3-7]\b)?|\bn[ao]ughts (?:and|&) crosses",
+    "line": rf"\b{_N}(?:[ -]in[ -]a[ -](?:row|line)(?: wins)?| to win)|\blines of {_N}",
+    "sides": r"\b(\d\d?) ?(?:rows )?(?:[x\u00d7]|by) ?(\d\d?)\b(?: columns)?",
+}
+_MOVES = "(to )?(move|play|go|turn)(s|es|d|ed)?"
+_ROLES = {
+    "first": rf"({_MOVES} )?first( move)?|to start|start(s|ed|er|ing player)|beg[ia]ns?",
+    "last_mover": rf"({_MOVES} (?=last$))?(last|previous|final|after|just)( +{_MOVES})?( by)?",
+    "mover": r"(move|play|go|turn)s?|next|(current|active) ?player|^player(?=:)|waiting|enter",
+}
+# What is harmless: these phrases, and the words of a title. A verb makes it a prompt, with more.
+_HARMLESS = [
+    r"(with best play|the game is over|best move|line of best play): \S.*|\(it also reads with.*",
+    r"^\d\d?(,\d)?: .*(win|won|draw|proven).*|^line \d+: \S*/.*|(?<=\. ).*proven.* settle it",
+    r"(columns|cells as row,col) from [01]|with \d+ walls?|^score: \S+ \d+, \S+ \d+$",
+    r"^(>>>|(in |out)\[\d+]:) ?[\w.]*(\(.*\))?$|^>$|^\[\d+ rows x \d+ columns]",  # Python's.
+    rf"({_PLAYER}|\b(you|computer|ai|who|and)) (wins?|won|has won)\b( in \d+( moves?)?)?",
+    rf"({_PLAYER}|\b(you|computer|ai)) (played|placed|chose|plays)( at| in| column)* \(?\d[\d, ]*",
+    rf"\b((winner|you|player [12]|computer|human|ai)( ?[:=]| is)|you are|you play) ?{_PLAYER}",
+    rf"\b(?!{_PLAYER})\w+('s turn|'s move|(?<!side)(?<!player) to move$)|\w+ vs\.? \w+",  # Names.
+    rf"(player|turn): (?!{_PLAYER})\w+$",
+    r"\b(legal|valid|available|possible) \w+:[][(), \d]*$|\d{4}-\d\d-\d\d([ T][\d:]{5,8})?",
+    r"(\bat|column|row|\)):? \(?\d\d?(, ?\d)?\)?$|after \d+ moves?|\b[01] ?(-|to|and) ?\d\d?\b",
+    rf"(?<!next )(?<!to )\b({_NOUNS}|score|id)(?!(?<=turn): [12]$)(: | #?)\d\d?\d?\b(?![ ,]*-?\d)",
+    rf"(?<!in )\ba (?={_NOUNS}|number|row|col|cell|spot|piece|draw|tie)|\bi (?=[a-z]{{4}})|'s\b",
+]
+_TITLE_WORDS = (
+    f"{_NOUNS}|state|grid|number|score|result|output|player|side|computer|ai|human|draw|tie|play|"
+    "an|two|the|this|my|our|your|whose|here|is|has|it|its|of|for|to|on|at|after|and|now|so far|up|"
+    "welcome|current|new|next|initial|start|starting|final|last|updated|empty|sample|standard|"
+    "classic|thinking|over|looks like"
+)
+_VERBS = "enter|choose|pick|select|type|input|press|make|place|find|please|what|where|which"
+_PROMPT_WORDS = (
+    f"{_TITLE_WORDS}|{_VERBS}|row|col|column|cell|spot|piece|token|disc|mark|from|between|or|in|do|"
+    "you|want|would|like|should|best|winning|drop|continue|q to quit"
+)
+# A table's title may be any words, so there c3 can only look out for the other games that it knows.
+OTHER_RULES = re.compile(
+    r"mis[eè]re|pop ?(?:out|ten)|gomoku|gravity|diagonal|\bloses\b|revers|invert|upside|flip"
+    r"|transpos|bottom.?up|wrap|torus|cylind",
+    re.IGNORECASE,
+)
+_NAME_OF_A_LIST = re.compile(r"(?:[][\w .]{1,60}=|([\w .'\"]{1,60}):) {0,9}(?=[\w.!]{0,40}[\[({])")
+
+
+def without_captions(lines: list[str]) -> tuple[list[str], Facts]:
+    """The lines of the board, and what the others say."""
+    shapes = Counter(map(_shape, lines))
+    block = {shape for shape, count in shapes.items() if shape and count >= MIN_SIDE}
+    kept: list[str] = []
+    facts, open_brackets, is_below = Facts(), 0, False
+    for line in lines:
+        is_row = open_brackets or _shape(line) in block
+        if not is_row and (said := in_caption(line)) is not None:
+            facts, is_below = facts.merged(said), any(map(_has_cells, kept))
+            continue
+        if not is_row and (name := _NAME_OF_A_LIST.match(line)):  # As in `board = [`.
+            if (said := in_caption(name[1] or "board")) is None:
+                raise _stray(name[1])
+            facts, line = facts.merged(said), line[name.end() :]
+        elif not is_row and lines[1:] and (has_words(line) or (block and _is_alien(line, lines))):
+            raise _stray(line)
+        if is_below and _has_cells(line):
+            raise NotationError("there are words between the rows, or more than one board")
+        kept.append(line)
+        open_brackets += sum(map(line.count, "[({")) - sum(map(line.count, "])}"))
+    return kept, facts
+
+
+def _shape(line: str) -> tuple[int, ...]:
+    """The lengths of a line's words, if it could be a row of letters, with or without a label."""
+    lengths = tuple(1 if word.isdigit() and len(word) < 3 else len(word) for word in line.split())
+    return lengths if len(lengths) <= 2 or max(lengths) == 1 else ()
+
+
+def _has_cells(line: str) -> bool:
+    return bool(line.strip(" \t=*~-+|,;"))
+
+
+def has_words(line: str) -> bool:
+    """Whether a line has more kinds of letter than a board has."""
+    return len(_letters(line) - {"w"}) > 3
+
+
+def _is_alien(line: str, lines: list[str]) -> bool:
+    """Whether it starts with a short word whose letters are in no other line."""
+    others = (other.lower() for other in lines if other != line)
+    return line[:2].isalpha() and len(_letters(line).difference("xow", *others)) > 1
+
+
+def _letters(line: str) -> set[str]:
+    """Those of its words, but for cells and labels. A line of a list has none."""
+    if re.search(r"^\s*+[\w.!]*+[\[({]|^\s*+(dtype|device)=", line):
+        return set()
+    words = set(re.findall(r"[^\W\d_]{2,}", line.lower())) - WORDS - {"row", "col", "column"}
+    return set("".join(word for word in words if not "abcdefghijkl".startswith(word)))
+
+
+def _stray(line: str) -> StrayLineError:
+    error = StrayLineError(f"the caption {quoted(line.strip())} is not understood; take it away")
+    error.line = line.strip()
+    return error
+
+
+def in_caption(line: str) -> Facts | None:
+    """What a line says, if it is a caption and every word of it is known."""
+    if len(line) > MAX_CAPTION_LENGTH or not re.search(r"[^\W\d_]{2}|\d ?[x\u00d7]|^>", line):
+        return None
+    text = re.sub(r"^[-=*~_#|+]+ ?([^-=*~_#|+].*?) ?[-=*~_#|+]+$", r"\1", line.strip(" ,;"))
+    facts, rest = phrases_in(re.sub(r"^#+ (?!to |goes|wins|is |turn)", "", text))  # Or a heading.
+    known = _PROMPT_WORDS if re.search(rf"(?i)\b({_VERBS})\b", text) else _TITLE_WORDS
+    rest = re.sub(rf"(?i)\b({known})\b", "", rest)
+    is_punctuation = re.fullmatch(r"[-\s.,:;!?'\"()\[\]/>]*", rest)
+    may_hold_cells = re.search(r"(?<!\S)\.(?!\S*/)|-[ ,]?-(?![a-z])|: \d{3}", text)
+    return facts if is_punctuation and not may_hold_cells else None
+
+
+def in_title(title: str) -> Facts:
+    """What the title of a table says. Its other words are its owner's."""
+    facts, rest = phrases_in(title[:MAX_CAPTION_LENGTH])
+    if OTHER_RULES.search(rest):
+        raise _stray(title)
+    return facts
+
+
+def phrases_in(text: str) -> tuple[Facts, str]:
+    """The facts in some words, and the words that are left."""
+    facts, text = Facts(), " ".join(text.replace('"s ', "'s ").split())
+    text = re.sub(r"\b\w+(?: [12])? ?\(([^\s\d])\)", r"\1", text)  # Ann (X) is X.
+    text = re.sub(r"(?i)player_?(\w)\b(?<!s)", r"player \1", text)
+    for phrase in _HARMLESS:
+        text = re.sub(phrase, " ", text, flags=re.IGNORECASE)
+    for name, phrase in _GAMES.items():
+        for match in re.finditer(phrase, text, re.IGNORECASE):
+            numbers = [NUMBER_WORDS.get(n.lower()) or int(n) for n in match.groups() if n]
+            facts = facts.merged(_of_game(name, numbers))
+        text = re.sub(phrase, " ", text, flags=re.IGNORECASE)
+    sentences = [_of_player(sentence) for sentence in re.split(r"(?<=\w)[.!?;] ", text)]
+    for said, _ in sentences:
+        facts = facts.merged(said)
+    return facts, " ".join(rest for _, rest in sentences)
+
+
+def _of_game(name: str, numbers: list[int]) -> Facts:
+    if name == "sides":
+        return Facts(sides=(numbers[0], numbers[1]))
+    line = numbers[0] if numbers else None
+    if name == "tictactoe":  # A title, since people use it for lines of any length.
+        return Facts(title=name, connect=line)
+    return Facts(game=None if name == "line" else name, connect=line)
+
+
+def _of_player(sentence: str) -> tuple[Facts, str]:
+    """A sentence is understood if it gives one player one role."""
+    players = re.findall(_PLAYER, sentence, re.IGNORECASE)
+    rest, roles = re.sub(_PLAYER, "", sentence, flags=re.IGNORECASE), []
+    for role, words in _ROLES.items():
+        rest, count = re.subn(rf"\b({words})\b", "", rest, flags=re.IGNORECASE)
+        roles += [role] if count else []
+    if len(players) == len(roles) == 1:
+        return facts_of({roles[0]: players[0]}), rest
+    return Facts(), sentence

@@ -320,6 +320,16 @@ FAULTS = {
         (PLAY, IMPORT, f"{IMPORT}FIRST = {{}}\n"),
         (PLAY, '#? ").upper()', '#? ").upper()\n    person = FIRST.setdefault(0, person)'),
     ),
+    "menu B plays on menu A's size": (
+        "ai",
+        (PLAY, IMPORT, f"{IMPORT}rows = cols = 3\n"),
+        (PLAY, SIZES, f"global rows, cols\n    {SIZES}"),
+        (
+            PLAY,
+            "GameTree(board)._root",
+            "GameTree(board)._root\n    board = Connect3Board(rows, cols)",
+        ),
+    ),
     "playing again keeps the board": (
         "two_player",
         (
@@ -343,6 +353,7 @@ FAULTS = {
         "two_player",
         (PLAY, "{game.get_whose_turn()}", "{game.TOKENS[1 - game._turn_number % 2]}"),
     ),
+    "always O's turn, in Spanish": ("two_player?", (PLAY, WHO, '"Juega O."')),
     "O always wins": ("two_player", announcing("Player O wins!")),
     "the numbers are swapped": ("two_player ai?", announcing("Player {3 - number} has won")),
     "the winner loses": ("two_player", announcing("Player {winner} loses")),
@@ -508,6 +519,9 @@ CORRECT = {
         ),
         (PLAY, PROMPT, '"Enter column #: "'),
     ),
+    "the tree prints results as it grows": (
+        (TREE, "self._score = ", 'print(f"Player {winner} wins!"); self._score = '),
+    ),
     "keeps a tally": (
         (PLAY, IMPORT, f'{IMPORT}TALLY = {{"O": 0, "#": 0, "DRAW": 0}}\n'),
         (
@@ -571,6 +585,14 @@ UNCLEAR = {
     "colours": ("two_player? ai?", announcing("{('Red', 'Yellow')[number - 1]} wins")),
     "a winner with no name": ("two_player? ai?", announcing("Three in a row!")),
     "another board": ("two_player? ai?", (BOARD, '"|" + "".join', '"[" + "".join')),
+    "gives up at a column off the board": (
+        "two_player? ai?",
+        (
+            PLAY,
+            "        if board.can_add",
+            "        if column >= board._cols: exit()\n        if board.can_add",
+        ),
+    ),
     "quits by a word": (
         "two_player?",
         (PLAY, r"\nQ. Quit", ", or say bye"),

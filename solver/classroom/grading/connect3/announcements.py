@@ -31,12 +31,13 @@ _SAYS_DRAW = re.compile(r"\b(draw|drawn|drew|tie|tied|stalemate|nobody|neither|n
 _SAYS_TURN = re.compile(r"\b(player|turn)\W+[o#]|[o#]('s| to move| to play)|^[o#][,:]")
 _OTHER = {"O": "#", "#": "O"}
 
+Lines = tuple[str, ...]
 Verdict = bool | None  # None if only a person can tell.
 
 
 class Ending(NamedTuple):
     result: str  # The winner's token, or DRAW.
-    lines: tuple[str, ...]  # Those that the program had not printed before the last move.
+    lines: Lines  # Those that the program had not printed before the last move.
 
 
 class Players:
@@ -90,13 +91,13 @@ class Players:
         draws = {lines for result, lines in plain if result == DRAW}
         wins = {ending for ending in plain if ending.result != DRAW}
         return [
-            self._judge_draw(one.lines, wins)
+            self._judge_draw(one.lines, draws, wins)
             if one.result == DRAW
             else self._judge_win(one, draws, wins)
             for one in plain
         ]
 
-    def _judge_win(self, win: Ending, draws: set[tuple[str, ...]], wins: set[Ending]) -> Verdict:
+    def _judge_win(self, win: Ending, draws: set[Lines], wins: set[Ending]) -> Verdict:
         winner, lines = win
         claimed = self._winners_in(lines)
         if claimed == {winner}:
@@ -113,7 +114,7 @@ class Players:
         is_told_to_the_mover = not players and any(map(self._says_you_win, _phrases(lines)))
         return True if is_named_alone or is_told_to_the_mover else None
 
-    def _judge_draw(self, lines: tuple[str, ...], wins: set[Ending]) -> Verdict:
+    def _judge_draw(self, lines: Lines, draws: set[Lines], wins: set[Ending]) -> Verdict:
         if not lines or self._winners_in(lines):
             return False
         # These are a win's own sentence, with DRAW in the winner's place.
@@ -131,8 +132,10 @@ class Players:
             return True if words <= {"result", "draw", "tie"} else None
         if any(lines == win.lines for win in wins):
             return False
+        # Any words will do, if every draw has them and no win does.
+        own = set(lines).intersection(*draws).difference(*(win.lines for win in wins))
         players, words = self._read(" ".join(lines))
-        return None if players or words & (WINNING | LOSING) else True
+        return True if own and not players and not words & (WINNING | LOSING) else None
 
     def _winners_in(self, lines: Sequence[str]) -> set[str]:
         """Going by each phrase that has one player, and only words for winning or for losing."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from c3.solver.classroom.grading.connect3.classes import TreeChecks, WrongWinner, check_winner
-from c3.solver.classroom.grading.connect3.menus import WrongResult, check_ai, check_two_player
+from c3.solver.classroom.grading.connect3.menus import check_ai, check_two_player
 from c3.solver.classroom.grading.connect3.runner import (
     Code,
     Finding,
@@ -64,10 +64,9 @@ def run_checks(code: Code, seconds: float, unclear: Mapping[str, str]) -> tuple[
     winner = findings["winner"]
     suspects = [winner.game] if isinstance(winner, WrongWinner) else []
     findings |= run(lambda runner: {"two_player": partial(check_two_player, runner, suspects)})
-    known_fault = menu_a.said if isinstance(menu_a := findings["two_player"], WrongResult) else None
 
     def ai(runner: Runner) -> dict[str, Check]:
-        return {"ai": partial(check_ai, runner, known_fault)}
+        return {"ai": partial(check_ai, runner, findings["two_player"])}
 
     replace_winner, with_right_winner = _is_wrong_on_3x3(winner), set()
     for checks in (_tree_and_scores, ai):

@@ -35,7 +35,7 @@ class Dialogue:
         self.move_questions: set[str] = set()  # Templates.
         self._runner, self._mode, self._aside = runner, mode, aside
         self._move_places: set[tuple[str, ...]] = set()  # The calls that asked them.
-        self._earlier_lines: set[str] = set()  # Before `output`, without their numbers.
+        self._earlier_lines: set[str] = set()  # Since the game's first move, without numbers.
         self._typed: list[str] = []
         self._screen = ""
         self._names = ["O", "#"]  # So that a winner's name is its token.
@@ -43,7 +43,7 @@ class Dialogue:
         self._first_column = 0
         self._is_playing = self._is_later_game = False
 
-        self._exchange(None)
+        self.type(None)
         if not self.asks:
             raise self.failure("The program ends without showing its menu.", "the menu", "the end")
         self._menu, self._menu_text = self._event, self.output
@@ -70,6 +70,10 @@ class Dialogue:
         return is_same_call
 
     @property
+    def is_at_menu(self) -> bool:
+        return self.asks and self.has_left
+
+    @property
     def wants_a_move(self) -> bool:
         """Whether it asks as it did for earlier moves, and from the same line of its code."""
         is_known = template_of(self.question) in self.move_questions
@@ -82,9 +86,16 @@ class Dialogue:
             return "goes back to the menu" if self.asks else "ends"
         return f'asks "{self.question[-100:]}"'
 
-    def type(self, reply: str) -> None:
-        self._earlier_lines.update(map(_without_numbers, text_lines(self.output)))
-        self._exchange(reply)
+    def type(self, reply: str | None) -> None:
+        """And answer any pauses and side questions that follow. None starts the program."""
+        self.output = ""
+        for _ in range(MAX_ASIDES):
+            self._event = self._send(reply)
+            self.output += self._event.output + "\n"
+            self.grids = screen.grids_in(self.output)
+            self.has_drawn = self.has_drawn or bool(self.grids)
+            if self.has_left or (reply := self._reply_aside(self.question)) is None:
+                return
 
     def drop(self, column: int) -> None:
         """Type a move, counting the columns as the program does."""
@@ -92,21 +103,23 @@ class Dialogue:
             offered = screen.first_column_offered(self.question)
             drawn = screen.first_column_number(self._screen) or 0
             self._first_column = drawn if offered is None else offered
+        if self._is_playing:
+            self._earlier_lines.update(map(_without_numbers, text_lines(self.output)))
         self._is_playing = True
         self.move_questions.add(template_of(self.question))
         self._move_places.add(self._event.place)
         self.type(str(column + self._first_column))
 
     def refuse(self, columns: list[int], what: str) -> bool:
-        """Type columns that must change nothing. Returns whether the game goes on.
-
-        It must, but for a column below the first: that may be the program's way to give up.
-        """
+        """Type columns that must change nothing. Returns whether the game goes on."""
         assert self.game
         for column in columns:
             self.drop(column)
-            if self.has_left and column < 0:
+            if self.has_left and column < 0:  # That may be its way to give up.
                 return False
+            if self.has_left and column >= self.game.cols:  # The brief does not show this case.
+                summary = f"Menu {self._mode} gives up the game at {what}."
+                raise self.doubt(summary, "the column is asked for again", f"it {self.state}")
             if self.has_left or self.grids[-1:] not in ([], [self.game.grid]):
                 got = f"it {self.state}" if self.has_left else f"the board {self.grids[-1]}"
                 raise self.not_refused(what, got)
@@ -118,31 +131,35 @@ class Dialogue:
         if self.wants_a_move and not is_new_board:
             summary = f"Menu {self._mode} goes on after the game is over."
             raise self.failure(summary, "the end of the game", f"it {self.state}")
+        usual = self._earlier_lines | set(map(_without_numbers, text_lines(self._menu_text)))
         lines = dict.fromkeys(text_lines(self.output))
-        return tuple(line for line in lines if _without_numbers(line) not in self._earlier_lines)
+        return tuple(line for line in lines if _without_numbers(line) not in usual)
 
     def play_again(self) -> bool:
         """After a game, go to the start of another. False if the program offers none."""
         assert self.game
-        self._is_playing, self._is_later_game = False, True
-        if not (self.has_left or self.wants_a_move) and screen.asks_yes_or_no(self.question):
-            self._exchange("y")
-            if self.grids[-1:] == [self.game.grid] and not self.has_left:
-                raise self.failure("The board is not cleared.", "an empty board", self.game.grid)
-        if self.asks and self.has_left:
-            self.game, self.output = None, ""
+        finished, offer = self.game.grid, self.question
+        self._forget_game()
+        if not (self.has_left or self.wants_a_move) and screen.asks_yes_or_no(offer):
+            self.type("y")
+            if self.grids[-1:] == [finished] and self.question == offer:
+                raise self.failure("The board is not cleared.", "an empty board", finished)
+        if self.is_at_menu:
             self._choose_mode()
             return True
-        if self.wants_a_move:
-            self.output = self.question  # So that its next announcement is new again.
-            return True
-        self.game, self.output = None, ""
-        return self.asks and template_of(self.question) == self._first_question
+        is_at_start = self.asks and template_of(self.question) == self._first_question
+        return is_at_start or self.wants_a_move
+
+    def change_mode(self, mode: str, aside: Aside) -> None:
+        """At the menu, after a game."""
+        self._forget_game()
+        self._mode, self._aside, self.move_questions = mode, aside, set()
+        self._choose_mode()
 
     def quit(self) -> None:
         """At the menu, Q must end the program."""
         key = screen.menu_key(self._menu_text, "Q")
-        self.game, self._is_playing, self._is_later_game = None, False, False
+        self.game, self._is_later_game = None, False
         self._try_key(key, "Q")
         if self.asks and screen.asks_yes_or_no(self.question):
             self.type("y")
@@ -172,6 +189,10 @@ class Dialogue:
         summary = "The program draws no board like the starter's, so its game cannot be followed."
         return self.doubt(summary, expected, got)
 
+    def _forget_game(self) -> None:
+        self.game, self._is_playing, self._is_later_game = None, False, True
+        self._earlier_lines.clear()
+
     def _choose_mode(self) -> None:
         key = screen.menu_key(self._menu_text, self._mode)
         self._try_key(key, self._mode)
@@ -186,16 +207,6 @@ class Dialogue:
         except Stopped as stop:
             if offered or not stop.is_crash or "ValueError" not in stop.summary:  # From int("A").
                 raise
-
-    def _exchange(self, reply: str | None) -> None:
-        self.output = ""
-        for _ in range(MAX_ASIDES):
-            self._event = self._send(reply)
-            self.output += self._event.output + "\n"
-            self.grids = screen.grids_in(self.output)
-            self.has_drawn = self.has_drawn or bool(self.grids)
-            if self.has_left or (reply := self._reply_aside(self.question)) is None:
-                return
 
     def _reply_aside(self, question: str) -> str | None:
         if screen.is_pause(question):

@@ -126,7 +126,7 @@ class Host:
         if missing and _plain(missing) not in (*CLASS_MODULES, "playgame"):
             frames = traceback.extract_tb(error.__traceback__)
             self._stop(missing[:100], event="needs", **self._place(reversed(frames)))
-        words = f"{type(error).__name__}: {error}"
+        words = f"{type(error).__name__}: {error}".removesuffix(": ")
         frames = traceback.extract_tb(error.__traceback__)
         if isinstance(error, SyntaxError) and error.filename:
             words = f"{type(error).__name__}: {error.msg}"
@@ -346,6 +346,7 @@ def _restore(saved: bytes, given: list[object]) -> None:
 
     gc.disable()  # It would take most of the time, and find nothing.
     state = Restorer(io.BytesIO(saved)).load()
+    gc.freeze()  # Nor need it look through the copy later.
     gc.enable()
     for attributes in state if isinstance(state, tuple) else [state]:  # `__dict__`, `__slots__`.
         for name, value in (attributes or {}).items():

@@ -1,7 +1,7 @@
 """The checks that play a student's program through its menu: `two_player` and `ai`."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from itertools import islice
 
 from c3.solver.classroom.grading.connect3 import games, screen
@@ -61,6 +61,18 @@ class Results:
                 raise NotJudged(f"{summary}{'; '.join(shown)}.", case.example, (), case.output)
 
 
+def _try_all(*steps: Callable[[], object]) -> None:
+    """A failure in any step outweighs a doubt in another."""
+    doubts = []
+    for step in steps:
+        try:
+            step()
+        except NotJudged as doubt:
+            doubts.append(doubt)
+    if doubts:
+        raise doubts[0]
+
+
 def _in_words(result: str) -> str:
     return "a draw" if result == DRAW else f"a win by {result}"
 
@@ -81,20 +93,13 @@ def check_two_player(runner: Runner, suspects: Iterable[MoveList] = ()) -> None:
     mode.learn_to_give_a_size()
     for game in sorted({*_games(), *suspects}, key=smallness):
         mode.play(mode.start(game.until(0)), game)
-    for rows, cols, column, times in ((3, 3, 0, 1), (4, 5, 4, 1), (5, 3, 1, 2)):
-        mode.overfill(MoveList(rows, cols), column, times)
-    for game, column in ((EMPTY_3X3, 5), (TRIAL, 5), (TRIAL, -1)):
-        mode.refuse(mode.start(game), game, [column], OFF_THE_BOARD)
-    for bad in BAD_SIDES:
-        for sides in ((bad, 4), (4, bad), (bad, bad), (4, bad, bad)):
-            mode.offer_bad_size(sides)
-    for step in (mode.play_in_one_run, lambda: Dialogue(runner).quit(), mode.judge_results):
-        try:
-            step()
-        except NotJudged as doubt:  # A failure in a later step would settle it.
-            mode.doubts.append(doubt)
-    if mode.doubts:
-        raise mode.doubts[-1]
+    _try_all(
+        mode.offer_bad_columns,
+        mode.offer_bad_sizes,
+        mode.play_in_one_run,
+        lambda: Dialogue(runner).quit(),
+        mode.judge_words,
+    )
 
 
 @cache
@@ -120,7 +125,7 @@ class TwoPlayerMode:
         self._turn_lines: set[str] = set()  # Templates of what it says before every move.
         self._players = Players.two_people()
         self._results = Results("A")
-        self.doubts: list[NotJudged] = []
+        self._unclear_turn: NotJudged | None = None
 
     def learn_to_give_a_size(self) -> None:
         """Go by the question's words. Where they do not name a side, either order is right."""
@@ -159,19 +164,32 @@ class TwoPlayerMode:
             else:
                 self._give_size(dialogue, game.until(0))
                 self.play(dialogue, game)
-        if dialogue.asks and dialogue.has_left:
+        if dialogue.is_at_menu:
             dialogue.quit()
 
-    def judge_results(self) -> None:
+    def judge_words(self) -> None:
         self._results.judge(self._players)
+        if self._unclear_turn:
+            raise self._unclear_turn
 
-    def overfill(self, game: MoveList, column: int, times: int) -> None:
+    def offer_bad_columns(self) -> None:
+        for rows, cols, column, times in ((3, 3, 0, 1), (4, 5, 4, 1), (5, 3, 1, 2)):
+            self._overfill(MoveList(rows, cols), column, times)
+        for game, column in ((TRIAL, -1), (EMPTY_3X3, 5), (TRIAL, 5)):
+            self._refuse(self.start(game), game, [column], OFF_THE_BOARD)
+
+    def offer_bad_sizes(self) -> None:
+        for bad in BAD_SIDES:
+            for sides in ((bad, 4), (4, bad), (bad, bad), (4, bad, bad)):
+                self._offer_bad_size(sides)
+
+    def _overfill(self, game: MoveList, column: int, times: int) -> None:
         dialogue = self.start(game)
         for _ in range(game.rows):
             game = self._move(dialogue, game, column)
-        self.refuse(dialogue, game, [column] * times, "a full column")
+        self._refuse(dialogue, game, [column] * times, "a full column")
 
-    def refuse(self, dialogue: Dialogue, game: MoveList, columns: list[int], what: str) -> None:
+    def _refuse(self, dialogue: Dialogue, game: MoveList, columns: list[int], what: str) -> None:
         """None of the columns may change the board or cost the turn."""
         if dialogue.refuse(columns, what):
             after = game.children()[0]
@@ -180,7 +198,7 @@ class TwoPlayerMode:
                 got = dialogue.grids[-1] if dialogue.grids else f"no board; it {dialogue.state}"
                 raise dialogue.not_refused(what, f"after the next move, {got}")
 
-    def offer_bad_size(self, sides: tuple[int, ...]) -> None:
+    def _offer_bad_size(self, sides: tuple[int, ...]) -> None:
         """It may ask again for one side or for both, or give up; it must not start that game."""
         dialogue = Dialogue(self._runner, "A", _aside_in_a)
         replies = [*map(str, sides), "4", "4"]
@@ -234,10 +252,8 @@ class TwoPlayerMode:
         case = f"{mover}'s turn", " / ".join(lines)[-SHOWN_CHARACTERS:]
         if verdict is False:
             raise dialogue.failure("Menu A asks the wrong player to move.", *case)
-        if verdict is None and not self.doubts:
-            self.doubts.append(
-                dialogue.doubt("A person must read whose turn it says it is.", *case)
-            )
+        if verdict is None and not self._unclear_turn:
+            self._unclear_turn = dialogue.doubt("A person must read whose turn it names.", *case)
 
     def _judge_size(self, dialogue: Dialogue, game: MoveList) -> None:
         if dialogue.grids and (size := size_of(dialogue.grids[-1])) != game[:2]:
@@ -271,23 +287,21 @@ class Mistake(Failed):
         self.ply = ply
 
 
-def check_ai(runner: Runner, known_fault: str | None = None) -> None:
-    """`known_fault` is what menu A wrongly announced. The same words cost only that check."""
+def check_ai(runner: Runner, menu_a: Finding | None = None) -> None:
+    """`menu_a` is what the check of that menu found. Its wrong words are not counted again."""
     runner.code.require("playgame")
-    opponents = first, second = [Opponent(runner, side) for side in (0, 1)]
-    if mistakes := [mistake for one in opponents if (mistake := one.first_mistake())]:
+    first, second = Opponent(runner, 0), Opponent(runner, 1)
+    if mistakes := [mistake for one in (first, second) if (mistake := one.first_mistake())]:
         raise min(mistakes, key=lambda mistake: mistake.ply)
-    for opponent in opponents:
-        opponent.offer_bad_columns()
-    first.play_in_one_run([first, second, second, first])
-    doubts = []
-    for side, opponent in enumerate(opponents):
-        try:
-            opponent.results.judge(Players.against_ai(TOKENS[side]), known_fault)
-        except NotJudged as doubt:
-            doubts.append(doubt)
-    if doubts:
-        raise doubts[0]
+    known_fault = menu_a.said if isinstance(menu_a, WrongResult) else None
+    _try_all(
+        first.offer_bad_columns,
+        second.offer_bad_columns,
+        partial(first.play_in_one_run, [first, second, second, first]),
+        *([] if menu_a else [first.play_after_menu_a]),
+        partial(first.judge_results, known_fault),
+        partial(second.judge_results, known_fault),
+    )
 
 
 def _aside_in_b(question: str) -> str | None:
@@ -298,7 +312,7 @@ class Opponent:
     """Plays one side against the AI until it has tried each reply in every game that comes up."""
 
     def __init__(self, runner: Runner, side: int) -> None:
-        self.results = Results("B")
+        self._results = Results("B")
         self._runner, self._side = runner, side
         self._choice = TOKENS[side]
         self._met: set[MoveList] = set()  # Where it was our turn.
@@ -322,11 +336,7 @@ class Opponent:
         return earliest
 
     def offer_bad_columns(self) -> None:
-        """Those off the board, and each column when it is full. The game is then played out."""
-        for columns in ([5, 3], [-1]):
-            dialogue, game = self._start()
-            if dialogue.refuse(columns, OFF_THE_BOARD):
-                self._finish(dialogue, game)
+        """Each column when it is full, and some off the board. The game is then played out."""
         for column in range(3):
             full = [game for game in self._met if column not in game.position.moves()]
             if target := min(full, key=smallness, default=None):
@@ -336,6 +346,10 @@ class Opponent:
                 if game == target:  # An AI that is truly random may have strayed.
                     dialogue.refuse([column, column], "a full column")
                     self._finish(dialogue, game)
+        for columns in ([-1], [5, 3]):
+            dialogue, game = self._start()
+            if dialogue.refuse(columns, OFF_THE_BOARD):
+                self._finish(dialogue, game)
 
     def play_in_one_run(self, later: list["Opponent"]) -> None:
         """A game of this opponent's, and then one of each of the others, while any is offered."""
@@ -349,6 +363,21 @@ class Opponent:
                 opponent = following
                 opponent._choose_side(dialogue)
             opponent._finish(dialogue, opponent._opening(dialogue))
+
+    def play_after_menu_a(self) -> None:
+        mode, game = TwoPlayerMode(self._runner), IN_ONE_RUN[-1]
+        try:
+            mode.learn_to_give_a_size()
+            mode.play(dialogue := mode.start(game.until(0)), game)
+        except Finding:
+            return  # Menu A has its own check.
+        if dialogue.is_at_menu:
+            dialogue.change_mode("B", _aside_in_b)
+            self._choose_side(dialogue)
+            self._finish(dialogue, self._opening(dialogue))
+
+    def judge_results(self, known_fault: str | None) -> None:
+        self._results.judge(Players.against_ai(TOKENS[self._side]), known_fault)
 
     def _learn_to_choose_a_side(self) -> None:
         output = Dialogue(self._runner, "B", _aside_in_b).output
@@ -400,12 +429,12 @@ class Opponent:
             ours = max(game.children(), key=self._leads_to_untried)
             self._untried.discard(ours)
             game = self._reply(dialogue, ours)
-        self.results.add(dialogue, game)
+        self._results.add(dialogue, game)
 
     def _finish(self, dialogue: Dialogue, game: MoveList) -> None:
         while not game.winner:
             game = self._reply(dialogue, game.children()[-1])
-        self.results.add(dialogue, game)
+        self._results.add(dialogue, game)
 
     def _leads_to_untried(self, game: MoveList) -> bool:
         return any(other.moves.startswith(game.moves) for other in self._untried)

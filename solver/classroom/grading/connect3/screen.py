@@ -1,6 +1,7 @@
 """Read what a student's program prints: its boards and its questions."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
 
 # Boards. They settle most of what is judged.
@@ -8,7 +9,7 @@ from itertools import groupby
 _COLOUR = re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|c)")
 _ROW = re.compile(r"\s*\d?\s*\|([O# ._|]+)\|\s*\d?\s*")
 _NUMBERS = re.compile(r"\s*[01]( *\d)+\s*")
-_RULE = re.compile(r"\s*[-+=]{3,}\s*")
+_PART_OF_A_BOARD = re.compile(rf"{_ROW.pattern}|{_NUMBERS.pattern}|[-+=]{{3,}}")
 
 
 def without_colour(output: str) -> str:
@@ -50,11 +51,11 @@ def first_column_number(output: str) -> int | None:
     return next((int(line[0]) for line in reversed(numbered) if len(line) > 2), None)
 
 
-def text_lines(output: str) -> list[str]:
+@lru_cache(8)  # Each screen is asked about several times.
+def text_lines(output: str) -> tuple[str, ...]:
     """The lines that are no part of a board."""
     lines = (line.strip() for line in output.splitlines())
-    parts = _ROW, _NUMBERS, _RULE
-    return [line for line in lines if line and not any(part.fullmatch(line) for part in parts)]
+    return tuple(line for line in lines if line and not _PART_OF_A_BOARD.fullmatch(line))
 
 
 # Questions
@@ -99,6 +100,7 @@ def template_of(line: str) -> str:
     return re.sub(r"\b(O|None|DRAW|True|False)\b|#|\d+", "_", line)
 
 
+@lru_cache(8)
 def menu_options(output: str) -> set[str]:
     """The lines that offer a choice of the main menu."""
     return {

@@ -33,14 +33,15 @@ def runner_for(tmp_path):
 
 @pytest.fixture
 def few_games(monkeypatch):
-    """Each menu plays only enough games to show every kind of ending."""
+    """Two sizes for `winner`. Each menu plays only enough games to show every kind of ending."""
     explore = Opponent._explore
 
     def explore_a_little(opponent):
         explore(opponent)
-        if len({ending.result for ending in opponent.results._cases}) > 1:
+        if len({ending.result for ending in opponent._results._cases}) > 1:
             opponent._untried.clear()
 
+    monkeypatch.setattr(games, "SIZES", games.SIZES[:2])
     chosen = [*menus.IN_ONE_RUN, games.drawn_game(3, 3), games.MoveList(4, 7)]
     monkeypatch.setattr(menus, "_games", lambda: chosen)
     monkeypatch.setattr(Opponent, "_explore", explore_a_little)
@@ -91,7 +92,7 @@ def test_our_own_teaching_classes_pass(tmp_path):
     "name",
     [
         "board has a syntax error",
-        "menu keys that nothing explains",
+        slow("menu keys that nothing explains"),
         slow("boards shared"),
         slow("the other player's turn"),
         slow("win by DRAW"),
@@ -115,7 +116,6 @@ def check_scores(runner):
 @pytest.mark.parametrize(
     ("name", "check", "words"),
     [
-        slow("one corner of 7x7 missed", check_winner, "7 rows and 7 columns"),
         slow("winner crashes when wide", check_winner, "connect3board.py, line 30: cells["),
         ("a wrong winner, with an empty list for each game", check_winner, "wrong shape"),
         ("a wrong winner, with too few games", check_winner, "wrong shape"),
@@ -138,10 +138,11 @@ def check_scores(runner):
         ("Q never quits", check_two_player, "Q does not quit"),
         ("Q fails after a game", check_two_player, "Q does not quit"),
         slow("a column off the board crashes", check_two_player, "IndexError"),
-        ("a column off the board crashes", check_ai, "IndexError"),
+        slow("a column off the board crashes", check_ai, "stopped with AssertionError."),
         ("You win! when the AI has won", check_ai, "Got: You win!"),
         ("menu B gives a full column's turn to the AI", check_ai, "does not refuse a full column"),
         ("menu B keeps its first token", check_ai, "not the run's first game"),
+        slow("menu B plays on menu A's size", check_ai, "not the run's first game"),
         slow("menu B reuses the finished board", check_ai, "not the run's first game"),
         ("AI always maximises", check_ai, "The AI, as #, can be beaten"),
         ("tree goes on after a win", check_tree, "no children, since the game is over"),
@@ -158,6 +159,12 @@ def test_a_failure_shows_its_cause(name, check, words, runner_for, few_games):
     with pytest.raises(Failed) as failure:
         check(runner_for(planted.FAULTS[name][1:]))
     assert words in failure.value.as_mark("").detail
+
+
+@pytest.mark.slow
+def test_every_size_is_asked_about(runner_for):
+    with pytest.raises(Failed, match="Here the board has 7 rows and 7 columns"):
+        check_winner(runner_for(planted.FAULTS["one corner of 7x7 missed"][1:]))
 
 
 @pytest.mark.slow
@@ -254,7 +261,8 @@ def test_a_missing_package_is_named_and_not_judged(runner_for):
         ("another board", check_two_player, "draws no board like the starter's"),
         ("quits by a word", check_two_player, "cannot tell how to quit"),
         ("Spanish", check_two_player, 'for a win by #, "Gana #"; for a draw, "Empate"'),
-        ("Spanish", check_ai, "a person must read"),
+        ("gives up at a column off the board", check_two_player, "gives up the game"),
+        slow("Spanish", check_ai, "a person must read"),
     ],
 )
 def test_what_cannot_be_read_is_not_judged(name, check, words, runner_for, few_games):

@@ -118,6 +118,13 @@ def test_a_win_in_the_last_cell_is_not_also_a_draw():
     assert judged(Players.two_people(), [*usual, ("O", "O wins\nA draw")]) == [True, True, None]
 
 
+def test_a_draw_in_other_words_needs_a_line_that_every_draw_has_and_no_win():
+    wins = [("O", "O wins\nFull"), ("#", "# wins")]
+    for draws, verdict in ((["Fin\nx", "Fin"], True), (["x", "y"], None), (["Full"], None)):
+        endings = [*(("DRAW", text) for text in draws), *wins]
+        assert judged(Players.two_people(), endings)[0] is verdict
+
+
 def test_players_may_be_numbered_from_0():
     texts = [("O", "Player 0 wins"), ("#", "Player 1 wins"), ("DRAW", "A draw")]
     assert judged(Players.two_people(["Player 0's turn"]), texts) == [True] * 3

@@ -13,6 +13,7 @@ from c3.solver.errors import C3Error
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+WIDTH = 80
 # Control characters but the newline, and the marks that turn the direction of text around.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -20,6 +21,15 @@ _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def plain(text: str) -> str:
     """Someone else's text, made unable to steer the terminal."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def wrapped(text: str) -> str:
+    """A paragraph, made `plain`. Text of several lines, such as a traceback, keeps them."""
+    import textwrap  # A query has no need of it.
+
+    if "\n" in text:
+        return plain(text)
+    return textwrap.fill(plain(text), WIDTH, break_on_hyphens=False, break_long_words=False)
 
 
 def warn(message: str) -> None:

@@ -1,3 +1,4 @@
+from .arena.debugging.check import check_agent as check_agent
 from .arena.match import play_match as play_match
 from .arena.records import Record as Record
 from .arena.records import read_records as read_records

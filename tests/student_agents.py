@@ -2,11 +2,10 @@
 
 import math
 
-from c3.solver.arena.agents.answers import as_choice
-from c3.solver.arena.agents.base import Agent, Forfeit
-from c3.solver.arena.agents.python_host import ask
+from c3.solver import check_agent
+from c3.solver.arena.agents.base import Forfeit
+from c3.solver.arena.agents.direct import SourceAgent
 from c3.solver.arena.agents.registry import Entrant
-from c3.solver.arena.debugging.check import Check
 from support import minimax
 
 ALPHA_BETA = """
@@ -137,6 +136,17 @@ CORRECT = {
     ),
     "a chance of winning": claiming("(score + 1) / 2"),
     "a placeholder for a score": claiming("0"),
+    "remembers its side, which in a game never changes": changed(
+        NEGAMAX,
+        "time_limit_ms):\n",
+        "time_limit_ms, sides=[]):\n    sides.append(player)\n    flip = player != sides[0]\n",
+        "max(options)",
+        "(min if flip else max)(options)",
+    ),
+    "a hundred for a win, and one to break ties between draws": claiming(
+        "100 * score or (1 if at % 2 else -1)"
+    ),
+    "a count of nodes for a score": claiming("len(options) ** 2"),
     "random among equals": changed(
         NEGAMAX,
         "max(options)",
@@ -144,11 +154,11 @@ CORRECT = {
     ),
 }
 
-# Each with some words of the pattern that it should show, if it has one.
+# Each with its cause, or else with some words of the pattern that it should show.
 BUGGY = {
     "maximises for both sides": (
         changed(ALPHA_BETA, "maximising = player == board.first_player", "maximising = True"),
-        "",
+        "no_minimising",
     ),
     "a wrong sign for the second player": (
         changed(
@@ -156,16 +166,16 @@ BUGGY = {
             "(-negamax(c, you, me, drops, 1), at)",
             "((-1 if player == board.first_player else 1) * negamax(c, you, me, drops, 1), at)",
         ),
-        "fails only as",
+        "one_side_only",
     ),
-    "forgets to negate": (changed(NEGAMAX, "max(-negamax", "max(negamax"), ""),
+    "forgets to negate": (changed(NEGAMAX, "max(-negamax", "max(negamax"), "no_minimising"),
     "takes a move that ties with a bound": (
         changed(
             ALPHA_BETA,
             "value > best if maximising else value < best",
             "value >= best if maximising else value <= best",
         ),
-        "returns another move",
+        "ties_with_bound",
     ),
     "returns a bound as its score": (
         changed(
@@ -173,36 +183,26 @@ BUGGY = {
             "    return best, choice",
             "    return (beta if maximising else alpha), choice",
         ),
-        "",
+        "or a bug that shows only further on",
     ),
-    "a table that ignores bounds": (with_a_table("table.clear()"), "only beyond a depth"),
-    "the same table, kept between calls": (with_a_table("pass"), "only after earlier calls"),
-    "misses one diagonal": (changed(NEGAMAX, ", (2, 4, 6)", ""), "along a diagonal that rises"),
-    "misses both diagonals": (changed(NEGAMAX, ", (0, 4, 8), (2, 4, 6)", ""), "along a diagonal:"),
-    "misses a column": (changed(NEGAMAX, ", (2, 5, 8)", ""), "along a column"),
+    "a table that ignores bounds": (with_a_table("table.clear()"), "bound_in_table"),
+    "the same table, kept between calls": (with_a_table("pass"), "stale_state"),
+    "misses one diagonal": (changed(NEGAMAX, ", (2, 4, 6)", ""), "a diagonal that rises"),
+    "misses both diagonals": (changed(NEGAMAX, ", (0, 4, 8), (2, 4, 6)", ""), "either diagonal"),
+    "misses a column": (changed(NEGAMAX, ", (2, 5, 8)", ""), "the line 0,2 1,2 2,2"),
     "a win on the last move is a draw": (
         changed(NEGAMAX, "if has_won(cells, you):", "if has_won(cells, you) and '.' in cells:"),
-        "",
+        "draw_before_win",
     ),
-    "looks two moves ahead": (changed(NEGAMAX, "= 1, 9", "= 1, 2"), "only beyond a depth of 2"),
-    "its best so far starts at 0": (claiming("max(score, 0)"), "only scores are wrong"),
+    "looks two moves ahead": (changed(NEGAMAX, "= 1, 9", "= 1, 2"), "looks only 2 moves ahead"),
+    "hides its losses": (claiming("max(score, 0)"), "only scores are wrong"),
     "has no move when all lose": (
         changed(ALPHA_BETA, "(-2 if maximising else 2)", "(-1 if maximising else 1)"),
-        "",
+        "no_move_when_lost",
     ),
     "swaps rows and columns": (
         changed(NEGAMAX, "at % 3) if", "at // 3) if", "divmod(at, 3)", "divmod(at, 3)[::-1]"),
-        "",
-    ),
-    "remembers its first side": (
-        changed(
-            NEGAMAX,
-            "time_limit_ms):\n",
-            "time_limit_ms, sides=[]):\n    sides.append(player)\n    flip = player != sides[0]\n",
-            "max(options)",
-            "(min if flip else max)(options)",
-        ),
-        "only after earlier calls",
+        "row_column_swapped",
     ),
 }
 
@@ -234,28 +234,19 @@ def solve(board, player, time_limit_ms):
 """
 
 
-class InThisProcess(Agent):
-    """Much quicker than a file. It loads its source anew, as a process would."""
-
-    def __init__(self, source):
-        exec(source, names := {})
-        self.solve = names["solve"]
-
-    def choose(self, position, time_ms):
-        return as_choice(ask(self.solve, position, time_ms), position.game)
-
-
-def checked(source, evaluator, positions):
-    check = Check(Entrant("agent", lambda _: InThisProcess(source)), evaluator, 60_000, 1)
-    check.ask_all(positions, lambda: None)
-    return check.report()
+def checked(source, game="connect", **options):
+    """Much quicker than a file. Under a clock of a minute, no move is hurried."""
+    entrant = Entrant("agent", lambda _: SourceAgent(source))
+    return check_agent(entrant, game, time_ms=60_000, **options)
 
 
 def smallest_mistake(source, positions):
     """The fewest empty cells where a fresh agent's move is illegal or loses value."""
     for position in reversed(positions):
+        agent = SourceAgent(source)
+        agent.start(position.game, "")
         try:
-            after = position.play(InThisProcess(source).choose(position, 1).move)
+            after = position.play(agent.choose(position, 1).move)
         except (Forfeit, ValueError):
             return position.empties
         if minimax(position.game, str(after))[0] != minimax(position.game, str(position))[0]:

@@ -19,6 +19,7 @@ from c3.solver.arena.agents.base import (
     too_late,
 )
 from c3.solver.arena.agents.built_in import random_move
+from c3.solver.arena.agents.kaggle import as_solve
 from c3.solver.arena.agents.registry import AgentSpec, as_entrant, is_python_file
 from c3.solver.arena.conditions import chosen_seed
 from c3.solver.arena.records import LAST_WORDS, Record, leader
@@ -126,11 +127,13 @@ def usual_game_of(agents: Iterable[AgentSpec], board: Iterable[object]) -> str |
     if any(setting is not None for setting in board):
         return None
     for spec in agents:
-        if callable(spec) or (isinstance(spec, str | os.PathLike) and is_python_file(str(spec))):
+        kind = as_solve(spec)[1] if callable(spec) else ""
+        if isinstance(spec, str | os.PathLike) and is_python_file(str(spec)):
             agent = as_entrant("agent", spec).make(shared_evaluator(on_notice=ignore))
             start_up_fault(agent, new_game())  # Only loading a file shows its kind.
-            if agent.kind:
-                return USUAL_GAMES[agent.kind]
+            kind = agent.kind
+        if kind:
+            return USUAL_GAMES[kind]
     return None
 
 

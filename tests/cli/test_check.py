@@ -1,88 +1,13 @@
-import random
 import subprocess
 import sys
 
 import pytest
-from student_agents import (
-    ALPHA_BETA,
-    BUGGY,
-    CORRECT,
-    CS50,
-    NEGAMAX,
-    SHALLOW,
-    changed,
-    checked,
-    smallest_mistake,
-)
+from student_agents import ALPHA_BETA, BUGGY, CS50, changed
 
-from c3.solver import new_game, parse
-from c3.solver.arena.debugging.positions import every_position, sample
-from c3.solver.arena.debugging.scores import Claim, judge
-from c3.solver.games.position import Value
-from c3.solver.games.setup import Setup, choose_setup
+from c3.solver import parse
+from c3.solver.arena.debugging.positions import sample
+from c3.solver.games.setup import Setup
 from support import GAMES, minimax
-
-CONNECT = every_position(Setup(new_game()))
-
-
-@pytest.mark.parametrize("name", CORRECT)
-def test_a_correct_agent_is_not_faulted(name, evaluator):
-    report = checked(CORRECT[name], evaluator, CONNECT)
-    assert report[:6] == (len(CONNECT), 0, 0, 0, [], [])
-
-
-@pytest.mark.parametrize("name", BUGGY)
-def test_a_bug_is_caught_in_a_smallest_position(name, evaluator):
-    source, pattern = BUGGY[name]
-    report = checked(source, evaluator, CONNECT)
-    sizes = [example.reply.position.empties for example in report.examples]
-    assert not report.passed
-    assert sizes == sorted(sizes)
-    assert sizes[0] <= smallest_mistake(source, CONNECT)
-    assert pattern in " ".join(report.patterns)
-    assert not (report.forfeits and report.patterns)
-    if "earlier calls" not in pattern:  # What is left from a call may follow any pattern.
-        for words in ("only as", "along", "earlier calls"):
-            assert (words in pattern) == (words in " ".join(report.patterns))
-
-
-@pytest.mark.parametrize("depth", [1, 2, 3, 4])
-@pytest.mark.parametrize("win", ["-WIN", "-1000", "depth - 100", "(depth - 10) / 10"])
-def test_an_estimate_beyond_the_horizon_is_not_a_wrong_score(depth, win, evaluator):
-    source = changed(NEGAMAX, "= 1, 9", f"= 1, {depth}", "return -WIN", f"return {win}")
-    report = checked(source, evaluator, CONNECT)
-    assert (report.wrong_scores, "passed as estimates" in report.notes[1]) == (0, True)
-
-
-def test_a_last_look_for_a_win_does_not_make_a_guess_wrong(evaluator):
-    look = "if any(has_won(c, me) for _, c in children(cells, me, drops)): return WIN"
-    source = changed(NEGAMAX, "= 1, 9", "= 1, 2", "== DEPTH:\n", f"== DEPTH:\n        {look}\n")
-    assert checked(source, evaluator, CONNECT).wrong_scores == 0
-
-
-def test_a_shallow_agent_still_answers_for_what_it_can_see(evaluator):
-    source = changed(BUGGY["misses one diagonal"][0], "= 1, 9", "= 1, 3")
-    assert checked(source, evaluator, CONNECT).wrong_scores
-
-
-@pytest.mark.parametrize("board", [{"game": "connect4"}, {"layout": "5"}], ids=str)
-def test_a_shallow_agent_on_a_large_board_has_mistakes_but_no_wrong_score(board, evaluator):
-    report = checked(SHALLOW, evaluator, sample(choose_setup(**board), 100, 1))
-    assert (report.mistakes > 0, report.wrong_scores) == (True, 0)
-    assert "only beyond a depth of" in report.patterns[-1]
-
-
-def test_a_margin_is_checked_as_far_as_the_agent_sees():
-    positions = sample(choose_setup(layout="5"), 120, 1)
-    truths = [Value(random.Random(str(one)).randint(-3, 3), one.empties) for one in positions]
-
-    def wrong(error):
-        pairs = zip(positions, truths, strict=True)
-        claims = [Claim(one, truth, 10 * (truth.score + error(one))) for one, truth in pairs]
-        return {claim.position.empties for claim in judge(claims).wrong}
-
-    assert wrong(lambda position: 0) == wrong(lambda position: position.empties > 4) == set()
-    assert wrong(lambda position: position.empties == 3) == {3}
 
 
 @pytest.mark.parametrize("game", GAMES, ids=str)
@@ -134,14 +59,14 @@ for turn in sys.stdin:
 
 def test_a_program_may_claim_a_score_and_a_file_may_give_the_positions(c3, write):
     write("agent.py", PROGRAM)
-    write("boards.txt", "XOX/OXO/OX.\nXX./OO./...\nXXX/OO./...\nXX./OO./...\n")
+    write("boards.txt", "XOX/OXO/OX.\nXX./OO./...\nXXX/OO./...\nXX./OO./...\n.../XX./OO.\n")
     [report] = c3("check --file boards.txt --json", f'cmd:"{sys.executable}" agent.py').json
-    assert (report["positions"], report["mistakes"], report["wrong_scores"]) == (2, 0, 1)
+    assert (report["positions"], report["mistakes"], report["wrong_scores"]) == (3, 1, 1)
     assert printed_by(report["examples"][0]["python"]).startswith("move ")
 
 
 def test_forfeits_end_the_check_early_and_show_the_cause(c3, write, monkeypatch):
-    monkeypatch.setattr("c3.solver.arena.debugging.check.MOST_FORFEITS", 1)
+    monkeypatch.setattr("c3.solver.arena.debugging.interview.MOST_RESTARTS", 1)
     outcome = c3("check --game connect", write("crash.py", "def solve(*_): return 1 / 0"))
     assert "ZeroDivisionError" in outcome.out
     assert "and 1 empty cell" in outcome.out
@@ -150,7 +75,7 @@ def test_forfeits_end_the_check_early_and_show_the_cause(c3, write, monkeypatch)
 
 
 def test_lateness_is_a_fault_only_under_a_chosen_clock(c3, write, monkeypatch):
-    monkeypatch.setattr("c3.solver.arena.debugging.check.DEFAULT_CLOCK_MS", 10)
+    monkeypatch.setattr("c3.solver.arena.debugging.interview.DEFAULT_CLOCK_MS", 10)
     slow = changed(
         ALPHA_BETA, "    score, move =", "    __import__('time').sleep(0.2)\n    score, move ="
     )

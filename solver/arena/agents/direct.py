@@ -84,7 +84,7 @@ class SourceAgent(DirectAgent):
         try:
             exec(compile(self._source, self._name, "exec"), vars(module))
             del vars(module)["input"]
-            self._solve, self.kind = python_host._find_agent(vars(module), self._source, self._name)
+            self._solve, self.kind = python_host.find_agent(vars(module), self._source, self._name)
         except SystemExit as stop:
             cause = stop.code if isinstance(stop.code, str) else "it ended the program"
             raise NotReady("crash", f"{NOT_READY}: {cause}") from None

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from types import FrameType, ModuleType, TracebackType
 from typing import Any
 
-from c3.solver.arena.agents.answers import Answer, as_answer
+from c3.solver.arena.agents.answers import GLUE, Answer, as_answer
 from c3.solver.arena.agents.base import CS50, KAGGLE, Kind
 from c3.solver.arena.agents.protocol import ASIDE, parse_turn
 from c3.solver.games.board import Board
@@ -174,7 +174,7 @@ def find_agent(names: dict[str, Any], source: bytes, path: str) -> tuple[Solve, 
         sys.exit(
             f"{os.path.split(path)[1]} defines no solve(board, player, time_limit_ms) and no "
             "minimax(board), and does not end with a Kaggle ConnectX "
-            "agent(observation, configuration)"
+            f"agent(observation, configuration). Add a solve that calls your code:\n\n{GLUE}"
         )
     return solve, ""
 

@@ -1,208 +1,299 @@
-"""Ask an agent about many positions, and find the smallest ones that it gets wrong."""
+"""Check an agent: ask it about many positions, find its faults, and test what causes them."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import groupby
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
-from c3.solver.arena.agents.answers import kaggle_remark
-from c3.solver.arena.agents.base import KAGGLE, OVERAGE_MS, Forfeit, Kind, NotReady
-from c3.solver.arena.agents.registry import Entrant
-from c3.solver.arena.debugging.findings import Fault, Reply, patterns
-from c3.solver.arena.debugging.scores import Claim, judge
-from c3.solver.arena.referee import DEFAULT_CLOCK_MS, ready_alone, take_turn
-from c3.solver.errors import ignore
-from c3.solver.evaluation.batch import evaluate_all
-from c3.solver.evaluation.evaluator import Evaluation, Evaluator
-from c3.solver.games.game import Game, Move
+from c3.solver.arena.agents.answers import GLUE, kaggle_remark
+from c3.solver.arena.agents.base import KAGGLE, NotReady
+from c3.solver.arena.agents.direct import DirectAgent
+from c3.solver.arena.agents.registry import AgentSpec, Entrant, as_entrant, is_python_file
+from c3.solver.arena.conditions import GameSpec, chosen_setup
+from c3.solver.arena.debugging import report as words
+from c3.solver.arena.debugging import scores
+from c3.solver.arena.debugging.causes import Cause, Diagnosis
+from c3.solver.arena.debugging.interview import PROOF_MS, Interview
+from c3.solver.arena.debugging.patterns import patterns
+from c3.solver.arena.debugging.positions import Plan, plan_for, plan_of
+from c3.solver.arena.debugging.repeat import code_to_repeat
+from c3.solver.arena.debugging.replies import Fault, Reply
+from c3.solver.arena.debugging.report import Example, Report, Section
+from c3.solver.arena.debugging.walk import Walk, Walker
+from c3.solver.arena.referee import usual_game_of
+from c3.solver.errors import InputError, ignore
+from c3.solver.evaluation.evaluator import Evaluator, shared_evaluator
+from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.wording import counted
 from c3.solver.search.clock import Deadline
-from c3.solver.system.stopwatch import Stopwatch
+from c3.solver.system.arguments import callback, milliseconds, whole_number
+from c3.solver.tables.table import Folder
 
-PROOF_MS = 2000  # For the truth of one position.
-BATCH = 256
 EXAMPLES = 3
-# The agent starts again after each forfeit, so a run gives up after so many, or so long in them.
-MOST_FORFEITS, MOST_FORFEITED_MS = 25, 10_000
+BULK = 1000  # A larger sample is proven on every core.
+
+STALE_STATE = Cause(
+    "stale_state",
+    "These failures come only after earlier calls: a fresh agent answers otherwise. Clear what it "
+    "keeps between calls, such as a table of values, or keep only what holds in any position.",
+)
 
 
-class Example(NamedTuple):
-    reply: Reply
-    line: list[Move]  # The agent's mistake and then best play; with no mistake, best play.
-    earlier: Sequence[Position]  # What the agent must be asked first, for it to fail here.
-    repeats: bool  # Whether it failed in this way again.
+class Asked(NamedTuple):
+    done: int
+    total: int
 
 
-class Report(NamedTuple):
-    positions: int
-    mistakes: int
-    wrong_scores: int
-    forfeits: int
-    examples: list[Example]  # Smallest first: those with the fewest empty cells.
-    patterns: list[str]
-    notes: list[str]
+def check_agent(
+    agent: AgentSpec | Callable[..., Any],
+    game: GameSpec = None,
+    *,
+    batched: bool = False,
+    positions: Any = None,
+    seed: int = 1,
+    time_ms: int | None = None,
+    progress: Callable[[Asked], object] | None = None,
+    db: Folder = None,
+    evaluator: Evaluator | None = None,
+) -> Report:
+    """Find an agent's faults and their cause. `positions` is the size of a sample, or the boards.
 
-    @property
-    def passed(self) -> bool:
-        return not (self.mistakes or self.wrong_scores or self.forfeits)
+    With `batched`, the agent is a function from an array of boards, in which the mover is 1, to a
+    move for each board or a number for each move.
+    """
+    evaluator = evaluator or shared_evaluator(db, on_notice=ignore)
+    seed, on_progress = whole_number("seed", seed), callback("progress", progress)
+    time_ms = None if time_ms is None else milliseconds(time_ms)
+    usual = None if batched else usual_game_of([agent], [game])
+    setup = chosen_setup(game or usual or "tictactoe", None, None, None, None)
+    check: Check
+    if batched:
+        from c3.solver.arena.debugging.network import NetworkCheck  # It needs NumPy.
+
+        check = NetworkCheck(agent, setup, positions, evaluator, seed)
+    elif positions is None or isinstance(positions, str) or not isinstance(positions, Iterable):
+        check = Check(agent, plan_for(setup, positions, seed), evaluator, time_ms, seed)
+    else:
+        plan = plan_of(positions, setup.game if game or usual else None)
+        check = Check(agent, plan, evaluator, time_ms, seed)
+    check.run(on_progress)
+    return check.report()
 
 
 class Check:
-    """With no `time_ms`, the agent is told the usual clock, but lateness is not a fault."""
+    def __init__(
+        self, agent: AgentSpec, plan: Plan, evaluator: Evaluator, time_ms: int | None, seed: int
+    ) -> None:
+        self._agent = os.fspath(agent) if isinstance(agent, os.PathLike) else agent
+        entrant = as_entrant("agent", agent)
+        if callable(function := agent):
+            entrant = Entrant(entrant.name, lambda _: DirectAgent(function))
+        self.plan, self.title = plan, f"Checking {entrant.name} on {plan.title}"
+        self.interview = Interview(entrant, evaluator, time_ms, seed)
+        self.replies: list[Reply] = []
+        self._walk: Walk | None = None
+        self._last_judged = _Judged([])
 
-    def __init__(self, entrant: Entrant, evaluator: Evaluator, time_ms: int | None, seed: int):
-        self.kind: Kind = ""
-        self.time_ms = time_ms or DEFAULT_CLOCK_MS
-        self._entrant, self._evaluator, self.seed = entrant, evaluator, seed
-        self._overage_ms = 0 if time_ms else OVERAGE_MS
-        self._truths: dict[Position, Evaluation] = {}
-        self._replies: list[Reply] = []
-        self._unproven: set[Position] = set()
-        self._gave_up = False
+    def run(self, progress: Callable[[Asked], object] = ignore) -> None:
+        self.ask_the_plan(progress)
+        if not self.replies:
+            raise InputError("every position is too hard for c3 to prove; give later ones")
+        if self.plan.start and not isinstance(self.replies[-1].forfeit, NotReady):
+            self._walk = Walker(self.plan.start, self.ask_early, self.plan.walk).walk()
 
-    def ask(self, positions: Sequence[Position], progress: Callable[[], object] = ignore) -> None:
-        """In order, and of one run of the agent for each board, as long as it does not forfeit."""
-        forfeits: list[Reply] = []
-        for _, alike in groupby(positions, lambda position: position.game):
-            with closing(self._answers(self._proven(list(alike)))) as replies:
-                for reply in replies:
-                    self._replies.append(reply)
-                    progress()
-                    forfeits += [reply] * bool(reply.forfeit)
-                    if reply.forfeit and _is_hopeless(forfeits):
-                        self._gave_up = True
-                        return
-
-    def ask_all(self, positions: Sequence[Position], progress: Callable[[], object]) -> None:
-        """A whole board, from the start of the game.
-
-        Late positions first would fill an agent's table with right values, and so hide its bugs.
-        They come second, since this order can hide or never reach the smallest failures.
-        """
-        self.ask(positions, progress)
-        if sizes := [reply.position.empties for reply in self._judged()[0] if reply.faults]:
-            self.ask([one for one in reversed(positions) if one.empties < min(sizes)])
-
-    def report(self, *, ask_again: bool = True) -> Report:
-        """Of all that was asked so far. `ask_again` tries each example on a fresh agent."""
-        replies, notes = self._judged()
-        failures = sorted((reply for reply in replies if reply.faults), key=_size)
-        examples = [self._example(reply, ask_again) for reply in _smallest(failures)]
-        found = [] if self._gave_up else patterns(replies)  # It saw too few kinds of position.
-        if examples and all(example.earlier for example in examples):
-            found.insert(
-                0,
-                "These failures come only after earlier calls: a fresh agent answers otherwise. "
-                "Look at what it keeps between calls, such as a table of values. (In a game, "
-                "one run of an agent plays only one side.)",
+    def ask_the_plan(self, progress: Callable[[Asked], object]) -> None:
+        positions = self.plan.positions
+        in_bulk = not self.plan.is_whole and len(positions) > BULK
+        with closing(self.interview.ask(positions, in_bulk)) as replies:
+            for reply in replies:
+                self.replies.append(reply)
+                progress(Asked(len(self.replies), len(positions)))
+        # A whole board is asked from the start of the game, since late positions first would fill
+        # an agent's table with right values. But that order can hide the smallest failures.
+        if self.plan.is_whole and not isinstance(self.replies[-1].forfeit, NotReady):
+            replies_so_far = self._judged().replies
+            smallest = min(
+                (one.position.empties for one in replies_so_far if one.faults), default=0
             )
-        forfeits, mistakes, wrong_scores = (
-            sum(fault in reply.faults for reply in failures) for fault in get_args(Fault)
+            self.replies += self.interview.ask([p for p in positions[::-1] if p.empties < smallest])
+
+    def ask_early(self, positions: list[Position]) -> Iterator[Reply]:
+        """For the walk. On a whole board, the replies are known."""
+        if not self.plan.is_whole:
+            return self.interview.ask_while_easy(positions)
+        known = {reply.position: reply for reply in self.replies}
+        return (known[position] for position in positions if position in known)
+
+    def counts(self, replies: list[Reply]) -> Counter[str]:
+        """Of the positions, the wins in one, those passed over, and each kind of fault."""
+        counts: Counter[str] = Counter(fault for reply in replies for fault in reply.faults)
+        counts["positions"] = len(replies)
+        counts["wins"] = sum(reply.has_a_win for reply in replies)
+        counts["skipped"] = sum(reply.skips_a_win for reply in replies)
+        return counts
+
+    def report(self, *, is_final: bool = True) -> Report:
+        """Of all that was asked so far. Only a final report asks more, and seeks the cause."""
+        judged, walk = self._judged(), self._walk
+        cause = self._cause(judged) if is_final else None
+        if cause:
+            judged.correct(cause.wrong_scores)
+        replies, counts = judged.replies, self.counts(judged.replies)
+        failures = sorted((reply for reply in replies if reply.faults), key=_size)
+        if walk and walk.failure and all(one.position != walk.failure.position for one in failures):
+            counts.update(walk.failure.faults)
+            failures.append(walk.failure)
+        examples = [self._example(reply, is_final) for reply in _smallest(failures)]
+        if not (cause and cause.name) and examples and all(one.earlier for one in examples):
+            cause = STALE_STATE
+        found = [cause.words] if cause else []
+        if not cause and not self.interview.gave_up:  # Or it saw too few kinds of position.
+            found = patterns(replies)
+        notes = [*judged.notes(), *self._remarks(replies)]
+
+        sections = [Section(lines=notes)] if notes else []
+        if failures and isinstance(forfeit := failures[0].forfeit, NotReady):
+            verdict = f"FAIL: {self.interview.entrant.name} does not start: {forfeit}"
+        else:
+            sections += self._sections(replies, counts, examples)
+            label = "Cause" if cause and cause.name else "Pattern"
+            sections += (Section(lines=[f"{label}: {sentence}"]) for sentence in found)
+            faults = counts["mistake"], counts["wrong_score"], counts["forfeit"]
+            verdict = words.verdict_of(*faults, counts["positions"], self._walked())
+        return Report(
+            agent=self.interview.entrant.name,
+            passed=not failures,
+            positions=counts["positions"],
+            mistakes=counts["mistake"],
+            wrong_scores=counts["wrong_score"],
+            forfeits=counts["forfeit"],
+            cause=cause.name if cause else None,
+            skipped_wins=counts["skipped"],
+            beaten_by=walk.moves if walk else None,
+            start=walk.start if walk else None,
+            walked=self._walked(),
+            walk_depth=walk.depth if walk else None,
+            examples=examples,
+            patterns=found,
+            notes=notes,
+            seed=self.interview.seed,
+            title=self.title,
+            sections=sections,
+            verdict=verdict,
         )
-        notes += self._remarks(replies)
-        return Report(len(replies), mistakes, wrong_scores, forfeits, examples, found, notes)
 
-    def _proven(self, positions: list[Position]) -> Iterator[Evaluation]:
-        for start in range(0, len(positions), BATCH):
-            batch = positions[start : start + BATCH]
-            new = [position for position in batch if position not in self._truths]
-            for truth in evaluate_all(self._evaluator, new, PROOF_MS, moves=True):
-                self._truths[truth.position] = truth
-                if truth.value is None or None in truth.moves.values():
-                    self._unproven.add(truth.position)
-            yield from (self._truths[one] for one in batch if one not in self._unproven)
+    def _judged(self) -> "_Judged":
+        if self._last_judged.count != len(self.replies):
+            self._last_judged = _Judged(self.replies)
+        return self._last_judged
 
-    def _answers(self, truths: Iterator[Evaluation]) -> Generator[Reply, None, None]:
-        watch, truth = Stopwatch(), next(truths, None)
-        while truth:
-            agent, started = self._entrant.make(self._evaluator), watch.seconds
-            asked: list[Position] = []
-            try:
-                with ready_alone(agent, truth.position.game, str(self.seed)):
-                    self.kind = agent.kind
-                    while truth:
-                        agent.overage_ms, started = self._overage_ms, watch.seconds
-                        choice, ms = take_turn(agent, truth.position, self.time_ms, watch)
-                        yield Reply(truth, choice, None, ms, len(asked), asked)
-                        asked.append(truth.position)
-                        truth = next(truths, None)
-            except Forfeit as forfeit:
-                assert truth is not None
-                yield Reply(
-                    truth, None, forfeit, 1000 * (watch.seconds - started), len(asked), asked
-                )
-                truth = next(truths, None)
+    def _walked(self) -> int:
+        return self._walk.positions if self._walk and not self.plan.is_whole else 0
 
-    def _judged(self) -> tuple[list[Reply], list[str]]:
-        """The worst reply about each position, and how the scores were read."""
-        claims: dict[Game, dict[int, Claim]] = {}
-        for index, reply in enumerate(self._replies):
-            if reply.choice and (score := reply.choice.score) is not None:
-                claim = Claim(reply.position, reply.value, score, reply.ms > self.time_ms / 2)
-                claims.setdefault(reply.position.game.with_walls(0), {})[index] = claim
-        replies, notes = list(self._replies), []
-        if not claims and any(reply.choice for reply in replies):
-            notes.append("It gives no score, so only its moves were checked.")
-        for game, own in claims.items():
-            if not (verdict := judge(list(own.values()))):
-                notes.append("Its score is always the same, so only its moves were checked.")
-                continue
-            notes.append(verdict.scale.describe(game))
-            if verdict.estimates:
-                count = counted(len(verdict.estimates), "score")
-                notes.append(f"{count} passed as estimates, of results further on than it looks.")
-            for index, claim in own.items():
-                replies[index] = replies[index]._replace(
-                    wrong_score=claim in verdict.wrong, right_score=verdict.scale.is_right(claim)
-                )
-        replies.sort(key=lambda reply: len(reply.faults))
-        return list({reply.position: reply for reply in replies}.values()), notes
+    def _cause(self, judged: "_Judged") -> Cause | None:
+        if len(judged.verdicts) != 1:  # A file may mix games.
+            return None
+        [verdict] = judged.verdicts.values()
+        replies = judged.replies
+        is_unread = verdict is None and not scores.is_placeholder(scores.claims_in(replies))
+        if not (is_unread or any(reply.faults for reply in replies)):
+            return None
+        emptiest = max(replies, key=lambda reply: reply.position.empties).position
+        return Diagnosis(replies, verdict).cause(lambda: self.interview.recurses_deeply(emptiest))
+
+    def _sections(
+        self, replies: list[Reply], counts: Counter[str], examples: list[Example]
+    ) -> Iterator[Section]:
+        for number, example in enumerate(examples, 1):
+            yield words.example_section(number, example)
+        skipped = [reply for reply in replies if reply.skips_a_win]
+        if skipped and not any(reply.is_mistake for reply in skipped):
+            yield words.skipped_wins_section(
+                counts["skipped"], counts["wins"], min(skipped, key=_size)
+            )
+        if self._walk and (self._walk.failure or not (self.plan.is_whole or examples)):
+            yield words.walk_section(self._walk)
+        is_python = not isinstance(self._agent, str) or is_python_file(self._agent)
+        if is_python and examples and not any(reply.choice for reply in replies):
+            advice = "It never made a move. If its code wants another kind of board, add a solve:"
+            yield Section(lines=[advice], code=GLUE)
 
     def _remarks(self, replies: list[Reply]) -> Iterator[str]:
-        choices = [reply.choice for reply in replies if reply.choice]
-        if self.kind == KAGGLE and (remark := kaggle_remark(one.returned for one in choices)):
+        interview = self.interview
+        legal = [reply for reply in replies if reply.choice and not reply.forfeit]
+        returned = (reply.choice.returned for reply in legal if reply.choice)
+        if interview.kind == KAGGLE and (remark := kaggle_remark(returned)):
             yield remark
-        slowest = max((reply.ms for reply in replies if reply.choice), default=0)
-        if self._overage_ms and slowest > self.time_ms and not self.kind:
-            yield f"A move took {slowest:,.0f} ms. In a game, one over {self.time_ms:,} forfeits."
-        if self._unproven:
-            yield f"c3 left out {counted(len(self._unproven), 'position')} too hard to prove."
-        if self._gave_up:
+        slowest, clock = max((reply.ms for reply in legal), default=0), interview.time_ms
+        if interview.overage_ms and slowest > clock and not interview.kind:
+            yield f"A move took {slowest:,.0f} ms. In a game, one over {clock:,} forfeits."
+        if unproven := interview.unproven.intersection(self.plan.positions):
+            yield f"c3 left out {counted(len(unproven), 'position')} too hard to prove."
+        if interview.gave_up:
             yield "The check stopped early, because of the forfeits."
 
     def _example(self, reply: Reply, ask_again: bool) -> Example:
         position, line = reply.position, []
         if reply.choice and reply.is_mistake:
             position, line = position.play(reply.choice.move), [reply.choice.move]
-        line += self._evaluator.best_line(position, Deadline(PROOF_MS))
-        if not ask_again or reply.ms > self.time_ms or self._repeats(reply, []):
-            return Example(reply, line, [], True)
-        earlier = reply.asked_with[: reply.calls_before]
-        if not earlier or not self._repeats(reply, earlier):
-            return Example(reply, line, [], False)
-        while len(earlier) > 1:  # Keep a half of the calls, as long as a half is enough.
-            halves = earlier[len(earlier) // 2 :], earlier[: len(earlier) // 2]
-            if not (enough := next((h for h in halves if self._repeats(reply, h)), None)):
-                break
-            earlier = enough
-        # An agent that chooses at random may have got this far by chance.
-        if self._repeats(reply, []) or not all(self._repeats(reply, earlier) for _ in range(2)):
-            return Example(reply, line, [], False)
-        return Example(reply, line, earlier, True)
+        line += self.interview.evaluator.best_line(position, Deadline(PROOF_MS))
+        earlier = self.interview.needed_calls(reply) if ask_again else []
+        shown = earlier if earlier and len(earlier) <= words.SHOWN_CALLS else []
+        return words.example_of(reply, line, earlier, self.code_for([*shown, reply.position]))
 
-    def _repeats(self, reply: Reply, earlier: Sequence[Position]) -> bool:
-        """Whether a fresh agent fails in the same way, after these other calls."""
-        *_, again = self._answers(self._proven([*earlier, reply.position]))
-        if not (reply.choice and again.choice):
-            return reply.choice == again.choice
-        same_score = str(again.choice.score) == str(reply.choice.score)  # As text, nan is nan.
-        return again.is_mistake if reply.is_mistake else same_score
+    def code_for(self, asked: Sequence[Position]) -> str:
+        return code_to_repeat(self._agent, self.interview, asked)
 
 
-def _is_hopeless(forfeits: list[Reply]) -> bool:
-    too_long = sum(reply.ms for reply in forfeits) > MOST_FORFEITED_MS
-    return too_long or len(forfeits) == MOST_FORFEITS or isinstance(forfeits[-1].forfeit, NotReady)
+class _Judged:
+    """The worst reply about each position, with its score judged."""
+
+    def __init__(self, replies: Sequence[Reply]) -> None:
+        self.count = len(replies)
+        by_game: dict[Game, list[Reply]] = {}
+        for reply in replies:
+            by_game.setdefault(reply.position.game.with_walls(0), []).append(reply)
+        self.verdicts: dict[Game, scores.Verdict | None] = {}
+        self._claims = {game: scores.claims_in(own) for game, own in by_game.items()}
+        worst: dict[Position, Reply] = {}
+        for game, own in by_game.items():
+            claims = self._claims[game]
+            verdict = None if scores.is_placeholder(claims) else scores.judge(claims)
+            self.verdicts[game] = verdict
+            for reply in own:
+                judged = scores.judged(reply, verdict)
+                earlier = worst.setdefault(reply.position, judged)
+                if earlier is not judged and len(judged.faults) > len(earlier.faults):
+                    worst[reply.position] = judged
+        self.replies = list(worst.values())
+
+    def correct(self, wrong_scores: Mapping[Position, bool]) -> None:
+        """A tested cause knows better which scores are wrong, and which are estimates."""
+        self.replies = [
+            reply._replace(wrong_score=wrong_scores.get(reply.position, reply.wrong_score))
+            for reply in self.replies
+        ]
+
+    def notes(self) -> Iterator[str]:
+        if not any(reply.choice for reply in self.replies):
+            return
+        wrong = {reply.position for reply in self.replies if reply.wrong_score}
+        for game, verdict in self.verdicts.items():
+            if verdict:
+                yield verdict.scale.describe(game)
+                if estimates := verdict.estimates - wrong:
+                    yield (
+                        f"{counted(len(estimates), 'score')} may be estimates, of results further "
+                        "on than it looks. Only their direction was checked."
+                    )
+            elif not self._claims[game]:
+                yield "It gives no score, so only its moves were checked."
+            elif scores.is_placeholder(self._claims[game]):
+                yield "Its score is always the same, so only its moves were checked."
+            elif not wrong:
+                yield "c3 cannot tell the scale of its scores, so only its moves were checked."
 
 
 def _size(reply: Reply) -> tuple[int, int, int]:

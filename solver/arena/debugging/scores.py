@@ -1,31 +1,38 @@
 """The scores that an agent claims: whose they are, on what scale, and which of them are wrong.
 
 Nobody tells us an agent's convention, so we take the one that makes the most claims right.
-`docs/debugging.md` has the method.
+`docs/debugging.md` has the rules.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
-from itertools import count
-from statistics import median_low, mode
+from collections.abc import Iterable, Sequence
+from itertools import count, pairwise
+from statistics import StatisticsError, correlation, median_low
 from typing import Literal, NamedTuple, get_args
 
+from c3.solver.arena.debugging.replies import Reply
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position, Value
+from c3.solver.games.prospects import prospects
 
-View = Literal["first", "mover", "second"]  # The player for whom a high score is good.
+View = Literal["first", "mover", "second", "waiter"]  # The player for whom a high score is good.
 
-# With lines to count, an estimate is often exact by luck, but not for long.
-LUCKY_PLIES, LEAST_WITNESSES, EXACT_SHARE = 4, 10, 0.8
+# Estimates favour the wrong player if their rank correlation with the truth and with c3's own
+# estimates is this far below zero, and so many standard errors below it.
+LEAST_CORRELATION, LEAST_STANDARD_ERRORS = 0.15, 3
 
 
 class Claim(NamedTuple):
     position: Position
     truth: Value
     score: float
-    hurried: bool = False  # It took most of its clock, which may have cut its search short.
+    is_hurried: bool = False
+
+    @property
+    def side(self) -> int:
+        return self.position.ply & 1
 
 
 class Scale(NamedTuple):
@@ -37,86 +44,165 @@ class Scale(NamedTuple):
 
     def lead(self, claim: Claim) -> float:
         """The claim as the first player's, with a draw as 0."""
-        flip = self.view == "second" or (self.view == "mover" and claim.position.ply & 1)
-        return self.draw - claim.score if flip else claim.score - self.draw
+        is_firsts = self.view in ("first", "waiter" if claim.side else "mover")
+        return claim.score - self.draw if is_firsts else self.draw - claim.score
 
     def is_right(self, claim: Claim) -> bool:
+        """Whether it names the right winner or, if it counts lines, the nearest to the margin."""
         lead, truth = self.lead(claim), claim.truth.score
         if self.line:
-            return math.isclose(lead, self.line * truth, rel_tol=1e-6, abs_tol=1e-9)
+            return abs(lead / self.line - truth) < 0.5
         return lead * truth > 0 if truth else abs(lead) < 1e-9
 
-    def is_certain(self, claim: Claim) -> bool:
+    def is_result(self, claim: Claim) -> bool:
         """Whether it is as large as a win. Anything smaller may be an estimate."""
-        return abs(self.lead(claim)) >= self.slowest_win > 0
+        return abs(self.lead(claim)) >= self.slowest_win
 
     def describe(self, game: Game) -> str:
         first, second = game.tokens
-        owner = {"first": first, "second": second, "mover": "the mover"}[self.view]
-        words = f"Its scores read as {owner}'s, with {self.draw:g} for a draw"
+        owners = {"first": first, "second": second, "mover": "the mover", "waiter": "the opponent"}
+        words = f"Its scores read as {owners[self.view]}'s, with {self.draw:g} for a draw"
         if self.line:
             return f"{words} and {self.line:g} for each line ahead."
         if not self.win:
             return f"{words}."
-        about = "about " * (self.slowest_win < self.win)
+        about = "about " if self.slowest_win < self.win else ""
         return f"{words} and {about}{self.draw + self.win:g} for a win."
 
 
 class Verdict(NamedTuple):
     scale: Scale
+    depth: int | None  # If its scores are those of a correct search, how far that looks.
     wrong: set[Claim]
-    estimates: set[Claim]  # Not the true value, but further on than the agent looks.
+    estimates: set[Position]  # Not the true value, but of a result further on than it looks.
+    backwards: set[Claim]  # If its estimates favour the wrong player, those that do.
+
+
+def claims_in(replies: Iterable[Reply]) -> list[Claim]:
+    return [
+        Claim(reply.position, reply.value, score, reply.is_hurried)
+        for reply in replies
+        if (score := reply.score) is not None
+    ]
+
+
+def is_placeholder(claims: Sequence[Claim]) -> bool:
+    return len({str(claim.score) for claim in claims}) < 2  # As text, nan is nan.
+
+
+def agree(pairs: Iterable[tuple[Claim, int]]) -> bool:
+    """Whether each claim may be a search's score, on any scale and from either player's view.
+
+    That is so if, for each side, the claims fall into the search's order or into the reverse.
+    """
+    sides: dict[int, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for claim, expected in pairs:
+        if math.isnan(claim.score):
+            return False
+        sides[claim.side][expected].append(claim.score)
+    for groups in sides.values():
+        steps = list(pairwise(groups[expected] for expected in sorted(groups)))
+        rises = all(max(lower) < min(higher) for lower, higher in steps)
+        if not (rises or all(min(lower) > max(higher) for lower, higher in steps)):
+            return False
+    return True
+
+
+def seen_at(depth: int, value: Value) -> int:
+    """The score that a correct search of so many moves finds, with 0 for its estimates."""
+    return value.score if value.plies <= depth else 0
 
 
 def judge(claims: Sequence[Claim]) -> Verdict | None:
-    """The claims of one game's positions. None if they are all the same, as a placeholder is."""
-    if len({str(claim.score) for claim in claims}) < 2:
-        return None
-    scale = _scale_of(claims)
+    """The claims of one game's positions. None if their scale cannot be told."""
     has_margin = claims[0].position.game.rule_set.has_margin
-    by_plies = defaultdict(list)  # Only a win or a loss shows how far an agent sees.
-    for claim in claims:
-        if claim.truth.score:
-            found = scale.is_right(claim) and (has_margin or scale.is_certain(claim))
-            by_plies[claim.truth.plies].append((claim.position.empties, found))
-
-    @cache
-    def sees(plies: int, empties: int) -> bool:
-        """Whether it finds most results that are as far off, on boards that are as open."""
-        levels = [
-            [found for open_cells, found in level if open_cells >= empties]
-            for depth, level in by_plies.items()
-            if depth >= plies + LUCKY_PLIES * has_margin
+    scale = _margin_scale(claims) if has_margin else _winner_scale(claims)
+    if scale is None:
+        return None
+    if has_margin:
+        # An estimate of the margin is often exact by luck, so only a tested cause can fault one.
+        depth, wrong = None, {claim for claim in claims if math.isnan(claim.score)}
+        untrue = (claim.truth.plies for claim in claims if not scale.is_right(claim))
+        nearest = min(untrue, default=math.inf)
+        guesses = [claim for claim in claims if claim.truth.plies >= nearest]
+    else:
+        finds_wins = all(scale.is_right(c) for c in claims if c.truth.plies == 1 and c.truth.score)
+        depth = _depth_of(claims) if finds_wins else None
+        wrong = set() if depth else _wrong_claims(scale, claims)
+        guesses = [
+            claim
+            for claim in claims
+            if (not seen_at(depth, claim.truth) if depth else not scale.is_result(claim))
         ]
-        if has_margin:
-            total = sum(map(len, levels))
-            return total >= LEAST_WITNESSES and sum(map(sum, levels)) >= EXACT_SHARE * total
-        return any(sum(level) > max(len(level) / 2, 1) for level in levels)
+    guesses = [claim for claim in guesses if claim not in wrong]
+    estimates = [claim for claim in guesses if claim.truth.score or has_margin]
+    backwards = set(_backwards(scale, guesses)) if estimates else set()
+    positions = {claim.position for claim in estimates}
+    return Verdict(scale, depth, wrong, positions, backwards)
 
-    def is_estimate(claim: Claim) -> bool:
-        if claim.truth.plies == 1 or math.isnan(claim.score) or scale.is_certain(claim):
+
+def judged(reply: Reply, verdict: Verdict | None) -> Reply:
+    """The reply, with whether its score is right or wrong."""
+    if verdict is None or reply.score is None:
+        return reply
+    [claim] = claims_in([reply])
+    is_wrong = claim in verdict.wrong or claim in verdict.backwards
+    is_right = verdict.scale.is_right(claim) and reply.position not in verdict.estimates
+    return reply._replace(wrong_score=is_wrong and not reply.forfeit, right_score=is_right)
+
+
+def _depth_of(claims: Sequence[Claim]) -> int | None:
+    furthest = max(claim.truth.plies for claim in claims)
+    for depth in range(furthest, 0, -1):
+        if agree((claim, seen_at(depth, claim.truth)) for claim in claims):
+            return depth
+    return None
+
+
+def _wrong_claims(scale: Scale, claims: Sequence[Claim]) -> set[Claim]:
+    """For scores that no correct search gives."""
+    results = [claim for claim in claims if scale.is_result(claim)]
+    makes_estimates = any(0 < abs(scale.lead(claim)) < scale.slowest_win for claim in claims)
+    found = {
+        (claim.truth.plies, claim.position.empties) for claim in results if scale.is_right(claim)
+    }
+
+    def is_wrong(claim: Claim) -> bool:
+        if math.isnan(claim.score):
+            return True
+        if scale.is_result(claim) or (claim.truth.plies == 1 and claim.truth.score):
+            return not scale.is_right(claim)
+        if makes_estimates or claim.is_hurried or not claim.truth.score:
             return False
-        # An agent may look for a win one move past its depth, and otherwise guess there.
-        plies = claim.truth.plies + (claim.truth.score == 0 and not has_margin)
-        return claim.hurried or not sees(plies, claim.position.empties)
+        # It claims a draw. That is wrong if it finds results as far off, on a board as open.
+        needed = claim.truth.plies, claim.position.empties
+        return any(plies >= needed[0] and empties >= needed[1] for plies, empties in found)
 
-    untrue = {claim for claim in claims if not scale.is_right(claim)}
-    estimates = set(filter(is_estimate, untrue))
-    return Verdict(scale, untrue - estimates, estimates)
+    return set(filter(is_wrong, claims))
 
 
-def _scale_of(claims: Sequence[Claim]) -> Scale:
-    """The nearer a result, the more its claim counts: every agent sees the nearest."""
-    last_draws = [c.score for c in claims if c.truth == (0, 1) and math.isfinite(c.score)]
-    draws = [0, mode(last_draws)] if last_draws else [0]
-    scale = max(
+def _likeliest_scale(claims: Sequence[Claim]) -> Scale:
+    """Only the nearest results count, since every agent sees those."""
+    last_draws = {claim.score for claim in claims if claim.truth == (0, 1)}
+    draws = [0, *filter(math.isfinite, last_draws)] if len(last_draws) == 1 else [0]
+    near = [claim for claim in claims if claim.truth.plies <= 2]
+    return max(
         (Scale(view, draw) for draw in draws for view in get_args(View)),
-        key=lambda scale: sum(c.truth.plies**-3 for c in claims if scale.is_right(c)),
+        key=lambda scale: sum(map(scale.is_right, near)),
     )
+
+
+def _winner_scale(claims: Sequence[Claim]) -> Scale | None:
+    """None unless, as each side, its usual score for a win in one stands out as a win."""
+    scale = _likeliest_scale(claims)
+    for side in {claim.side for claim in claims}:
+        mine = -1 if side else 1
+        own = [claim for claim in claims if claim.side == side and not math.isnan(claim.score)]
+        wins = [mine * scale.lead(claim) for claim in own if claim.truth == (mine, 1)]
+        others = [mine * scale.lead(claim) for claim in own if claim.truth.score != mine]
+        if wins and median_low(wins) <= max(0, _upper_quartile(others)):
+            return None
     results = [claim for claim in claims if claim.truth.score and scale.is_right(claim)]
-    if claims[0].position.game.rule_set.has_margin:
-        near = [claim for claim in results if claim.truth.plies <= 2]
-        return scale._replace(line=_worth_of_a_line(scale, near))
     sizes = (_size(scale, [c for c in results if c.truth.plies == plies]) for plies in count(1))
     slowest = win = next(sizes)
     size = next(sizes)
@@ -124,7 +210,11 @@ def _scale_of(claims: Sequence[Claim]) -> Scale:
         step = win - size
         while size and math.isclose(size, slowest - step):
             slowest, size = size, next(sizes)
-    return scale._replace(win=win, slowest_win=slowest)
+    return scale._replace(win=win, slowest_win=slowest) if win else None
+
+
+def _upper_quartile(numbers: list[float]) -> float:
+    return sorted(numbers)[3 * len(numbers) // 4] if numbers else 0
 
 
 def _size(scale: Scale, claims: list[Claim]) -> float:
@@ -135,10 +225,46 @@ def _size(scale: Scale, claims: list[Claim]) -> float:
     return min(map(median_low, by_empties.values()), default=0)
 
 
-def _worth_of_a_line(scale: Scale, claims: list[Claim]) -> float:
-    """0 unless the claims grow with the margin, as they do not if a win has a score of its own."""
-    by_margin = defaultdict(list)
-    for claim in claims:
-        by_margin[abs(claim.truth.score)].append(scale.lead(claim) / claim.truth.score)
-    usual = [mode(ratios) for ratios in by_margin.values()]
-    return mode(usual) if usual and usual.count(mode(usual)) > len(usual) / 2 else 0
+def _margin_scale(claims: Sequence[Claim]) -> Scale | None:
+    """None unless one scale fits every position with one move left, which needs no search."""
+    scale = _likeliest_scale(claims)
+    last = [claim for claim in claims if claim.truth.plies == 1]
+    ratios = [scale.lead(claim) / claim.truth.score for claim in last if claim.truth.score]
+    if not ratios:
+        return None
+    scales = scale._replace(line=max(0, median_low(ratios))), scale
+    return next((one for one in scales if all(map(one.is_right, last))), None)
+
+
+def _backwards(scale: Scale, guesses: list[Claim]) -> list[Claim]:
+    """The estimates that name the loser, if as a whole they rank positions in reverse."""
+    sides = [[claim for claim in guesses if claim.side == side] for side in (0, 1)]
+    for groups in (sides, sides[:1], sides[1:]):  # A sign may be wrong for one side only.
+        if _are_reversed(scale, groups):
+            return [c for group in groups for c in group if scale.lead(c) * c.truth.score < 0]
+    return []
+
+
+def _are_reversed(scale: Scale, groups: list[list[Claim]]) -> bool:
+    """Each side is ranked apart, since to have the move is an advantage of its own."""
+    leads = _ranks([scale.lead(claim) for claim in group] for group in groups)
+    truths = _ranks([claim.truth.score for claim in group] for group in groups)
+    ours = _ranks([prospects(*claim.position) for claim in group] for group in groups)
+    try:
+        with_truth, with_ours = correlation(leads, truths), correlation(leads, ours)
+    except StatisticsError:  # There are too few, or they are all alike.
+        return False
+    least = max(LEAST_CORRELATION, LEAST_STANDARD_ERRORS / math.sqrt(len(leads)))
+    return with_truth < LEAST_CORRELATION and (with_truth + with_ours) / 2 < -least
+
+
+def _ranks(groups: Iterable[Sequence[float]]) -> list[float]:
+    """Each number's place in its group, from -1 to 1."""
+    ranks: list[float] = []
+    for group in groups:
+        ordered = sorted(group)
+        ranks += (
+            (bisect_left(ordered, number) + bisect_right(ordered, number)) / len(group) - 1
+            for number in group
+        )
+    return ranks

@@ -1,16 +1,10 @@
-"""What an agent said about each position, and what its failures have in common."""
+"""What an agent's failures have in common. These are facts, and name no cause."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
 
-from c3.solver.arena.agents.base import Choice, Forfeit
-from c3.solver.evaluation.evaluator import Evaluation
+from c3.solver.arena.debugging.replies import Reply
 from c3.solver.games import bits, rules
-from c3.solver.games.game import Move
-from c3.solver.games.position import Position, Value
 from c3.solver.games.wording import counted
-
-Fault = Literal["forfeit", "mistake", "wrong_score"]
 
 # In the order of `rules.directions`.
 COLUMN, FALLING, ROW, RISING = range(4)
@@ -23,57 +17,6 @@ DIRECTIONS = {
 }
 LEAST_FOR_A_PATTERN = 6  # Fewer failures have something in common by chance.
 NEARLY_ALL = 0.9
-
-
-class Reply(NamedTuple):
-    """The agent's answer about one position, beside the truth."""
-
-    truth: Evaluation  # With every value proven.
-    choice: Choice | None  # None after a forfeit.
-    forfeit: Forfeit | None
-    ms: float
-    calls_before: int  # Since the agent started.
-    asked_with: Sequence[Position]  # All that this run of the agent was asked, in order.
-    wrong_score: bool = False
-    right_score: bool = False
-
-    @property
-    def position(self) -> Position:
-        return self.truth.position
-
-    @property
-    def value(self) -> Value:
-        assert self.truth.value is not None
-        return self.truth.value
-
-    @property
-    def value_of_move(self) -> Value | None:
-        return self.truth.moves[self.choice.move] if self.choice else None
-
-    @property
-    def best(self) -> list[Move]:
-        """The moves that keep the score. A slower win is among them."""
-        values = self.truth.moves.items()
-        return [move for move, value in values if value and value.score == self.value.score]
-
-    @property
-    def is_mistake(self) -> bool:
-        return (after := self.value_of_move) is not None and after.score != self.value.score
-
-    @property
-    def faults(self) -> list[Fault]:
-        found: dict[Fault, bool] = {
-            "forfeit": self.forfeit is not None,
-            "mistake": self.is_mistake,
-            "wrong_score": self.wrong_score,
-        }
-        return [fault for fault, is_there in found.items() if is_there]
-
-    @property
-    def depth(self) -> int:
-        """How many moves ahead an agent must look to avoid this failure."""
-        after = self.value_of_move if self.is_mistake else None
-        return min(self.value.plies, after.plies) if after else self.value.plies
 
 
 def patterns(replies: Sequence[Reply]) -> list[str]:
@@ -90,10 +33,7 @@ def _side(failures: list[Reply], replies: Sequence[Reply]) -> Iterator[str]:
     if len(movers) == 1 and len(failures) >= LEAST_FOR_A_PATTERN:
         others = sum(reply.position.to_move not in movers for reply in replies)
         if others >= len(replies) / 4:
-            yield (
-                f"It fails only as {movers.pop()}. Look for a sign, or a choice between max and "
-                "min, that suits only the other player."
-            )
+            yield f"It fails only as {movers.pop()}."
 
 
 def _direction(failures: list[Reply]) -> Iterator[str]:
@@ -107,7 +47,7 @@ def _direction(failures: list[Reply]) -> Iterator[str]:
             share = "only" if count == len(near) else "nearly only"
             yield (
                 f"Where a line is one move from complete, it fails {share} along {name}: {count:,} "
-                f"times of {len(near):,}. Look at how it finds such a line."
+                f"times of {len(near):,}."
             )
             return
 
@@ -130,19 +70,18 @@ def _lines_at_stake(reply: Reply) -> set[int]:
 def _depth(failures: list[Reply], replies: Sequence[Reply]) -> Iterator[str]:
     reach = min((reply.depth for reply in failures), default=1) - 1
     if reach and sum(reply.value.plies <= reach for reply in replies) >= LEAST_FOR_A_PATTERN:
+        advice = (
+            " Return its score too, so that c3 can test which." if failures[0].score is None else ""
+        )
         yield (
             f"It fails only beyond a depth of {reach}: it is right wherever it need look no more "
-            f"than {counted(reach, 'move')} ahead. If it is meant to look further, check its "
-            "depth limit, its pruning and any table of values."
+            f"than {counted(reach, 'move')} ahead. That may be a depth limit, or a bug that shows "
+            f"only further on.{advice}"
         )
 
 
 def _score_and_move(failures: list[Reply]) -> Iterator[str]:
     if failures and all(reply.right_score for reply in failures):
-        yield (
-            "Each mistake comes with the right score, so the search works but returns another "
-            "move. With alpha-beta, a move that only ties the best so far may be far worse: its "
-            "score is a bound."
-        )
+        yield "Each mistake comes with the right score: it finds that, but returns another move."
     elif failures and not any(reply.is_mistake for reply in failures):
-        yield "Every move is right, and only scores are wrong. Look at the score that it returns."
+        yield "Every move is right, and only scores are wrong."

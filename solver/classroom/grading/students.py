@@ -16,7 +16,7 @@ import msgspec
 from c3.solver.arena.agents import rust
 from c3.solver.arena.agents.registry import Entrant, resolve
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
-from c3.solver.classroom.checkout import BUILD_FAILED, READY, Builder, Program
+from c3.solver.classroom.checkout import READY, Builder, Checkout, Program
 from c3.solver.classroom.grading.card import grade_agent, unplayed
 from c3.solver.classroom.grading.connect3.checks import CHECKS, run_checks
 from c3.solver.classroom.grading.connect3.runner import STEP_SECONDS, Code
@@ -99,9 +99,8 @@ def _grade_row(
     checkout, folder = builder.prepare(team), builder.folder(team)
     work, notes = checkout.commit, [f"Commit {checkout.commit}."] if checkout.commit else []
     key = _key_of((checkout.commit, team), settings)
-    if checkout.status != READY:  # A repository that is out of reach may be no fault of the team's.
-        passed = False if team.agent and checkout.status == BUILD_FAILED else None
-        marks = _all_alike(settings, passed, f"{checkout.status.capitalize()}: {checkout.detail}")
+    if checkout.status != READY:
+        marks = _not_built(checkout, settings)
     elif team.agent:
         if earlier and earlier.key == key:
             return earlier
@@ -233,7 +232,7 @@ def _grade_agent(
     if checkout.status == READY:
         marks = _grade_team(team, checkout.program, builder, settings)
     else:
-        marks = _all_alike(settings, False, f"{checkout.status.capitalize()}: {checkout.detail}")
+        marks = _not_built(checkout, settings)
     marks.notes = copy.describe(versions, copies)
     return marks, _is_lasting(marks)
 
@@ -316,6 +315,12 @@ def _grade_team(
         return _all_alike(settings, False, censor(str(error)))
     marks.agent = censor(team.agent).removeprefix("./")
     return marks
+
+
+def _not_built(checkout: Checkout, settings: ClassSettings) -> Marks:
+    """Only an agent fails by its build, and only if the team is at fault."""
+    passed = False if settings.agents and checkout.is_teams_fault else None
+    return _all_alike(settings, passed, f"{checkout.status.capitalize()}: {checkout.detail}")
 
 
 def _not_graded(settings: ClassSettings, error: Exception) -> Marks:

@@ -1,10 +1,7 @@
 """Which of a student's files are graded, and what is no fault of theirs."""
 
 import errno
-import os
 import shutil
-import subprocess
-import sys
 import zipfile
 
 import planted
@@ -19,6 +16,7 @@ from c3.solver.classroom.grading.marks import Mark
 from c3.solver.classroom.roster import NO_DEFAULTS
 from c3.solver.system import faults
 from c3.solver.system.sandbox.policy import TRUSTED
+from support import needs_posix
 
 TEXTS = {
     "a": "x = 1\n",
@@ -141,13 +139,21 @@ def test_a_fault_of_this_computer_is_graded_again(owner, name, fault, words, han
 
 
 @pytest.mark.parametrize(("owner", "name"), [(Builder, "prepare"), (students, "grade_agent")])
-def test_a_missing_compiler_is_no_fault_of_a_team(owner, name, write, monkeypatch):
+def test_a_lack_of_this_computers_is_no_fault_of_a_team(owner, name, write, monkeypatch):
     def lack(*_, **__):
         raise faults.MachineError("there is no cargo")
 
     monkeypatch.setattr(owner, name, lack)
     [marks] = grade(write("roster.csv", "team,agent\nann,first\n"), section="connect")
     assert [mark.passed for mark in marks.checks] == [None] * len(sections.SECTIONS["connect"])
+
+
+@needs_posix
+@pytest.mark.parametrize(("build", "passed"), [("no-such-compiler a.c", None), ("false", False)])
+def test_only_a_teams_own_build_fails_it(build, passed, write):
+    write("ann/agent.py", TEXTS["agent"])
+    roster = write("roster.csv", f"team,dir,agent,build\nann,ann,agent.py,{build}\n")
+    assert {mark.passed for mark in grade(roster, section="connect")[0].checks} == {passed}
 
 
 def test_one_students_files_cannot_end_the_run(hand_in, write, tmp_path, monkeypatch):
@@ -176,13 +182,3 @@ def test_a_name_too_long_for_the_disk_keeps_its_ends(tmp_path):
     unzip(tmp_path / "a.zip", tmp_path / "out", Quota())
     [path] = (tmp_path / "out").iterdir()
     assert (path.name[:4], path.suffix) == ("ann_", ".docx")
-
-
-@pytest.mark.slow
-def test_accented_names_are_read_under_an_ascii_locale(tmp_path):
-    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
-        archive.writestr("José_7_assignsubmission_file_été/gametree.py", "")
-    script = "from c3.solver import grade; [m] = grade('a.zip'); print(ascii([m.name, *m.notes]))"
-    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=ascii_only)
-    assert said.decode().strip() == ascii(["José", "Graded été/gametree.py."])

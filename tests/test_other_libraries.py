@@ -4,9 +4,10 @@ import random
 import re
 from functools import partial
 
+import numpy as np
 import pytest
 
-from c3.solver import Position, evaluate, new_game
+from c3.solver import Position, evaluate, evaluate_many, new_game
 from support import ROOT
 
 PAGE = (ROOT / "docs/library.md").read_text(encoding="utf-8")
@@ -82,6 +83,32 @@ def test_open_spiel(section, name, game, moves):
         calls = partial(position_of, state), partial(c3_action, state), state.apply_action
         assert play_alongside(game, moves, *calls, rng) == state.returns()[0]
         assert state.is_terminal()
+
+
+@pytest.mark.parametrize(
+    ("name", "game"),
+    [
+        ("connect_four", CONNECT_4),
+        ("connect_four(rows=4,columns=5,x_in_row=3)", new_game("connect", 4, 5)),
+        ("tic_tac_toe", TIC_TAC_TOE),
+    ],
+)
+def test_open_spiels_tensors_and_histories_are_labelled(name, game):
+    theirs, rng, states = pytest.importorskip("pyspiel").load_game(name), random.Random(1), []
+    for _ in range(GAMES):
+        state = theirs.new_initial_state()
+        while not state.is_terminal():
+            state = state.child(rng.choice(state.legal_actions()))
+            if game.rows * game.cols - state.move_number() <= MOST_EMPTIES_SEARCHED:
+                states.append(state)
+    expected = evaluate_many(game, [str(state) for state in states])
+    assert [row.nonzero()[0].tolist() for row in expected.legal] == [
+        s.legal_actions() for s in states
+    ]
+    flat = [state.observation_tensor(at % 2) for at, state in enumerate(states)]
+    tensors = np.reshape(flat, (-1, *theirs.observation_tensor_shape()))
+    for boards in (tensors, flat, [state.history() for state in states]):
+        assert all(map(np.array_equal, evaluate_many(game, boards), expected))
 
 
 @pytest.mark.parametrize("game", [CONNECT_4, new_game("connect", 5, 4)], ids=str)

@@ -69,6 +69,7 @@ def evaluate_many(
     game: Game | str,
     boards: Any,
     *,
+    view: str = "first",
     moves: bool = True,
     plies: bool = True,
     jobs: int | None = None,
@@ -76,10 +77,13 @@ def evaluate_many(
     progress: Callable[[BoardsDone], object] | None = None,
     db: Folder = None,
 ) -> Labels:
-    """Label grids, or an array of boards or planes. `time_ms` is for each board."""
+    """Label grids, lists of moves, or an array of boards or planes. `time_ms` is for each board.
+
+    `view` says whose tokens are 1, or the first plane: "first", "second" or "mover".
+    """
     report, evaluator = callback("progress", progress), shared_evaluator(db, jobs)
     limit = None if time_ms is None else milliseconds(time_ms)
-    given = read_boards(as_game(game), boards, any_view=True)
+    given = read_boards(as_game(game), boards, view)
     distinct, which, turns = given.distinct()
     done_by = np.append(0, np.bincount(which).cumsum())  # The boards behind so many distinct ones.
     slabs = []
@@ -97,7 +101,7 @@ def evaluate_many(
 def lookup_many(game: Game | str, positions: Any, db: Folder = None) -> bulk.Values:
     """Look up grids, or an array of shape (n, rows, cols): 1 first player, -1 second, else 0."""
     table = Table.require(game := as_game(game), db)
-    boards = read_boards(game, positions, any_view=False)
+    boards = read_boards(game, positions)
     if (others := boards.cells != game.cells).any():
         raise NotationError(f"position {others.argmax()} has other walls than {Position(game)}")
     return bulk.lookup_bitboards(table, game, boards.firsts, boards.seconds)

@@ -5,17 +5,21 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from c3.solver.errors import IllegalPositionError, InputError, NotationError, quoted
+from c3.solver.errors import IllegalPositionError, InputError, NotationError, Setting, quoted
 from c3.solver.formats.reader import as_position
 from c3.solver.games import bits, rules
-from c3.solver.games.game import Game, move_targets
+from c3.solver.games.game import Game, Move, move_targets
 from c3.solver.games.legality import require_reachable
-from c3.solver.games.position import Position
+from c3.solver.games.notation import play_moves
+from c3.solver.games.position import Position, plain_move
 from c3.solver.games.symmetry import standard_form
 from c3.solver.native.loader import when_worthwhile
+from c3.solver.system.arguments import refusal
 from c3.solver.tables import bulk_kernels
 from c3.solver.tables.bulk import COMPILE_FROM
 from c3.store.arrays import Array
+
+VIEWS = {"first": "the first player", "second": "the second player", "mover": "the side to move"}
 
 
 class Boards(NamedTuple):
@@ -99,28 +103,31 @@ def bit_counts(boards: Array) -> Array:
     return np.asarray(np.bitwise_count(boards), np.int8)
 
 
-def read_boards(game: Game, boards: Any, *, any_view: bool) -> Boards:
+def read_boards(game: Game, boards: Any, view: str | None = None) -> Boards:
     """Refuses a board that no game reaches, with its index.
 
-    With `any_view`, 1 in an array may stand for the side to move, and not the first player.
+    `view` says whose tokens are 1 in an array. A caller that has no such argument gives None.
     """
+    if view is not None and (not isinstance(view, str) or view not in VIEWS):
+        raise refusal("view", "'first', 'second' or 'mover'", view)
     if isinstance(boards, str | Position) or not hasattr(boards, "__len__"):
         raise InputError(f"expected a list or an array of boards, not {quoted(boards)}")
     items = boards if hasattr(boards, "shape") and np.ndim(boards) > 1 else list(boards)
-    if isinstance(items, list) and (not items or isinstance(items[0], str | Position)):
+    if isinstance(items, list) and items and not _are_cells(game, items):
+        if view not in (None, "first"):
+            raise InputError(Setting("view"), " is for arrays of cells, and not for text or moves")
         if (signs := _signs_of_grids(game, items)) is None:
             return Boards.of(game, [_position(game, *item) for item in enumerate(items)])
-        any_view = False
+        view = None
     else:
         signs = _signs_of_array(game, items)
     firsts, seconds = _bitboards(game, signs == 1), _bitboards(game, signs == -1)
-    if any_view:
-        firsts, seconds = _from_the_first_players_side(firsts, seconds)
+    if view is not None:
+        firsts, seconds = _from_the_first_players_side(firsts, seconds, view)
     result = Boards(game, np.full(len(firsts), game.cells, firsts.dtype), firsts, seconds)
     compiled = result.size >= COMPILE_FROM and not game.is_wide
-    if (
-        at := when_worthwhile(bulk_kernels.first_unreachable, compiled)(game, firsts, seconds)
-    ) >= 0:
+    first_unreachable = when_worthwhile(bulk_kernels.first_unreachable, compiled)
+    if (at := first_unreachable(game, firsts, seconds)) >= 0:
         try:
             require_reachable(result.position(at))
         except IllegalPositionError as error:
@@ -128,13 +135,29 @@ def read_boards(game: Game, boards: Any, *, any_view: bool) -> Boards:
     return result
 
 
+def _are_cells(game: Game, items: list[Any]) -> bool:
+    """As against text, positions or lists of moves."""
+    if isinstance(items[0], str | Position) or not all(hasattr(one, "__len__") for one in items):
+        return not isinstance(items[0], str | Position)
+    sample = next((item for item in items if len(item)), [])
+    if len(sample) and hasattr(sample[0], "__len__"):
+        return len(sample[0]) != 2 or np.ndim(sample[0]) > 1  # A move may be a row and a column.
+    # Flat boards, or the rows of a single board, which is refused for its shape.
+    lengths, count = set(map(len, items)), game.rows * game.cols
+    is_board_shaped = lengths in ({count}, {3 * count}) or (len(items), *lengths) == game[:2]
+    return is_board_shaped and all(cell in (-1, 0, 1, 2) for cell in sample)
+
+
 def _word_type(game: Game) -> Any:
     return object if game.is_wide else np.int64
 
 
-def _position(game: Game, index: int, board: object) -> Position:
-    """Any text that `parse` reads. It may have other walls than the game's."""
+def _position(game: Game, index: int, board: Any) -> Position:
+    """A list of moves, or any text that `parse` reads. It may have other walls than the game's."""
+    is_moves = isinstance(board, list | tuple | np.ndarray) and not isinstance(board, Position)
     try:
+        if is_moves:
+            return play_moves(Position(game), [_move(game, move) for move in board])[-1]
         position = as_position(
             board, game.name, rows=game.rows, cols=game.cols, connect=game.connect
         )
@@ -143,10 +166,21 @@ def _position(game: Game, index: int, board: object) -> Position:
         if game.walls and not position.game.walls:
             raise NotationError("it has no walls")
     except InputError as error:
+        kind = "a list of moves in" if is_moves else "a grid of"
         raise type(error)(
-            f"position {index}, {quoted(board)}, is not a grid of {game}: ", error
+            f"position {index}, {quoted(board)}, is not {kind} {game}: ", error
         ) from None
     return position
+
+
+def _move(game: Game, given: Any) -> Move:
+    """A move as `Labels.best` numbers it, or as a row and a column."""
+    move: Move = plain_move(given)
+    if isinstance(move, int):
+        return move if game.rule_set.moves_are_columns else divmod(move, game.cols)
+    if not (isinstance(move, tuple) and [type(part) for part in move] == [int, int]):
+        raise NotationError(f"{quoted(given)} is not a move")
+    return move
 
 
 def _signs_of_grids(game: Game, grids: list[Any]) -> Array | None:
@@ -166,32 +200,43 @@ def _signs_of_grids(game: Game, grids: list[Any]) -> Array | None:
 
 def _signs_of_array(game: Game, boards: Any) -> Array:
     """1 for one side, -1 for the other and 0 for the rest, in the shape (n, rows, cols)."""
-    size = game.rows, game.cols
+    size, count = (game.rows, game.cols), game.rows * game.cols
     try:
-        cells = np.asarray(boards)
+        cells = np.asarray(boards) if len(boards) else np.zeros((0, *size), np.int8)
     except ValueError:
-        at = next((at for at, board in enumerate(boards) if len(board) != len(boards[0])), None)
-        raise InputError(
-            f"{'a board' if at is None else f'position {at}'} has another shape"
-        ) from None
+        lengths = [len(one) if hasattr(one, "__len__") else 0 for one in boards]
+        odd = (f"position {at}" for at, length in enumerate(lengths) if length != lengths[0])
+        raise InputError(f"{next(odd, 'a board')} has another shape") from None
     if cells.dtype.kind not in "biuf":
         raise InputError(f"the cells must be numbers, not {cells.dtype}")
     if cells.shape[1:] == (*size, 2):
         cells = np.moveaxis(cells, 3, 1)
-    if cells.shape[1:] == (2, *size):
-        _refuse_any((cells != 0) & (cells != 1), "has a plane with other cells than 0 and 1")
-        _refuse_any((cells == 1).all(axis=1), "has a cell that is set in both planes")
-        return np.asarray(cells[:, 0].astype(np.int8) - cells[:, 1].astype(np.int8))
-    if cells.shape[1:] not in (size, (game.rows * game.cols,)):
-        shapes = "(n, {0}, {1}), or two planes as (n, 2, {0}, {1}) or (n, {0}, {1}, 2)".format(
-            *size
+    if cells.shape[1:] in ((2, *size), (3, *size), (3 * count,)):
+        return _signs_of_planes(game, cells.reshape(len(cells), -1, *size))
+    if cells.shape[1:] not in (size, (count,)):
+        shapes = (
+            "(n, {0}, {1}), or planes as (n, 2, {0}, {1}), (n, {0}, {1}, 2) or (n, 3, {0}, {1})"
         )
-        raise InputError(f"expected the shape {shapes}; not {cells.shape}")
+        raise InputError(f"expected the shape {shapes.format(*size)}; not {cells.shape}")
     cells = cells.reshape(-1, *size)
-    if cells.size and cells.min() >= 0:  # Unless it has no second side, that is 2, as on Kaggle.
-        cells = np.where(cells == 2, np.int8(-1), cells.astype(np.result_type(cells, np.int8)))
-    _refuse_any((cells != 0) & (cells != 1) & (cells != -1), "has a cell that is not 1, -1 or 0")
-    return cells
+    twos, others = cells == 2, cells == -1  # The second side is 2 on Kaggle.
+    mark, others = (2, twos) if np.count_nonzero(twos) > np.count_nonzero(others) else (-1, others)
+    ones = cells == 1
+    _refuse_any(~(ones | others | (cells == 0)), f"has a cell that is not 1, {mark} or 0")
+    return np.asarray(ones.view(np.int8) - others.view(np.int8))
+
+
+def _signs_of_planes(game: Game, planes: Array) -> Array:
+    """Two planes are the two sides. Three are an observation tensor of OpenSpiel."""
+    _refuse_any((planes != 0) & (planes != 1), "has a plane with other cells than 0 and 1")
+    planes = planes.astype(np.int8)
+    _refuse_any(planes.sum(axis=1) > 1, "has a cell that is set in two planes")
+    if planes.shape[1] == 2:
+        return np.asarray(planes[:, 0] - planes[:, 1])
+    _refuse_any(planes.sum(axis=1) == 0, "has a cell that is set in none of OpenSpiel's planes")
+    if game.rule_set.gravity:  # There they are x, o and empty, with the bottom row first.
+        return np.asarray(planes[:, 0, ::-1] - planes[:, 1, ::-1])
+    return np.asarray(planes[:, 2] - planes[:, 1])  # Here empty, o and x, with the top row first.
 
 
 def _refuse_any(faults: Array, fault: str) -> None:
@@ -199,20 +244,19 @@ def _refuse_any(faults: Array, fault: str) -> None:
         raise InputError(f"position {faults.reshape(len(faults), -1).any(axis=1).argmax()} {fault}")
 
 
-def _from_the_first_players_side(ones: Array, others: Array) -> tuple[Array, Array]:
-    """The side to move never has more tokens, and the first player never has fewer.
-
-    So the counts tell the two views apart wherever they differ. A batch must keep to one view.
-    """
+def _from_the_first_players_side(ones: Array, others: Array, view: str) -> tuple[Array, Array]:
+    """Counts cannot tell the views apart, but they can show that a view is wrong."""
     lead = bit_counts(ones) - bit_counts(others)
-    behind, ahead = lead == -1, lead == 1
-    if behind.any() and ahead.any():
-        rare, usual = (ahead, behind) if ahead.sum() < behind.sum() else (behind, ahead)
+    if (is_wrong := lead == (-1 if view == "first" else 1)).any():
+        fewer, whose = "fewer" if view == "first" else "more", VIEWS[view]
         raise IllegalPositionError(
-            f"position {rare.argmax()} is impossible beside position {usual.argmax()}: in all "
-            "boards, 1 must be the first player, or in all of them the side to move"
+            f"position {is_wrong.argmax()} has {fewer} tokens of 1 than of the other side, so 1 is "
+            f"not {whose}; say whose it is with ",
+            Setting("view"),
+            ": 'first', 'second' or 'mover'",
         )
-    return np.where(behind, others, ones), np.where(behind, ones, others)
+    swap = (lead == -1) | (view == "second")
+    return np.where(swap, others, ones), np.where(swap, ones, others)
 
 
 def _bitboards(game: Game, marked: Array) -> Array:

@@ -149,17 +149,51 @@ def test_boards_as_training_code_holds_them():
     expected = evaluate_many(CONNECT_4, cells)
     movers = cells * np.array([(-1) ** position.ply for position in positions])[:, None, None]
     planes = np.stack([movers == 1, movers == -1], axis=1)
-    for held in (
-        movers,
-        movers.astype(np.float32).reshape(-1, 42),
-        (cells % 3).astype(np.uint8),
-        cells.tolist(),
-        planes,
-        np.moveaxis(planes, 1, 3).astype(np.int8),
-        [position.labelled for position in positions],
+    for view, held in (
+        ("mover", movers),
+        ("mover", movers.astype(np.float32).reshape(-1, 42)),
+        ("first", (cells % 3).astype(np.uint8)),
+        ("first", cells.tolist()),
+        ("first", cells.reshape(-1, 42).tolist()),
+        ("second", -cells),
+        ("mover", planes),
+        ("mover", np.moveaxis(planes, 1, 3).astype(np.int8)),
+        ("first", np.stack([cells == 1, cells == -1, cells == 0], axis=1)[:, :, ::-1]),
+        ("first", [position.labelled for position in positions]),
     ):
-        assert_same(evaluate_many("connect4", held), expected)
+        assert_same(evaluate_many("connect4", held, view=view), expected)
     assert evaluate_many(CONNECT_4, cells[:0]).move_scores.shape == (0, 7)
+
+
+@pytest.mark.parametrize(
+    ("game", "moves", "texts"),
+    [
+        ("connect4", [[3, 3, 2], [3, 3, 4, 4]], ["332", "3344"]),
+        ("connect4", [[], np.array([3, 3, 2])], ["", "332"]),
+        ("tictactoe", [[0, 1], [4, 0]], ["XO./.../...", "O../.X./..."]),
+        ("tictactoe", [[(0, 1)], [[1, 1], [0, 0]]], [".X./.../...", "O../.X./..."]),
+        ("tictactoe", [[0, 1, 2, 4, 3, 5, 7, 6, 8]], ["XOX/XOO/OXX"]),
+    ],
+)
+def test_lists_of_moves(game, moves, texts):
+    assert_same(evaluate_many(game, moves), evaluate_many(game, texts))
+
+
+@pytest.mark.parametrize(
+    ("boards", "complaint"),
+    [
+        ([[0], [4, 4]], "position 1, .* list of moves .* move 2"),
+        ([[0], [9]], "position 1, .* list of moves"),
+        ([[0.5]], "0.5 is not a move"),
+        ([[0, 1, 2], [2, 1, 0], [1, 0, 2]], "expected the shape"),  # One board, or three games.
+        (np.array([[0, 1], [4, 0]]), "expected the shape"),
+        (np.ones((1, 3, 3, 3)), "set in two planes"),
+        (np.zeros((1, 3, 3, 3)), "none of OpenSpiel's planes"),
+    ],
+)
+def test_what_is_neither_boards_nor_moves(boards, complaint):
+    with pytest.raises(InputError, match=complaint):
+        evaluate_many("tictactoe", boards)
 
 
 @pytest.mark.parametrize(
@@ -173,11 +207,29 @@ def test_a_bad_board_is_named_by_its_index(cell, mark, complaint):
         evaluate_many(CONNECT_4, cells)
 
 
-def test_a_batch_keeps_to_one_view():
-    cells = arrays_of([parse("3", connect=4)] * 4)
-    cells[2] *= -1
-    with pytest.raises(IllegalPositionError, match="position 2 is impossible beside position 0"):
-        evaluate_many(CONNECT_4, cells)
+def test_a_stray_mark_is_blamed_on_its_own_board():
+    for usual, stray in ((2, -1), (-1, 2)):
+        cells = arrays_of([parse("33", connect=4)] * 5)
+        cells[:, 4, 3] = usual
+        cells[3, 4, 3] = stray
+        with pytest.raises(InputError, match=f"position 3 .* not 1, {usual} or 0"):
+            evaluate_many(CONNECT_4, cells)
+
+
+def test_the_view_is_stated_and_never_inferred():
+    second_is_1 = [[[-1, 0, 0], [0, 0, 0], [0, 0, 0]], [[-1, -1, 0], [1, 1, 0], [0, 0, 0]]]
+    with pytest.raises(IllegalPositionError, match=r"position 0 .*`view`"):
+        evaluate_many("tictactoe", second_is_1)
+    assert evaluate_many("tictactoe", second_is_1, view="second").best[1] == 2
+    assert evaluate_many("tictactoe", second_is_1, view="mover").best[1] == 5
+    for boards, view in (
+        (np.negative(second_is_1), "second"),
+        (np.negative(second_is_1), "mover"),
+        (["X../.../..."], "mover"),
+        (second_is_1, "2"),
+    ):
+        with pytest.raises(InputError, match="`view`"):
+            evaluate_many("tictactoe", boards, view=view)
 
 
 def test_repeats_and_mirror_images_are_searched_once(monkeypatch):

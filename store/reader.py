@@ -1,17 +1,15 @@
 """Read a table file, trusting nothing in it that has not been checked."""
 
+import sys
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
 from struct import unpack
-from typing import Any
+from typing import Any, Protocol
 
-import lmdb
-import lmdb.verify
 import msgpack
-import zstandard
 
 from c3.store.format import (
     FORMAT_VERSION,
@@ -22,33 +20,42 @@ from c3.store.format import (
     NewerFormatError,
     Page,
     StoreError,
-    UnreachableError,
     page_key,
     page_of,
     record_key,
     unseal,
 )
-from c3.store.locks import fork_safe_lock
+
+if sys.platform == "emscripten":  # A browser's Python has its own, and cannot load the package.
+    from compression import zstd as zstandard
+else:
+    import zstandard
 
 CACHED_RECORDS = 64
 CACHED_GROUPS = 256
 
-# LMDB lets a process open a file only once at a time.
-_one_at_a_time = fork_safe_lock()
+
+class Records(Protocol):
+    """Where a file's sealed records are kept: in LMDB or, for a site, each in a file of its own."""
+
+    def read(self, key: bytes) -> bytes:
+        """Empty if there is none."""
 
 
 class Reader:
     """An open table. It holds no file handle, so it needs no closing and outlives a rebuild."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._checked_version: tuple[int, ...] = ()
+    def __init__(self, path: Path, records: Records | None = None) -> None:
+        if records is None:
+            from c3.store.lmdb_file import LmdbFile  # Imported late: a browser has no LMDB.
+
+            records = LmdbFile(path)
+        self.path, self._records = path, records
         self._blocks_in = lru_cache(CACHED_RECORDS)(self._read_blocks)
         self._members_in = lru_cache(CACHED_GROUPS)(_decode_group)
         self._page = cache(self.read_page)
 
-        key, record = self._seek(METADATA_KEY)
-        if key != METADATA_KEY:
+        if not (record := records.read(METADATA_KEY)):
             raise StoreError("is damaged (its metadata is missing)")
         metadata = unseal(record, METADATA_KEY)
         if metadata["format"] > FORMAT_VERSION:
@@ -71,7 +78,7 @@ class Reader:
     def read_page(self, number: int) -> Page:
         """Afresh, and checked."""
         key = page_key(number)
-        return dict(unseal(self._seek(key)[1], self.name.encode() + key))
+        return dict(unseal(self._records.read(key), self.name.encode() + key))
 
     def get(self, key: Key) -> bytes | None:
         """The value stored under a key."""
@@ -99,41 +106,8 @@ class Reader:
             yield from self._read_blocks(key)
 
     def _read_blocks(self, key: bytes) -> list[Block]:
-        _, record = self._seek(key)
+        record = self._records.read(key)
         return [Block(*fields) for fields in unseal(record, self.name.encode() + key)]
-
-    def _seek(self, key: bytes) -> tuple[bytes, bytes]:
-        """The first record at or after a key. Unmapping at once keeps resident memory flat."""
-        try:
-            self._check_pages()
-            with (
-                _one_at_a_time,
-                lmdb.open(
-                    str(self.path), subdir=False, readonly=True, lock=False, map_size=1
-                ) as db,
-                db.begin() as transaction,
-            ):
-                cursor = transaction.cursor()
-                cursor.set_range(key)
-                return bytes(cursor.key()), bytes(cursor.value())
-        except (lmdb.Error, lmdb.verify.VerifyError) as error:
-            if "already open in this process" in str(error):  # It has no class of its own.
-                raise UnreachableError(
-                    "is open in this program through lmdb, which allows that only once; "
-                    "close it first, or open a copy"
-                ) from error
-            raise StoreError(f"is damaged ({error})") from error
-        except OSError as error:
-            raise UnreachableError(f"cannot be read ({error.strerror})") from error
-
-    def _check_pages(self) -> None:
-        """LMDB follows a bad page number into a crash, so look before each new file is mapped."""
-        status = self.path.stat()
-        version = (status.st_ino, status.st_size, status.st_mtime_ns)
-        if version != self._checked_version:
-            if faults := lmdb.verify.verify(str(self.path), subdir=False):
-                raise StoreError(f"is damaged ({faults[0]})")
-            self._checked_version = version
 
 
 def decompress(data: bytes) -> Columns:

@@ -101,6 +101,11 @@ class _KernelCache(caching.NullCache):  # type: ignore[misc]
 def object_code(function: Callable[..., int], machine: Any, name: str) -> bytes:
     """An entry point as an object file, which needs nothing of Numba or Python to run."""
     _announce()
+    return bytes(machine.emit_object(optimised(entry_module(function, name), machine)))
+
+
+def entry_module(function: Callable[..., int], name: str) -> Any:
+    """An entry point and all that it calls, in LLVM's own language."""
     compiled = numba.cfunc(WORD(*[WORD] * 6), error_model="numpy")(_from_addresses(function))
     module = llvm.parse_assembly(compiled.inspect_llvm())
     # Once all else is private, LLVM carries the entry point's constants into the recursion.
@@ -109,9 +114,13 @@ def object_code(function: Callable[..., int], machine: Any, name: str) -> bytes:
             part.name = name
         elif not part.is_declaration:
             part.linkage = "internal"
+    return module
+
+
+def optimised(module: Any, machine: Any) -> Any:
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
     builder.getModulePassManager().run(module, builder)
-    return bytes(machine.emit_object(module))
+    return module
 
 
 def checked_entry(function: Callable[..., int]) -> Callable[..., int]:

@@ -3,12 +3,12 @@
 import ctypes
 import mmap
 import struct
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game
-from c3.solver.native.loader import entry_point
 
 Words = Any  # A ctypes array of 64-bit integers.
 
@@ -41,22 +41,38 @@ class Shape(NamedTuple):
     cols: int = 0
 
 
+def shape_of(game: Game, one_board: bool) -> Shape:
+    return Shape(game.stride, game.connect, game.is_wide, *(game[:2] if one_board else ()))
+
+
+class MachineCode:
+    """A module's code for this machine, and its transposition table."""
+
+    def __init__(self, module: str, shape: Shape, table_words: int) -> None:
+        from c3.solver.native.loader import entry_point  # Imported late: a browser has no LLVM.
+
+        self._run = entry_point(module, shape)
+        self._table = new_table(table_words)
+
+    def forget(self) -> None:
+        ctypes.memset(self._table, 0, ctypes.sizeof(self._table))
+
+    def run(self, request: Words, meter: Words) -> int:
+        arrays = request, self._table, meter
+        return self._run(*(n for each in arrays for n in (ctypes.addressof(each), len(each))))
+
+
 class Kernel:
-    """A module's machine code, and its transposition table."""
+    """A module's code, compiled for a game."""
+
+    load: Callable[[str, Shape, int], Any] = MachineCode  # A browser loads WebAssembly instead.
 
     def __init__(
         self, module: str, game: Game, table_words: int = 0, one_board: bool = False
     ) -> None:
-        shape = Shape(game.stride, game.connect, game.is_wide, *(game[:2] if one_board else ()))
-        self._run = entry_point(f"{__package__}.{module}", shape)
-        self.table = new_table(table_words)
-
-    def forget(self) -> None:
-        ctypes.memset(self.table, 0, ctypes.sizeof(self.table))
-
-    def run(self, request: Words, meter: Words) -> int:
-        arrays = request, self.table, meter
-        return self._run(*(n for each in arrays for n in (ctypes.addressof(each), len(each))))
+        code = Kernel.load(f"{__package__}.{module}", shape_of(game, one_board), table_words)
+        self.run: Callable[[Words, Words], int] = code.run
+        self.forget: Callable[[], None] = code.forget
 
 
 def new_request(game: Game, tasks: bytes, with_best: bool = False) -> Words:

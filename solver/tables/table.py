@@ -17,7 +17,7 @@ from c3.solver.games.symmetry import representative, standard_form
 from c3.solver.system.arguments import as_path
 from c3.solver.tables import keys
 from c3.store.format import StoreError, UnreachableError
-from c3.store.reader import Reader
+from c3.store.reader import Reader, Records
 
 Folder = str | os.PathLike[str] | None
 
@@ -81,12 +81,12 @@ class Table:
 
     kind = "table"
 
-    def __init__(self, path: Path, game: Game) -> None:
+    def __init__(self, path: Path, game: Game, records: Records | None = None) -> None:
         self.path = path
         self._checked = False
         self._remedy = self.remedy(game)
         try:
-            self._reader = Reader(path)
+            self._reader = Reader(path, records)
         except StoreError as error:
             raise self._reported(error) from None
         self.about = self._reader.about

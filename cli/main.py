@@ -20,7 +20,7 @@ from c3.solver.errors import C3Error, InputError
 from c3.solver.system.arguments import paths_as_input
 
 JOBS = {
-    "Play and explore": ("play", "query", "tree", "serve"),
+    "Play and explore": ("play", "query", "tree", "serve", "site"),
     "Write an agent": ("check", "match", "review", "adapt"),
     "Teach a class": ("grade", "tournament"),
     "Tables and data": ("build-db", "verify", "stats", "export", "survey", "build-book"),

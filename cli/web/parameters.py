@@ -20,6 +20,7 @@ class Request(NamedTuple):
     body: str = ""
     has_left: Callable[[], bool] = lambda: False  # Whether the asker has gone.
     require_playable: Callable[[Game], None] = lambda _: None  # A site has only some boards.
+    tell: Callable[[dict[str, int]], object] = lambda _: None  # Progress, between two parts.
 
     def reading(self) -> Reading:
         if "position" not in self.fields:
@@ -48,6 +49,11 @@ class Request(NamedTuple):
             by_columns=self.flag("by_columns"),
             chosen=read(chosen, Settings()).position.game if chosen else None,
         )
+
+    def tokens(self) -> tuple[str, str] | None:
+        """The user's own, if the page shows any."""
+        tokens = self.fields.get("tokens", "").split()
+        return (tokens[0], tokens[1]) if len(tokens) == 2 else None
 
     def time_ms(self) -> int:
         asked = self.number("time")

@@ -13,11 +13,12 @@ from c3.cli.advice import spell
 from c3.cli.web.parameters import Request
 from c3.cli.web.turns import facts_as_proven, line_as_proven
 from c3.solver.arena.frames import frame, options_in, replay
-from c3.solver.arena.records import Record, leader, parse_record
+from c3.solver.arena.records import Record, parse_record, record_of
 from c3.solver.arena.review import review_game
 from c3.solver.errors import C3Error, Call, InputError, Retry, Setting, Term, quoted
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.formats.reader import ADVICE, read
+from c3.solver.formats.request import StrayLineError
 from c3.solver.games.game import Move
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Position, Value
@@ -51,6 +52,15 @@ def line(_: Evaluator, request: Request) -> Iterator[Part]:
 
 def options(_: Evaluator, request: Request) -> Iterator[Part]:
     yield {"options": options_in(request.position())}
+
+
+def query(evaluator: Evaluator, request: Request) -> Iterator[Part]:
+    """What the command of that name prints as JSON."""
+    from c3.cli.answers import evaluation_fields
+
+    reading, brief = request.reading(), request.flag("brief")
+    answer = evaluator.evaluate_until(reading.position, request.deadline(), moves=not brief)
+    yield evaluation_fields(answer, brief, reading.one_based, reading.tokens)
 
 
 def values(evaluator: Evaluator, request: Request) -> Iterator[Part]:
@@ -122,15 +132,16 @@ def review(evaluator: Evaluator, request: Request) -> Iterator[Part]:
     request.require_playable(record.start.game)
     evaluator.prepare(record.start.game)
     deadline = request.deadline()
-    yield replay(record, review_game(record, evaluator, lambda: deadline.share(REVIEW_SHARE)))
+    reviewed = review_game(record, evaluator, lambda: deadline.share(REVIEW_SHARE))
+    game = replay(record, reviewed, request.tokens())
+    yield game | {"rule_set": game["rule_set"] | {"shown_tokens": request.tokens()}}
 
 
 def _record_of(request: Request) -> Record:
     positions = request.played_from(request.position())
     moves = [_move_between(*pair) for pair in pairwise(positions)]
     names = request.fields.get("first_name", "first"), request.fields.get("second_name", "second")
-    winner = leader(positions[-1]) if positions[-1].is_over else None
-    return Record(positions[0], names, moves, ms=[], time_ms=None, seed=None, winner=winner)
+    return record_of(positions[0], moves, names)
 
 
 def _move_between(before: Position, after: Position) -> Move:
@@ -140,6 +151,7 @@ def _move_between(before: Position, after: Position) -> Move:
 # These need only the rules, so they never wait for a search.
 QUICK_ROUTES: dict[str, Route] = {"line": line, "options": options}
 ROUTES: dict[str, Route] = QUICK_ROUTES | {
+    "query": query,
     "values": values,
     "best-line": best_line,
     "pruning": pruning,
@@ -150,6 +162,9 @@ ROUTES: dict[str, Route] = QUICK_ROUTES | {
 
 def refusal(error: C3Error, request: Request) -> Part:
     """The cause in the page's words. Each other way to read the text is a button."""
+    if isinstance(error, StrayLineError) and error.rest is not None:
+        button = {"label": f"Leave out “{error.line}”", "settings": {"position": error.rest}}
+        return {"error": error.worded(_in_words), "remedies": [button]}
     if ADVICE not in error.parts:
         return {"error": error.worded(_in_words)}
     cause = C3Error(*error.parts[: error.parts.index(ADVICE)])

@@ -16,7 +16,6 @@ from flask import request
 from werkzeug.exceptions import HTTPException
 
 from c3.cli.advice import explain
-from c3.cli.answers import evaluation_fields
 from c3.cli.web.page import SHARED, every_board, render_page
 from c3.cli.web.parameters import Request
 from c3.cli.web.routes import ROUTES, Part, refusal
@@ -76,8 +75,9 @@ def make_app(evaluator: Evaluator) -> flask.Flask:
 
     @app.get("/api/query")
     def query() -> Part:
+        """The one public route. Its errors name flags, as the command's do."""
         asked = _request()
-        return next(_on_own_thread(_query(evaluator, asked), asked.has_left), {})
+        return next(_on_own_thread(ROUTES["query"](evaluator, asked), asked.has_left), {})
 
     @app.route("/api/<name>", methods=["GET", "POST"])
     def answer(name: str) -> flask.Response | tuple[Part, int]:
@@ -100,12 +100,6 @@ def _request() -> Request:
     body = request.get_data().decode("utf-8-sig", errors="replace")
     has_left = request.environ.get("waitress.client_disconnected", lambda: False)
     return Request(request.args.to_dict(), body, has_left)
-
-
-def _query(evaluator: Evaluator, asked: Request) -> Iterator[Part]:
-    reading, brief = asked.reading(), asked.flag("brief")
-    answer = evaluator.evaluate_until(reading.position, asked.deadline(), moves=not brief)
-    yield evaluation_fields(answer, brief, reading.one_based, reading.tokens)
 
 
 def _status(error: C3Error) -> int:

@@ -6,6 +6,7 @@ thread can do other work in between.
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import count
 from math import inf
 
 from c3.solver.evaluation.evaluator import Evaluator
@@ -15,7 +16,7 @@ from c3.solver.search.clock import Deadline, OutOfTime
 
 Subject = Move | None  # A move, or None for the position itself.
 
-LONGEST_TURN_MS = 1000
+FIRST_TURN_MS = 500  # Each later one is twice as long, since starting again costs a little.
 TRIES_MS = (10, 100, 500, inf)  # Every move gets each in turn, so a hard one delays no easy one.
 ROUND_SHARES = (0.03, 0.47)  # Of the time. A round spends its share on values, then on who wins.
 
@@ -31,10 +32,9 @@ class Budget:
 
         Only a turn that ran out is charged. The caller asks for no more after one that did not.
         """
-        while True:
-            allowed = max(0, min(LONGEST_TURN_MS, most_ms, self._ms))
-            turn = Deadline(allowed, self._has_left)
-            yield turn
+        for doublings in count():
+            allowed = max(0, min(FIRST_TURN_MS << doublings, most_ms, self._ms))
+            yield Deadline(allowed, self._has_left)
             self._ms, most_ms = self._ms - allowed, most_ms - allowed
             if min(self._ms, most_ms) <= 0 or self._has_left():
                 return

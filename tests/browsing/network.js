@@ -1,11 +1,24 @@
-// Runs before the page, and lets a test spoil its requests, with `setNetwork("late values")` and the like.
+// Runs before the page, and lets a test spoil its questions, with `setNetwork("late values")` and the like.
+// It does the same to a server's requests and to a worker's messages.
 // The weather is kept in the session, so that it outlasts a reload.
 {
-  const realFetch = window.fetch;
   const held = [];
   let seed = 1;
   Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 
+  window.asked = [];
+  const weatherFor = (url) => {
+    window.asked.push(url);
+    const [weather, route] = (sessionStorage.network ?? "fine").split(" ");
+    return !route || url.includes(route) ? weather : "fine";
+  };
+  window.setNetwork = (weather) => {
+    sessionStorage.network = weather;
+    while (held.length) held.pop()();
+    document.getElementById("try-again")?.click();
+  };
+
+  const realFetch = window.fetch;
   const faults = {
     fine: realFetch,
     down: () => Promise.reject(new TypeError("no connection")),
@@ -16,15 +29,24 @@
     late: (url, { body, method }) =>
       new Promise((resume) => held.push(resume)).then(() => realFetch(url, { body, method })),
   };
+  window.fetch = (url, options) => faults[weatherFor(url)].call(window, url, options);
 
-  window.asked = [];
-  window.fetch = (url, options) => {
-    window.asked.push(url);
-    const [weather, route] = (sessionStorage.network ?? "fine").split(" ");
-    return faults[!route || url.includes(route) ? weather : "fine"].call(window, url, options);
-  };
-  window.setNetwork = (weather) => {
-    sessionStorage.network = weather;
-    while (held.length) held.pop()();
+  window.workers = new Set(); // Those that are running.
+  window.Worker = class extends Worker {
+    postMessage(message) {
+      window.workers.add(this);
+      this.bell = message.bell;
+      const weather = message.ask ? weatherFor(message.ask.url) : "fine";
+      if (weather === "fine") return super.postMessage(message);
+      super.postMessage({ drop: 0, bell: this.bell });
+      const failure = { id: message.ask.id, news: { status: "unreachable", error: "A download failed." } };
+      if (weather === "late") held.push(() => super.postMessage({ ...message, bell: this.bell }));
+      else setTimeout(() => this.onmessage({ data: failure }));
+    }
+
+    terminate() {
+      window.workers.delete(this);
+      super.terminate();
+    }
   };
 }

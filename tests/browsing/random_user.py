@@ -3,6 +3,8 @@
 from pathlib import Path
 from urllib.parse import parse_qsl
 
+from browsing.steps import reload
+
 from c3.solver import parse
 from support import lines_of, minimax, plain_children
 
@@ -69,7 +71,7 @@ class RandomUser:
             (8, self.run(TRAVEL), rng.choice(["back", "back", "forward"])),
             (3, self.run(PASTE), rng.choice(POSITIONS)),
             (8, self.run("(weather) => setNetwork(weather)"), rng.choice(WEATHER)),
-            (2, lambda _: page.reload(), "reload"),
+            (2, lambda _: reload(page), "reload"),
         ]
         [(_, act, argument)] = rng.choices(acts, [weight for weight, *_ in acts])
         act(argument)
@@ -90,7 +92,7 @@ class RandomUser:
         self.page.keyboard.press(key)
 
     def play_on(self):
-        """With the server back, one click must lead to a further move."""
+        """With c3 back, one click must lead to a further move."""
         page = self.page
         page.evaluate("setNetwork('fine')")
         page.wait_for_selector("#board[aria-busy=false]")
@@ -118,7 +120,7 @@ def check(screen):
     grid, moves, at = address["position"], address["moves"].split(), int(address["at"])
     for move in moves[:at]:
         grid = children_of(game, grid)[move]
-    assert screen["grid"] == screen["position"] == grid
+    assert (screen["grid"], screen["position"]) == (grid, f"{game.label}:{grid}")
     assert screen["strokes"] == sum(
         {grid[index] for index in line} in ({token} for token in game.tokens)
         for line in lines_of(game.rows, game.cols, game.connect)
@@ -170,7 +172,8 @@ def check_values(screen, game, grid):
     assert screen["showsValues"] or not screen["marks"]
     for cell, words in screen["marks"].items():
         move = cell.split(",")[1] if game.name == "connect" else cell
-        assert nodes.get(move, words) == words
+        if plain_children(game, children[move]):  # The tree words a finished game as one.
+            assert nodes.get(move, words) == words
         if grid.count(".") <= MOST_EMPTIES_CHECKED and not words.startswith("not proven"):
             score, plies = minimax(game, children[move])
             how = f"by {abs(score)}" if game.name == "walls" else f"in {plies + 1} move"

@@ -6,18 +6,17 @@ import {
   CATALOGUE,
   countIn,
   frameOf,
-  hasOwnTokens,
-  labelled,
+  movesOf,
+  positionText,
   randomLayout,
-  ruleSetOf,
   sizeOf,
   widthsOf,
   withoutTokens,
 } from "./game.js";
-import { answerTo, askReview } from "./questions.js";
+import { answerTo, askCheck, askReview, isSettled } from "./questions.js";
 import { currentSearch } from "./search-steps.js";
-import { PERSON, hasPerson } from "./state.js";
-import { paste, restart, show, travel } from "./transitions.js";
+import { PASTED, PERSON, agentToMove, hasPerson } from "./state.js";
+import { gameIn, open, paste, restart, show, travel } from "./transitions.js";
 
 const MAX_RECORDS_MB = 50;
 
@@ -81,16 +80,12 @@ export const ACTIONS = {
     else if (!followLink(state, position))
       paste(state, form.querySelector("details").open ? Object.fromEntries(given) : { position });
   },
-  retry: (state, { dataset }) => paste(state, state.notices[0].remedies[dataset.remedy].parameters),
-  copyLink: (state) => copy(new URL(addressOf(state), location).href, "Copied a link to this game."),
-  copyPosition(state) {
-    const { game } = state;
-    const tokens = hasOwnTokens(game)
-      ? ""
-      : `\nIn it, ${ruleSetOf(game).tokens[0]} stands for your ${game.tokens[0]}.`;
-    const text = labelled(game, gridOf(state));
-    return copy(text, `Copied ${text}${tokens}`);
+  retry(state, { dataset }) {
+    byId("open").focus(); // The button that has the focus is about to go.
+    paste(state, state.notices[0].remedies[dataset.remedy].parameters);
   },
+  copyLink: (state) => copy(new URL(addressOf(state), location).href, "Copied a link to this game."),
+  copyPosition: ({ game }) => copy(positionText(game), `Copied ${positionText(game)}`),
 
   choosePanel: (state, { value }) => (state.panel = state.panel === value ? "none" : value),
   toggleNode(state, { dataset: { depth, move } }) {
@@ -111,6 +106,42 @@ export const ACTIONS = {
   }),
   chooseStep: stepTo((_steps, _step, control) => +(control.dataset.step ?? control.value)),
 
+  playAgent(state, { value: side }) {
+    if (!byId("code").value.trim()) return byId("code").focus();
+    Object.assign(state, { code: byId("code").value, players: [PERSON, PERSON].with(+side, PASTED) });
+    ACTIONS.newGame(state);
+    window.scrollTo(0, 0);
+  },
+  checkAgent(state) {
+    if (!byId("code").value.trim()) return byId("code").focus();
+    const { name, connect } = state.game;
+    const parameters = { game: name, connect, position: withoutTokens(gridOf(state)), run: Math.random() };
+    state.check = { code: byId("code").value, parameters };
+  },
+  stopAgent(state) {
+    if (!isSettled(answerTo(state, askCheck(state)))) state.check = null;
+    if (agentToMove(state) === PASTED) Object.assign(state, { paused: true, stepsAgent: false });
+  },
+  openExample(state, { value: position }) {
+    Object.assign(state, { players: [PERSON, PERSON], showsValues: true });
+    open(state, { position }, (line) => show(state, gameIn(line), false));
+    window.scrollTo(0, 0);
+  },
+
+  reviewGame(state) {
+    const { name, connect, tokens, frames, at } = state.game;
+    const played = {
+      game: name,
+      connect,
+      position: frames[0].position,
+      moves: movesOf(frames.slice(0, at + 1)).join(" "),
+      first_name: state.players[0],
+      second_name: state.players[1],
+      tokens: tokens.join(" "),
+    };
+    state.records = { played, step: 0 };
+    byId("records-title").focus(); // It scrolls there too.
+  },
   async chooseRecords(_, input) {
     const [file] = input.files;
     if (!file) return () => {};
@@ -131,6 +162,6 @@ export const ACTIONS = {
     const { game: name, connect, rule_set, frames } = answerTo(state, askReview(state)).data;
     const at = Math.min(state.records.step, frames.length - 1);
     Object.assign(state, { players: [PERSON, PERSON], showsValues: true });
-    show(state, { name, connect, tokens: rule_set.tokens, frames, at }, false);
+    show(state, { name, connect, tokens: shownTokens(rule_set), frames, at }, false);
   },
 };

@@ -1,14 +1,16 @@
 // The state in the address, and the positions seen in the browser's history.
 
-import { CATALOGUE, frameOf, hasOwnTokens, movesOf } from "./game.js";
-import { PERSON, newState } from "./state.js";
+import { frameOf, hasOwnTokens, movesOf } from "./game.js";
+import { PASTED, PERSON, newState, playersOf } from "./state.js";
 import { gameIn, open, show } from "./transitions.js";
 
 export const MAX_DEPTH = 9;
 const EMPTY_BOARD = ".../.../...";
 const READER_SETTINGS = ["game", "connect", "rows", "cols", "one_based", "by_columns", "moves"];
 
-const isPlayer = (name) => name === PERSON || CATALOGUE.agents.includes(name);
+// An address never names the pasted agent, so no link can make it run.
+const isPlayer = (name) => playersOf(newState()).includes(name);
+const inAddress = (player) => (player === PASTED ? PERSON : player);
 
 export function addressOf(state) {
   const { game } = state;
@@ -18,8 +20,8 @@ export function addressOf(state) {
     position: game.frames[0].position,
     moves: movesOf(game.frames).join(" "),
     at: game.at,
-    first: state.players[0],
-    second: state.players[1],
+    first: inAddress(state.players[0]),
+    second: inAddress(state.players[1]),
     values: +state.showsValues,
   };
   const extras = {
@@ -47,13 +49,14 @@ export function writeAddress(state) {
       movesOf(game.frames),
     ].join();
   const isNew = history.state && place(history.state.game) !== place(state.game);
-  history[isNew ? "pushState" : "replaceState"]({ game: state.game }, "", addressOf(state));
+  history[isNew ? "pushState" : "replaceState"]({ game: state.game, players: state.players }, "", addressOf(state));
 }
 
 /** Back or Forward. The entry holds its game, so this needs no server. */
 export function revisit(state) {
   if (!history.state) return readAddress(state);
   readSettings(state, new URLSearchParams(location.hash.slice(1)));
+  if (state.code) state.players = [...(history.state.players ?? state.players)];
   show(state, history.state.game, true); // An agent that moved at once would bar the way back.
 }
 

@@ -1,10 +1,20 @@
 // Draws the settings, the board and all that stands around it.
 
 import { classes, setChoices, setContent, setEnabled, setShown, setValue } from "./dom.js";
-import { CATALOGUE, countIn, frameOf, menuEntryOf, ruleSetOf, sideToMove, sizeOf, widthsOf } from "./game.js";
-import { answerTo, askBestLine, isSettled, optionsOf, questionsOf, wantsBestLine } from "./questions.js";
-import { agentToMove } from "./state.js";
-import { isUnreachable } from "./transitions.js";
+import {
+  CATALOGUE,
+  countIn,
+  frameOf,
+  menuEntryOf,
+  positionText,
+  ruleSetOf,
+  sideToMove,
+  sizeOf,
+  widthsOf,
+} from "./game.js";
+import { answerTo, askBestLine, bestLineOf, isSettled, optionsOf, questionsOf } from "./questions.js";
+import { PERSON, agentToMove, playersOf } from "./state.js";
+import { failureOf } from "./transitions.js";
 import { markOf } from "./values.js";
 
 export function drawGame(state, board) {
@@ -13,8 +23,9 @@ export function drawGame(state, board) {
   document.body.dataset.busy = isBusy;
   byId("board").setAttribute("aria-busy", Boolean(state.opening) || state.clicks.length > 0);
   byId("board").classList.toggle("placing", state.placesWalls);
-  setShown("thinking", isBusy && !isUnreachable(state));
-  setShown("unreachable", isUnreachable(state));
+  setShown("thinking", isBusy && !failureOf(state));
+  setShown("unreachable", failureOf(state));
+  setContent("failure", failureOf(state)?.error);
   setContent("notices", ...state.notices.map(noticeNode));
   for (const node of document.querySelectorAll("[data-needs-game]")) node.hidden = !game;
   if (!game) {
@@ -24,10 +35,19 @@ export function drawGame(state, board) {
   drawSettings(state);
   drawButtons(state);
   setContent("status", element("b", {}, headline(state)), element("span", {}, outlook(state)));
-  setContent("position", frameOf(game).position);
+  setContent("position", positionText(game));
   setContent("guess", guesses(game));
   setContent("best-line", ...bestLine(state));
   board.show(ruleSetOf(game), frameOf(game), marks(state));
+}
+
+/** How far an engine has come in starting. */
+export function drawLoading(id, loading) {
+  setShown(id, loading);
+  if (!loading) return;
+  const [bar, words] = byId(id).children;
+  bar.value = loading.bytes / loading.total;
+  words.textContent = bar.value < 1 ? `Downloading the solver: ${Math.floor(100 * bar.value)}%` : "Starting the solver…";
 }
 
 function noticeNode({ kind, text, remedies = [] }) {
@@ -44,7 +64,8 @@ function noticeNode({ kind, text, remedies = [] }) {
   );
 }
 
-function drawSettings({ game, players, placesWalls }) {
+function drawSettings(state) {
+  const { game, players, placesWalls } = state;
   const ruleSet = ruleSetOf(game);
   const { position } = frameOf(game);
   const [rows, cols] = sizeOf(position);
@@ -54,6 +75,7 @@ function drawSettings({ game, players, placesWalls }) {
   setValue("rows", rows);
   setValue("cols", cols);
   ["first", "second"].forEach((id, side) => {
+    setChoices(id, playersOf(state));
     setValue(id, players[side]);
     setContent(`${id}-token`, game.tokens[side]);
   });
@@ -70,10 +92,11 @@ function drawSettings({ game, players, placesWalls }) {
 function drawButtons(state) {
   const { game } = state;
   setEnabled("undo", game.at > 0);
+  setEnabled("review", game.at > 0);
   setEnabled("redo", game.at < game.frames.length - 1);
   setShown(
     "agent-tools",
-    state.players.some((player) => CATALOGUE.agents.includes(player)),
+    state.players.some((player) => player !== PERSON),
   );
   setContent("pause", state.paused ? "Play on" : "Pause");
   setEnabled("pause", Boolean(agentToMove(state)));
@@ -103,14 +126,15 @@ function outlook(state) {
 /** Each move of the line of best play, under the token that makes it. */
 function bestLine(state) {
   const { game } = state;
-  const moves = wantsBestLine(state) ? answerTo(state, askBestLine(state)).data.moves : null;
-  if (!moves?.length) return [];
+  const answer = answerTo(state, askBestLine(state));
+  if (!answer.data.moves) return [];
   const sideOf = (index) => (sideToMove(game) + index) % 2;
-  const chips = moves.map((move, index) => {
+  const chips = bestLineOf(state).map((move, index) => {
     const tone = ["for-first", "for-second"][sideOf(index)];
     return element("span", { class: tone }, `${game.tokens[sideOf(index)]} ${move}`);
   });
-  return ["Line of best play:", ...chips.flatMap((chip) => [" ", chip])];
+  const rest = isSettled(answer) ? " … It is cut short: the rest was not proven in time." : " …";
+  return ["Line of best play:", ...chips.flatMap((chip) => [" ", chip]), !answer.data.is_whole && rest];
 }
 
 /** The last move of each side, if it was a guess. */
@@ -125,5 +149,8 @@ function guesses(game) {
 function marks(state) {
   const frame = frameOf(state.game);
   const options = state.placesWalls ? [] : (optionsOf(state, frame) ?? []);
-  return Object.fromEntries(options.map(({ move, last }) => [last, markOf(state, frame, move)]));
+  return Object.fromEntries([
+    ...options.map(({ move, last }) => [last, markOf(state, frame, move)]),
+    ...state.clicks.map((cell) => [`${cell}`, { text: "", tone: "waiting" }]), // So that it shows at once.
+  ]);
 }

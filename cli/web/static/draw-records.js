@@ -1,6 +1,6 @@
-// Draws the panel for game records. The file is read in the browser; the server sees one game of it.
+// Draws the review of the game on the board, or of a game record. Of a file, c3 sees just one game.
 
-import { setContent, setEnabled, setShown, setValue } from "./dom.js";
+import { setContent, setShown, setValue } from "./dom.js";
 import { answerTo, askReview } from "./questions.js";
 
 let replay = null; // It draws itself, so it is kept for as long as its game is shown.
@@ -9,11 +9,11 @@ export function drawRecords(state, onStep) {
   const { records } = state;
   const question = askReview(state);
   const { status, data, error } = question ? answerTo(state, question) : {};
-  setContent("record-name", records?.file ?? "From c3 match, grade or tournament");
-  setShown("record-tools", question);
-  setEnabled("explore", status === "done");
+  setContent("record-name", records?.file ?? "Game records from c3 match, grade or tournament");
+  setShown("record-tools", records?.lines?.length);
+  setShown("explore", status === "done");
   setShown("record", status === "done");
-  if (question) {
+  if (records?.lines?.length) {
     setContent("record-count", `${records.lines.length}`);
     byId("record-number").min = records.numbers.reduce((a, b) => Math.min(a, b));
     byId("record-number").max = records.numbers.reduce((a, b) => Math.max(a, b));

@@ -2,8 +2,8 @@
 
 import { classes, reveal, setContent, setShown } from "./dom.js";
 import { ruleSetOf, sideToMove } from "./game.js";
-import { openFrames, optionsOf } from "./questions.js";
-import { markOf, signed } from "./values.js";
+import { bestLineOf, openFrames, optionsOf } from "./questions.js";
+import { endMarkOf, markOf, signed } from "./values.js";
 
 export function drawTree(state) {
   setShown("tree-panel", state.game && state.panel === "tree");
@@ -14,7 +14,7 @@ export function drawTree(state) {
   byId("levels")
     .querySelectorAll(".nodes")
     .forEach((row, depth) => {
-      const chosen = levels[depth].findIndex(({ mark }) => mark?.best);
+      const chosen = levels[depth].findIndex(({ isOnBestLine }) => isOnBestLine);
       if (!row.matches(":hover")) reveal(row, row.children[chosen], levels[depth][chosen]?.frame.position);
     });
   drawEdges();
@@ -22,16 +22,18 @@ export function drawTree(state) {
 
 /** The board's own node, then the moves of each open one. */
 function levelsOf(state) {
-  const frames = openFrames(state);
+  const [frames, bestLine] = [openFrames(state), bestLineOf(state)];
   const levels = [
     [{ frame: frames[0], mark: markOf(state, frames[0]), isOpen: true, isOnBestLine: state.showsValues }],
   ];
   for (const [depth, parent] of frames.entries()) {
     const { isOnBestLine } = levels[depth].find(({ isOpen }) => isOpen);
-    const nodes = (optionsOf(state, parent) ?? []).map((frame) => {
-      const mark = markOf(state, parent, frame.move);
-      return { frame, mark, isOpen: frame === frames[depth + 1], isOnBestLine: isOnBestLine && mark?.best };
-    });
+    const nodes = (optionsOf(state, parent) ?? []).map((frame) => ({
+      frame,
+      mark: frame.to_move ? markOf(state, parent, frame.move) : endMarkOf(state, parent, frame),
+      isOpen: frame === frames[depth + 1],
+      isOnBestLine: isOnBestLine && frame.move === bestLine[depth],
+    }));
     if (nodes.length) levels.push(nodes);
   }
   return levels;

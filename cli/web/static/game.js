@@ -43,6 +43,16 @@ export function randomLayout([rows, cols], walls) {
 /** c3's own notation, which reads back as the same game. */
 export const labelled = (game, grid) => `${menuEntryOf(game).label}:${grid}`;
 
+/** The board as text that pastes back as the same game, in the same tokens. */
+export function positionText(game) {
+  const { position } = frameOf(game);
+  if (hasOwnTokens(game)) return labelled(game, position);
+  const gap = game.tokens.some((token) => [...token].length > 1) ? " " : "";
+  const shown = (cell) => game.tokens[ruleSetOf(game).tokens.indexOf(cell)] ?? cell;
+  const rows = cellsOf(position).map((row) => row.map(shown).join(gap));
+  return JSON.stringify({ game: menuEntryOf(game).label, position: rows.join("/"), first: game.tokens[0] });
+}
+
 /** A new game on an empty grid, with the user's tokens if any. It needs no rules, and so no server. */
 export function startOn({ name, connect, tokens: usersTokens }, position) {
   const { tokens, has_margin } = CATALOGUE.rule_sets[name];

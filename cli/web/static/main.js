@@ -4,16 +4,32 @@
 import { ACTIONS } from "./actions.js";
 import { readAddress, revisit, writeAddress } from "./address.js";
 import { Asker } from "./asking.js";
-import { drawGame } from "./draw-game.js";
+import { drawAgent } from "./draw-agent.js";
+import { drawGame, drawLoading } from "./draw-game.js";
 import { drawPruning } from "./draw-pruning.js";
 import { drawRecords } from "./draw-records.js";
 import { drawTree } from "./draw-tree.js";
+import { Engine } from "./engine.js";
+import { CATALOGUE } from "./game.js";
 import { questionsOf } from "./questions.js";
+import { Server } from "./server.js";
 import { newState } from "./state.js";
 import { hear, settle } from "./transitions.js";
 
 const state = newState();
-const asker = new Asker(state.answers, (status) => update(() => hear(state, status)));
+const newEngine = (forAgent, id) => {
+  const engine = new Engine(CATALOGUE.downloads, { forAgent, onLoading: () => drawLoading(id, engine.loading) });
+  byId("try-again").addEventListener("click", () => engine.tryAgain());
+  return engine;
+};
+const solver = CATALOGUE.downloads ? newEngine(false, "loading") : new Server();
+// No server runs pasted code. Its moves and its check each have a worker, so each can be ended alone.
+const forPasted = CATALOGUE.downloads && { move: newEngine(true, "loading"), check: newEngine(true, "check-loading") };
+const asker = new Asker(
+  state.answers,
+  (question) => (question.isForPasted ? forPasted[question.route] : solver),
+  (status) => update(() => hear(state, status)),
+);
 const board = new BoardView((row, col) => update(() => state.clicks.push([row, col])));
 
 function update(change = () => {}) {
@@ -25,6 +41,7 @@ function update(change = () => {}) {
   drawGame(state, board);
   drawTree(state);
   drawPruning(state);
+  if (forPasted) drawAgent(state);
   drawRecords(state, (step) => update(() => (state.records.step = step)));
 }
 

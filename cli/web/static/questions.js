@@ -1,14 +1,14 @@
-// What the page needs from the server. An answer is filed under its whole question, so one that
+// What the page needs from c3. An answer is filed under its whole question, so one that
 // comes late is merely of no use: it can never be taken for the answer to another.
 
 import { frameOf } from "./game.js";
-import { agentIsThinking, agentToMove } from "./state.js";
+import { PASTED, agentIsThinking, agentToMove } from "./state.js";
 
 const AGENT_PAUSE_MS = 350; // So that a move can be seen to happen.
 
 function question(route, parameters, more = {}) {
   const url = `api/${route}?${new URLSearchParams(parameters)}`;
-  return { url, key: url + (more.body ?? ""), ...more };
+  return { route, url, key: url + (more.body ?? ""), ...more };
 }
 
 const about = ({ game }, { position }) => ({ game: game.name, connect: game.connect, position });
@@ -25,15 +25,16 @@ export function askValues(state, frame) {
   return question("values", about(state, frame), { isWorthKeeping });
 }
 
-export const askBestLine = (state) => question("best-line", about(state, frameOf(state.game)));
-
-/** The line is asked for once the values have come, so that it takes none of their time. */
-export function wantsBestLine(state) {
+/** The line of best play. It is asked for once the position's own value is exact. */
+export function askBestLine(state) {
   const frame = frameOf(state.game);
-  if (!state.showsValues || !frame.to_move || agentIsThinking(state)) return false;
-  const values = answerTo(state, askValues(state, frame));
-  return isSettled(values) && isExact(values.data.own);
+  if (!state.showsValues || !frame.to_move || agentIsThinking(state)) return null;
+  if (!isExact(answerTo(state, askValues(state, frame)).data.own)) return null;
+  return question("best-line", about(state, frame), { isWorthKeeping: (line) => line.is_whole });
 }
+
+/** Its moves, as far as they are known. The list and the tree both show these. */
+export const bestLineOf = (state) => answerTo(state, askBestLine(state)).data.moves ?? [];
 
 /** Until a value has its `score` and `plies`, it may have bounds on the score: `low` and `high`. */
 export const isExact = (value) => value?.score !== undefined;
@@ -43,15 +44,20 @@ export const askPruning = (state, bestFirst) =>
 
 export function askMove(state) {
   const parameters = { ...about(state, frameOf(state.game)), agent: agentToMove(state), seed: state.seed };
-  return question("move", parameters, { leastMs: AGENT_PAUSE_MS });
+  const pasted = agentToMove(state) === PASTED && { body: state.code, isForPasted: true };
+  return question("move", parameters, { leastMs: AGENT_PAUSE_MS, ...pasted });
 }
 
+export const askCheck = ({ check }) =>
+  check && question("check", check.parameters, { body: check.code, isForPasted: true });
+
 export function askReview({ records }) {
+  if (records?.played) return question("review", records.played);
   const body = records?.lines[records.numbers.indexOf(records.number)];
   return body ? question("review", {}, { body }) : null;
 }
 
-export const answerTo = (state, { key }) => state.answers.get(key) ?? { status: "waiting", data: {} };
+export const answerTo = (state, asked) => state.answers.get(asked?.key) ?? { status: "waiting", data: {} };
 export const isSettled = ({ status }) => status === "done" || status === "refused";
 
 /** The legal moves, each with the frame that it leads to; undefined until they are known. */
@@ -70,7 +76,7 @@ export function openFrames(state) {
 
 /** Every question that the state needs answered. */
 export function questionsOf(state) {
-  const questions = [state.opening && askLine(state), askReview(state)];
+  const questions = [state.opening && askLine(state), askReview(state), askCheck(state)];
   if (state.game) {
     const frames = openFrames(state).filter((frame) => frame.to_move);
     questions.push(...frames.map((frame) => askOptions(state, frame)));
@@ -79,7 +85,7 @@ export function questionsOf(state) {
     } else {
       const [board, ...below] = state.showsValues ? frames.map((frame) => askValues(state, frame)) : [];
       const searches = [state.bestFirst, !state.bestFirst].map((order) => askPruning(state, order));
-      questions.push(board, wantsBestLine(state) && askBestLine(state));
+      questions.push(board, askBestLine(state));
       questions.push(...oneByOne(state, state.panel === "pruning" ? searches : below));
     }
   }

@@ -1,8 +1,9 @@
 // All that the page knows. The screen, the address and the open requests each follow from it.
 
-import { sideToMove } from "./game.js";
+import { CATALOGUE, sideToMove } from "./game.js";
 
 export const PERSON = "person";
+export const PASTED = "pasted"; // The user's own agent.
 
 export const newState = () => ({
   // What the address holds.
@@ -22,10 +23,12 @@ export const newState = () => ({
   seed: Math.random(), // For an agent's move.
   notices: [], // Each has a `kind` and a `text`; an error may have `remedies`.
 
-  opening: null, // A game that the server has yet to read: see `open` in transitions.js.
-  clicks: [], // Cells that were chosen, and wait for the server to say what they mean.
+  opening: null, // A game that c3 has yet to read: see `open` in transitions.js.
+  clicks: [], // Cells that were chosen, and wait for c3 to say what they mean.
   placesWalls: false,
-  records: null, // {file, lines, numbers, number, step}
+  records: null, // What is reviewed: {file, lines, numbers, number, step}, or {played, step}.
+  code: null, // Of the pasted agent, as it was when the user chose to play it. No address holds it.
+  check: null, // Of a pasted agent: {code, parameters}.
   answers: new Map(), // From a question's key to {status, data, error}: see asking.js.
 });
 
@@ -37,5 +40,7 @@ export function agentToMove({ game, players }, frame) {
 
 export const agentIsThinking = (state) =>
   Boolean(agentToMove(state)) && (!state.paused || state.stepsAgent) && !state.opening && !state.placesWalls;
+
+export const playersOf = (state) => [PERSON, ...CATALOGUE.agents, ...(state.code ? [PASTED] : [])];
 
 export const hasPerson = (state) => state.players.includes(PERSON);

@@ -11,9 +11,8 @@ import {
   withoutTokens,
   withWallToggled,
 } from "./game.js";
-import { answerTo, askLine, askMove, isSettled, openFrames, optionsOf, questionsOf } from "./questions.js";
+import { answerTo, askLine, askMove, bestLineOf, isSettled, optionsOf, questionsOf } from "./questions.js";
 import { agentIsThinking, agentToMove, hasPerson } from "./state.js";
-import { isBest } from "./values.js";
 
 /** Put a game on the board, and drop what belonged to the last position. */
 export function show(state, game, paused) {
@@ -78,7 +77,7 @@ export function settle(state) {
   if (!state.game) return;
   if (agentIsThinking(state)) takeAgentsMove(state);
   takeClicks(state);
-  if (state.followsBest) followBest(state);
+  if (state.followsBest) state.openPath = bestLineOf(state).slice(0, -1);
   state.paused &&= Boolean(agentToMove(state));
 }
 
@@ -90,8 +89,11 @@ export function hear(state, status) {
   if (status === "unreachable") state.clicks = [];
 }
 
-export const isUnreachable = (state) =>
-  questionsOf(state).some((one) => answerTo(state, one).status === "unreachable");
+/** The answer to a question whose request has failed, if there is one. */
+export const failureOf = (state) =>
+  questionsOf(state)
+    .map((one) => answerTo(state, one))
+    .find(({ status }) => status === "unreachable");
 
 function takeLine(state) {
   const answer = answerTo(state, askLine(state));
@@ -117,7 +119,10 @@ function takeAgentsMove(state) {
   }
 }
 
-/** Each click counts once, in order, as soon as the moves of its position are known. */
+/**
+ * A click counts as soon as the moves of its position are known. It belongs to the board that was
+ * shown, so a move drops the clicks that waited behind it.
+ */
 function takeClicks(state) {
   while (state.clicks.length && !state.opening) {
     const [cell, ...later] = state.clicks;
@@ -128,7 +133,7 @@ function takeClicks(state) {
       if (!options) return;
       const move = ruleSetOf(state.game).moves_are_columns ? `${cell[1]}` : `${cell}`;
       const option = options.find((one) => one.move === move);
-      if (option) show(state, afterMove(state.game, option), false);
+      if (option) return show(state, afterMove(state.game, option), false);
     } else if (state.paused && !state.stepsAgent) {
       const text = `It is the turn of ${agentToMove(state)}, which is paused. Choose Play on or Step.`;
       state.notices = [{ kind: "note", text }];
@@ -149,13 +154,4 @@ function toggleWall(state, cell) {
     show(state, { ...gameIn(line), tokens, frames: played }, paused);
     Object.assign(state, { clicks, placesWalls });
   });
-}
-
-function followBest(state) {
-  for (;;) {
-    const frames = openFrames(state);
-    const best = optionsOf(state, frames.at(-1))?.find(({ move }) => isBest(state, frames.at(-1), move));
-    if (!best?.to_move || frames.length <= state.openPath.length) return;
-    state.openPath = [...state.openPath, best.move];
-  }
 }

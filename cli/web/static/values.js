@@ -19,11 +19,15 @@ export function markOf(state, frame, move = "own") {
   if (!value && isSettled(answer)) return { text: "?", label: "not proven in time", tone: "unknown" };
   if (!value) return agentIsThinking(state) ? null : { text: "…", label: "not proven yet", tone: "unknown" };
   if (!isExact(value)) return describeBounds(state.game, value);
-  const mark = describe(state.game, value);
-  return isBest(state, frame, move) ? { ...mark, best: true, label: `${mark.label}, a best move` } : mark;
+  return starred(describe(state.game, value), isBest(state, frame, move));
 }
 
-export function isBest(state, frame, move) {
+/** A finished game in the tree. Its last move is made, so there is nothing left to count. */
+export const endMarkOf = (state, parent, frame) => starred(markOf(state, frame), isBest(state, parent, frame.move));
+
+const starred = (mark, best) => (best ? { ...mark, best, label: `${mark.label}, a best move` } : mark);
+
+function isBest(state, frame, move) {
   const { own, [move]: value } = answerTo(state, askValues(state, frame)).data;
   return (
     state.showsValues &&

@@ -1,4 +1,4 @@
-"""A real `c3 serve`, and pages in Chromium and in Firefox.
+"""A real `c3 serve`, a real site, and pages in Chromium and in Firefox.
 
 Playwright drives a stock Firefox over WebDriver BiDi, where `page.go_back` never returns and
 `page.url` misses `history.pushState`: evaluate `history.back()` and `location.href` instead.
@@ -8,8 +8,10 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
+from browsing.static_host import hosting
 
 from support import C3, TESTS, heed_ctrl_c
 
@@ -59,6 +61,31 @@ def stalled_server(start_server):
     return start_server(program=[sys.executable, "-P", TESTS / "browsing/stalled_c3.py"])
 
 
+@pytest.fixture(scope="session")
+def build_site():
+    """A function that runs `c3 site`. $C3_PYODIDE may name Pyodide's folder, in place of npm."""
+    pyodide = ["--pyodide", folder] if (folder := os.environ.get("C3_PYODIDE")) else []
+
+    def build(out, *flags):
+        command = [*C3, "site", "--out", out, *pyodide, *flags]
+        ran = subprocess.run(command, capture_output=True, text=True)
+        if "npm" in ran.stderr and not os.environ.get("CI"):
+            pytest.skip("needs Pyodide, through npm")
+        assert ran.returncode == 0, ran.stderr
+        return ran.stdout
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def static_host(build_site, tmp_path_factory):
+    """It hosts a site whose larger board needs wide words."""
+    folder = tmp_path_factory.mktemp("site")
+    build_site(folder, "--game=connect4", "--rows=9", "--cols=12")
+    with hosting(folder) as host:
+        yield host
+
+
 @pytest.fixture(scope="module", params=PROGRAMS)
 def browser(request):
     program = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
@@ -84,11 +111,25 @@ def browser(request):
 
 @pytest.fixture
 def page(browser):
+    with watched_page(browser) as page:
+        yield page
+
+
+@pytest.fixture(scope="module")
+def lasting_page(browser):
+    """For tests to share, since a site takes seconds to start."""
+    with watched_page(browser) as page:
+        page.add_init_script(path=TESTS / "browsing/network.js")
+        yield page
+
+
+@contextmanager
+def watched_page(browser):
     """A page that must neither throw nor fetch anything from elsewhere."""
     page, faults = browser.new_page(), []
     page.set_default_timeout(PATIENCE_MS)
     page.on("pageerror", lambda error: faults.append(error))
-    local = ("http://127.0.0.1:", "file:", "data:", "about:")
+    local = ("http://127.0.0.1:", "blob:http://127.0.0.1:", "file:", "data:", "about:")
     page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
     yield page
     page.close()

@@ -8,7 +8,7 @@ from browsing.static_host import hosting
 from browsing.steps import cell, expect, paste, says, settles, shows
 
 from c3.cli.web.page import every_board
-from c3.solver import parse, prove
+from c3.solver import parse
 from c3.solver.games.notation import format_move
 from support import TESTS, minimax, random_game, truth
 
@@ -164,13 +164,12 @@ def test_a_failed_download_is_tried_again_and_a_book_comes_in_pieces(
 
 
 @only_chromium
-def test_a_site_has_the_users_own_book(lasting_page, build_site, tmp_path):
-    """Its kernels get nowhere, so only the book can know the value."""
-    start = parse("", connect=4, rows=5, cols=6)
-    proven = prove(start, db=tmp_path, jobs=1)
+def test_a_site_has_the_users_own_book(lasting_page, build_site, c3, tmp_path):
+    """Its kernels get nowhere, so only the book can know that this board is a draw."""
     flags = ["--db", tmp_path, "--connect=4", "--rows=5", "--cols=6"]
+    assert c3("solve", *flags).status == 0
     assert "with your book" in build_site(tmp_path / "site", *flags)
     with hosting(tmp_path / "site") as host:
-        lasting_page.goto(f"{host.stalled_address}#position={start.labelled}&second=person")
-        says(lasting_page, "#status", f"With best play: {proven.describe().partition(' in ')[0]}")
+        lasting_page.goto(f"{host.stalled_address}#game=connect4&rows=5&cols=6&position=")
+        says(lasting_page, "#status", "With best play: a draw")
         lasting_page.goto("about:blank")

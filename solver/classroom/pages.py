@@ -1,5 +1,6 @@
 """Pages that open from a folder, with no server."""
 
+import re
 import shutil
 from functools import cache
 from pathlib import Path
@@ -7,6 +8,9 @@ from pathlib import Path
 import jinja2
 
 HERE = Path(__file__).parent
+_BETWEEN_WORDS = re.compile(
+    r"(?<=[_.])|(?<=[a-z]{2})(?=[A-Z][a-z])"
+)  # Of Corner_Crew or CornerCrew.
 
 
 def write_page(template: str, path: Path, **context: object) -> None:
@@ -26,10 +30,12 @@ def copy_assets(folder: Path) -> None:
 
 @cache
 def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
+    templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters["words"] = _BETWEEN_WORDS.split
+    return templates

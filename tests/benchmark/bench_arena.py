@@ -74,7 +74,10 @@ def start_and_move_seconds(path, confined=False):
     from c3.solver.system.sandbox.policy import TRUSTED, Isolation, Policy
 
     folder = Path(path).parent
-    policy = Policy(Isolation.SANDBOX, read=(folder,), memory=2 << 30) if confined else TRUSTED
+    (own := folder / "own").mkdir(exist_ok=True)
+    limits = {"memory": 2 << 30, "disk": 1 << 30}
+    sandbox = Policy(Isolation.SANDBOX, read=(folder,), write=(own,), **limits)
+    policy = sandbox if confined else TRUSTED
 
     starts, moves = [], []
     for _ in range(41):

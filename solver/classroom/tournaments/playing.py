@@ -1,5 +1,6 @@
 """Play a tournament's games, and keep what may be published apart from what agents printed."""
 
+import random
 import time
 from collections import Counter
 from collections.abc import Generator, Iterable, Mapping
@@ -28,7 +29,8 @@ from c3.solver.system.sandbox.advice import ADVICE
 from c3.solver.system.workers import map_in_workers
 
 STALLS_ALLOWED = 2  # In a row. One may be the machine's fault.
-RETRY_SECONDS = 0.5
+RETRIES = 3
+RETRY_SECONDS = 1  # At most.
 
 
 class Contestant(NamedTuple):
@@ -128,11 +130,12 @@ def _stall_of(game: Game, contestant: Contestant) -> str:
 
 def _play_patiently(time_ms: int, task: tuple[ScheduledGame, list[Contestant]]) -> GameResult:
     """A team in a game beside this one may fill the disk for a moment, before it is stopped."""
-    try:
-        return _play(time_ms, task)
-    except MachineError:
-        time.sleep(RETRY_SECONDS)
-        return _play(time_ms, task)
+    for _ in range(RETRIES):
+        try:
+            return _play(time_ms, task)
+        except MachineError:
+            time.sleep(random.uniform(0, RETRY_SECONDS))  # So that two games do not meet again.
+    return _play(time_ms, task)
 
 
 def _play(time_ms: int, task: tuple[ScheduledGame, list[Contestant]]) -> GameResult:

@@ -17,7 +17,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from c3.solver.system.faults import require_room
+from c3.solver.system.faults import MachineError, require_room
+from c3.solver.system.machine import format_bytes
 
 BLOCK_BYTES = 4096  # Even an empty file counts as one block.
 COUNT_SECONDS = 1
@@ -31,14 +32,19 @@ class DiskCap:
         self.limit, self._places = limit, places
         with_device = ((path.stat().st_dev, path) for path in (folder, *places))
         self._disks = list(dict(with_device).values())  # One folder on each.
-        self.require_room()
         self._at_start: dict[str, int] = {}
         self._count(self._at_start)
+        self.require_room()
 
     def require_room(self) -> None:
         for folder in self._disks:
-            with suppress(OSError):  # The program may have removed its folder.
+            try:
                 require_room(folder)
+            except MachineError as error:
+                taken = f"{format_bytes(size_of(self._places))} of its {format_bytes(self.limit)}"
+                raise MachineError(error, f", though the team has used only {taken}") from None
+            except OSError:
+                continue  # The program has removed its folder.
 
     def is_passed(self, processes: Callable[[], Iterable[int]], *, exactly: bool = False) -> bool:
         """`processes` gives the ids of the program's, whose deleted but open files count too."""

@@ -244,7 +244,7 @@ def test_last_nights_cross_table_link_outlives_a_renaming(phone, renamed):
 
 @pytest.mark.parametrize("width", [320, 390])
 def test_a_narrow_phone_shows_whole_words_and_the_range_of_a_rank(width, page, home):
-    (roster := home / "words.csv").write_text("team,agent\nMinimax_Masterminds,first\nb,first")
+    (roster := home / "words.csv").write_text("team,agent\nMinimax_MasterMinds,first\nb,first")
     run_tournament(roster, home / "words", "tictactoe", review=False)
     page.set_viewport_size({"width": width, "height": 640})
     page.goto(f"{home.as_uri()}/words/index.html")
@@ -255,7 +255,7 @@ def test_a_narrow_phone_shows_whole_words_and_the_range_of_a_rank(width, page, h
       range.selectNode(node);
       return range.getClientRects().length;
     })"""
-    assert row.locator("a").evaluate(lines_of_each_word) == [1, 1]
+    assert row.locator("a").evaluate(lines_of_each_word) == [1, 1, 1]
     assert row.locator(".who").evaluate("(who) => who.scrollWidth <= who.clientWidth")
 
 

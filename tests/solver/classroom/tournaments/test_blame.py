@@ -10,6 +10,7 @@ from repositories import PLAYER, commit, games_in, published
 from c3.solver import run_tournament
 from c3.solver.classroom.causes import build_cause
 from c3.solver.classroom.steps import programs_in
+from c3.solver.classroom.tournaments import playing
 from c3.solver.system import faults
 from c3.solver.system.faults import MachineError
 from support import needs_posix, needs_sandbox
@@ -78,6 +79,7 @@ def test_a_full_disk_stops_the_run_and_it_resumes_with_no_forfeit(
         if step[:2] == ("playing", 1):
             write("temp/full" if when == "before a game" else "course/fill", "")
 
+    monkeypatch.setattr(playing, "RETRY_SECONDS", 0)
     real_usage = shutil.disk_usage
     monkeypatch.setattr(faults.shutil, "disk_usage", disk_usage)
     monkeypatch.setattr("tempfile.tempdir", str(write("temp/room", "").parent))

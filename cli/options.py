@@ -142,30 +142,3 @@ def spread_flags(
     spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return spread
-
-
-Agent = Annotated[str, Option("--agent", metavar="AGENT", help="For rows that name no agent.")]
-Branch = Annotated[
-    str,
-    Option("--branch", metavar="NAME", help="For rows that name none; HEAD is the default branch."),
-]
-Dir = Annotated[
-    str, Option("--dir", metavar="DIR", help="The folder in a repository, for rows that name none.")
-]
-Build = Annotated[str, Option("--build", metavar="COMMAND", help="For rows that have no build.")]
-Adapter = Annotated[bool, Option("--adapter", help="Add the Rust adapter to each team's crate.")]
-Unconfined = Annotated[
-    bool, Option("--unconfined", help="Run other people's code with your own rights.")
-]
-Allow = Annotated[
-    list[Path] | None,
-    Option("--allow", metavar="PATH", help="Let confined code read this too; may be repeated."),
-]
-AgentMemory = Annotated[
-    str | None,
-    Option("--agent-memory", metavar="SIZE", help="The most that a team may use; 2GiB by default."),
-]
-Profile = Annotated[
-    str,
-    Option("--profile", metavar="NAME", help="For all Rust teams: dev, or release to optimise."),
-]

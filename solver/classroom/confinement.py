@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from warnings import catch_warnings
 
 import platformdirs
 
 from c3.solver.arena.agents import rust
 from c3.solver.arena.agents.registry import command_of, is_python_file
-from c3.solver.classroom import cargo, options
+from c3.solver.classroom import cargo
 from c3.solver.classroom.roster import Team
 from c3.solver.errors import C3Error, InputError, Notice, OnNotice, Retry
 from c3.solver.system.children import sandbox_fault
@@ -193,14 +193,3 @@ def _without_links(path: Path) -> Path:
 
 def _holds(folder: Path, *names: str) -> bool:
     return any(os.path.lexists(folder / name) for name in names)
-
-
-# Until `grade` takes its options from `options.py`.
-AGENT_MEMORY, PathSpec, Spell = options.AGENT_MEMORY, options.PathSpec, Any
-
-
-def chosen_policy(unconfined: Any, allow: Any, memory: Any, spell: Any, usual: int) -> Policy:
-    given = options.TeamOptions(
-        unconfined=unconfined, allow=allow, agent_memory=memory, spell=spell
-    )
-    return options.chosen_team_setup(given, usual).policy

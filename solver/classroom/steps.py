@@ -40,7 +40,7 @@ _QUOTED = re.compile("'[^']*'|\"[^\"]*\"")
 # In a line for the shell, a program's bare name comes first, or after a separator and any settings.
 _PROGRAM = re.compile(r"(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*([A-Za-z][\w.+-]*)(?=$|[\s;&|)])")
 _BUILD_TOOLS = re.compile(
-    r"(g?cc|[cg]\+\+|clang(\+\+)?)(-\d+)?|ld|c?make|ninja|cargo|rustc|go|javac?|mvn|gradle|kotlinc"
+    r"(g?cc|[cg]\+\+|clang(\+\+)?)(-\d\d?)?|ld|c?make|ninja|cargo|rustc|go|javac?|mvn|gradle|kotlinc"
     r"|scalac|dotnet|ghc|ocamlopt|swiftc|zig|nim|node|np[mx]|tsc"
 )
 _NOT_FOUND_STATUS = 127  # The shell's.

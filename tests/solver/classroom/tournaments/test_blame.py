@@ -109,7 +109,7 @@ def test_a_program_that_the_roster_names_and_the_server_lacks_stops_the_run(
 
 @needs_posix
 def test_nothing_in_a_teams_own_files_stops_the_run(hold, write, tmp_path):
-    write("tool/make.sh", "gcc-999 a.c")
+    write("tool/make.sh", "gcc-99 a.c")
     write("liar/make.sh", "echo cd: not found; echo make.sh: not found; exit 127")
     write("loop/make.sh", ""), (tmp_path / "loop/a.py").symlink_to("a.py")
     names = ["tool", "liar", "loop"]
@@ -118,7 +118,7 @@ def test_nothing_in_a_teams_own_files_stops_the_run(hold, write, tmp_path):
         commit(tmp_path / name)
     standings = hold("\n".join(["team,agent,repo,build", *rows, "b,first", "c,first"]))
     assert {standings[name].status for name in names} == {"build failed"}
-    assert "needs gcc-999, which is not installed; the fault is the server's" in page_of(
+    assert "needs gcc-99, which is not installed; the fault is the server's" in page_of(
         "tool", tmp_path
     )
     assert "server's" not in page_of("liar", tmp_path)

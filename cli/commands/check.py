@@ -14,6 +14,7 @@ from c3.cli.options import BoardFlags
 from c3.cli.terminal import plain, print_json, progress_bar, tell, wrapped
 from c3.solver import Evaluator
 from c3.solver.arena.debugging.check import Check
+from c3.solver.arena.debugging.interview import Interview
 from c3.solver.arena.debugging.positions import MAX_POSITIONS, plan_for, plan_of
 from c3.solver.arena.debugging.report import Example, Report
 from c3.solver.arena.referee import usual_game_of
@@ -68,7 +69,7 @@ def run(
         if boards.bad_count:
             raise InputError(f"the file has {counted(boards.bad_count, 'bad line')}")
         plan = plan_of(found, source=str(file))
-    check = Check(agent, plan, Evaluator(db, on_notice=tell), time, seed)
+    check = Check(Interview(agent, Evaluator(db, on_notice=tell), time, seed), plan)
     show = _print_fields if as_json else _print_report
     if not as_json:
         print(plain(check.title), flush=True)

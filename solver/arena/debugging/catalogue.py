@@ -247,9 +247,9 @@ def _bugs_of_the_loop(game: Game) -> Iterator[Bug]:
         _MOVE_AS_SCORE_CURE,
         _each(
             ordered.MoveAsScore,
-            habits=[one for one in habits if not one.is_hasty and one.order != "set"],
+            habits=[one for one in habits if one.order != "set"],
             view=["mover", "A", "X", "O"],
-            win=[1, 10, ordered.WIN],
+            win=[1, 10, 11, ordered.WIN],
             base=[0, 1],
         ),
     )

@@ -64,12 +64,13 @@ class Diagnosis:
         if backward := self._backward_estimates(limit):
             return backward
         if not (limit and self._is_tested(limit)):
-            return _cause_of(self._best_fits(limit), self._replies)
+            deeper = [depth for depth in DEPTHS if not limit or depth > limit.depth]
+            return _cause_of(self._best_fits(limit, deeper), self._replies)
         # A search that stops after one or two moves answers just as some deep and faulty ones do.
         is_deep = recurses_deeply() if limit.depth <= 2 else False
         if is_deep is False:
             return _cause_of([limit], self._replies)
-        bugs = self._best_fits(None)
+        bugs = self._best_fits(None, (NO_LIMIT,))
         return _cause_of(bugs if is_deep else [limit, *bugs], self._replies)
 
     def _depth_limit(self) -> Fit | None:
@@ -118,17 +119,18 @@ class Diagnosis:
         )
         return Cause("backward_estimates", f"{words} {BACKWARD_CURE}") if is_right else None
 
-    def _best_fits(self, limit: Fit | None) -> list[Fit]:
+    def _best_fits(self, limit: Fit | None, depths: Sequence[int]) -> list[Fit]:
         """The bug that predicts most of the answers, and any others that it does not outdo."""
-        fits = [fit for bug in catalogue(self._game) if (fit := self._fit_of(bug, limit))]
+        tried = (self._fit_of(bug, limit, depths) for bug in catalogue(self._game))
+        fits = list(filter(None, tried))
         unbeaten = [one for one in fits if all(self._lead(two, one) < LEAST_LEAD for two in fits)]
         by_name = {fit.bug.name: fit for fit in reversed(unbeaten)}
         return list(by_name.values())
 
-    def _fit_of(self, bug: Bug, limit: Fit | None) -> Fit | None:
+    def _fit_of(self, bug: Bug, limit: Fit | None, depths: Sequence[int]) -> Fit | None:
         for make in bug.searches:
             refuted_at = NO_LIMIT
-            for depth, most_empties in self._trials():
+            for depth, most_empties in self._trials(depths):
                 # A limit changes nothing in a position that ends within it.
                 if refuted_at <= min(depth, most_empties) < NO_LIMIT:
                     continue
@@ -141,9 +143,9 @@ class Diagnosis:
                     return fit
         return None
 
-    def _trials(self) -> Iterator[tuple[int, int]]:
+    def _trials(self, depths: Sequence[int]) -> Iterator[tuple[int, int]]:
         """Each depth, with the most empty cells on which to try it."""
-        yield from ((depth, NO_LIMIT) for depth in DEPTHS)
+        yield from ((depth, NO_LIMIT) for depth in depths)
         if self._game.rule_set.has_margin:  # With estimates of its own, only late moves are known.
             yield from ((NO_LIMIT, empties) for empties in DEPTHS[1:-1])
 
@@ -161,7 +163,7 @@ class Diagnosis:
             else:
                 if not _allows(expected[position], self._as_meant(bug, reply)):
                     return position
-                if len(expected) in CHECKPOINTS and not self._scores_agree(bug, expected):
+                if len(expected) in CHECKPOINTS and not self._scores_agree(bug, depth, expected):
                     return max(expected, key=lambda position: position.empties)
             if (nodes := nodes - NODES_A_POSITION + search.nodes_left) <= 0:
                 break
@@ -169,7 +171,7 @@ class Diagnosis:
 
     def _with_scores(self, bug: Bug, depth: int, expected: dict[Position, Expected]) -> Fit | None:
         """None if its scores refute it, or it was tried too little."""
-        if len(expected) < LEAST_POSITIONS or not self._scores_agree(bug, expected):
+        if len(expected) < LEAST_POSITIONS or not self._scores_agree(bug, depth, expected):
             return None
         kinds = len({score for _, score in self._score_pairs(bug, expected)})
         return None if kinds == 1 else Fit(bug, depth, expected, has_its_scores=kinds > 1)
@@ -182,9 +184,17 @@ class Diagnosis:
         claims = scores.claims_in(replies) if self._has_scores else []
         return [(one, own) for one in claims if (own := expected[one.position].score) is not None]
 
-    def _scores_agree(self, bug: Bug, expected: dict[Position, Expected]) -> bool:
+    def _scores_agree(self, bug: Bug, depth: int, expected: dict[Position, Expected]) -> bool:
         pairs, scale = self._score_pairs(bug, expected), self._verdict and self._verdict.scale
-        draws = (claim for claim, score in pairs if score == 0)
+        draws = [claim for claim, score in pairs if score == 0]
+        # With no limit there are no estimates, so a draw has one score for each side.
+        kinds = {(claim.side, claim.score) for claim in draws}
+        if (
+            depth == NO_LIMIT
+            and not self._game.rule_set.has_margin
+            and len(kinds) > len(dict(kinds))
+        ):
+            return False
         if scale and scale.win and not bug.meant and any(map(scale.is_result, draws)):
             return False
         return scores.agree(pairs)

@@ -1,23 +1,20 @@
 """Check an agent: ask it about many positions, find its faults, and test what causes them."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 from c3.solver.arena.agents.answers import GLUE, kaggle_remark
 from c3.solver.arena.agents.base import KAGGLE, NotReady
-from c3.solver.arena.agents.direct import DirectAgent
-from c3.solver.arena.agents.registry import AgentSpec, Entrant, as_entrant, is_python_file
+from c3.solver.arena.agents.registry import AgentSpec, is_python_file
 from c3.solver.arena.conditions import GameSpec, chosen_setup
 from c3.solver.arena.debugging import report as words
 from c3.solver.arena.debugging import scores
 from c3.solver.arena.debugging.causes import Cause, Diagnosis
-from c3.solver.arena.debugging.interview import PROOF_MS, Interview
+from c3.solver.arena.debugging.interview import PROOF_MS, Asked, Interview
 from c3.solver.arena.debugging.patterns import patterns
 from c3.solver.arena.debugging.positions import Plan, plan_for, plan_of
-from c3.solver.arena.debugging.repeat import code_to_repeat
 from c3.solver.arena.debugging.replies import Fault, Reply
 from c3.solver.arena.debugging.report import Example, Report, Section
 from c3.solver.arena.debugging.walk import Walk, Walker
@@ -32,18 +29,12 @@ from c3.solver.system.arguments import callback, milliseconds, whole_number
 from c3.solver.tables.table import Folder
 
 EXAMPLES = 3
-BULK = 1000  # A larger sample is proven on every core.
 
 STALE_STATE = Cause(
     "stale_state",
     "These failures come only after earlier calls: a fresh agent answers otherwise. Clear what it "
     "keeps between calls, such as a table of values, or keep only what holds in any position.",
 )
-
-
-class Asked(NamedTuple):
-    done: int
-    total: int
 
 
 def check_agent(
@@ -68,71 +59,58 @@ def check_agent(
     time_ms = None if time_ms is None else milliseconds(time_ms)
     usual = None if batched else usual_game_of([agent], [game])
     setup = chosen_setup(game or usual or "tictactoe", None, None, None, None)
-    check: Check
+    interview: Interview
     if batched:
-        from c3.solver.arena.debugging.network import NetworkCheck  # It needs NumPy.
+        from c3.solver.arena.debugging import network  # It needs NumPy.
 
-        check = NetworkCheck(agent, setup, positions, evaluator, seed)
-    elif positions is None or isinstance(positions, str) or not isinstance(positions, Iterable):
-        check = Check(agent, plan_for(setup, positions, seed), evaluator, time_ms, seed)
+        plan, boards = network.plan_for(setup, positions, seed)
+        interview = network.NetworkInterview(agent, boards, evaluator, seed)
     else:
-        plan = plan_of(positions, setup.game if game or usual else None)
-        check = Check(agent, plan, evaluator, time_ms, seed)
+        interview = Interview(agent, evaluator, time_ms, seed)
+        if isinstance(positions, Iterable) and not isinstance(positions, str):
+            plan = plan_of(positions, setup.game if game or usual else None)
+        else:
+            plan = plan_for(setup, positions, seed)
+    check = Check(interview, plan)
     check.run(on_progress)
     return check.report()
 
 
 class Check:
-    def __init__(
-        self, agent: AgentSpec, plan: Plan, evaluator: Evaluator, time_ms: int | None, seed: int
-    ) -> None:
-        self._agent = os.fspath(agent) if isinstance(agent, os.PathLike) else agent
-        entrant = as_entrant("agent", agent)
-        if callable(function := agent):
-            entrant = Entrant(entrant.name, lambda _: DirectAgent(function))
-        self.plan, self.title = plan, f"Checking {entrant.name} on {plan.title}"
-        self.interview = Interview(entrant, evaluator, time_ms, seed)
+    def __init__(self, interview: Interview, plan: Plan) -> None:
+        self.interview, self.plan = interview, plan
+        self.title = f"Checking {interview.entrant.name} on {plan.title}"
         self.replies: list[Reply] = []
         self._walk: Walk | None = None
         self._last_judged = _Judged([])
 
     def run(self, progress: Callable[[Asked], object] = ignore) -> None:
-        self.ask_the_plan(progress)
+        self._ask_the_plan(progress)
         if not self.replies:
             raise InputError("every position is too hard for c3 to prove; give later ones")
-        if self.plan.start and not isinstance(self.replies[-1].forfeit, NotReady):
-            self._walk = Walker(self.plan.start, self.ask_early, self.plan.walk).walk()
+        if self.plan.start and not self.interview.never_starts:
+            self._walk = Walker(self.plan.start, self._ask_early, self.plan.walk).walk()
 
-    def ask_the_plan(self, progress: Callable[[Asked], object]) -> None:
+    def _ask_the_plan(self, progress: Callable[[Asked], object]) -> None:
         positions = self.plan.positions
-        in_bulk = not self.plan.is_whole and len(positions) > BULK
-        with closing(self.interview.ask(positions, in_bulk)) as replies:
-            for reply in replies:
+        with closing(self.interview.ask_all(self.plan, progress)) as replies:
+            for reply in replies:  # One by one, so that Ctrl-C leaves those so far.
                 self.replies.append(reply)
-                progress(Asked(len(self.replies), len(positions)))
         # A whole board is asked from the start of the game, since late positions first would fill
         # an agent's table with right values. But that order can hide the smallest failures.
-        if self.plan.is_whole and not isinstance(self.replies[-1].forfeit, NotReady):
+        if self.plan.is_whole and self.replies and not self.interview.never_starts:
             replies_so_far = self._judged().replies
             smallest = min(
                 (one.position.empties for one in replies_so_far if one.faults), default=0
             )
             self.replies += self.interview.ask([p for p in positions[::-1] if p.empties < smallest])
 
-    def ask_early(self, positions: list[Position]) -> Iterator[Reply]:
+    def _ask_early(self, positions: list[Position]) -> Iterator[Reply]:
         """For the walk. On a whole board, the replies are known."""
         if not self.plan.is_whole:
             return self.interview.ask_while_easy(positions)
         known = {reply.position: reply for reply in self.replies}
         return (known[position] for position in positions if position in known)
-
-    def counts(self, replies: list[Reply]) -> Counter[str]:
-        """Of the positions, the wins in one, those passed over, and each kind of fault."""
-        counts: Counter[str] = Counter(fault for reply in replies for fault in reply.faults)
-        counts["positions"] = len(replies)
-        counts["wins"] = sum(reply.has_a_win for reply in replies)
-        counts["skipped"] = sum(reply.skips_a_win for reply in replies)
-        return counts
 
     def report(self, *, is_final: bool = True) -> Report:
         """Of all that was asked so far. Only a final report asks more, and seeks the cause."""
@@ -140,7 +118,7 @@ class Check:
         cause = self._cause(judged) if is_final else None
         if cause:
             judged.correct(cause.wrong_scores)
-        replies, counts = judged.replies, self.counts(judged.replies)
+        replies, counts = judged.replies, self.interview.counts(judged.replies)
         failures = sorted((reply for reply in replies if reply.faults), key=_size)
         if walk and walk.failure and all(one.position != walk.failure.position for one in failures):
             counts.update(walk.failure.faults)
@@ -215,7 +193,7 @@ class Check:
             )
         if self._walk and (self._walk.failure or not (self.plan.is_whole or examples)):
             yield words.walk_section(self._walk)
-        is_python = not isinstance(self._agent, str) or is_python_file(self._agent)
+        is_python = not self.interview.spec or is_python_file(self.interview.spec)
         if is_python and examples and not any(reply.choice for reply in replies):
             advice = "It never made a move. If its code wants another kind of board, add a solve:"
             yield Section(lines=[advice], code=GLUE)
@@ -241,10 +219,8 @@ class Check:
         line += self.interview.evaluator.best_line(position, Deadline(PROOF_MS))
         earlier = self.interview.needed_calls(reply) if ask_again else []
         shown = earlier if earlier and len(earlier) <= words.SHOWN_CALLS else []
-        return words.example_of(reply, line, earlier, self.code_for([*shown, reply.position]))
-
-    def code_for(self, asked: Sequence[Position]) -> str:
-        return code_to_repeat(self._agent, self.interview, asked)
+        code = self.interview.code_for([*shown, reply.position])
+        return words.example_of(reply, line, earlier, code)
 
 
 class _Judged:

@@ -179,7 +179,7 @@ class MoveAsScore(AlphaBeta):
         return number if wants_high else -number, move
 
     def worth_of_a_win(self, ply: int) -> float:
-        return self._win
+        return self._win - ply if self.habits.is_hasty else self._win
 
     def result(self, score: float) -> int | None:
         return None

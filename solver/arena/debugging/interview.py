@@ -1,15 +1,20 @@
 """Ask an agent about positions, and prove what it should have answered."""
 
+import os
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from c3.solver.arena.agents import direct
 from c3.solver.arena.agents.base import OVERAGE_MS, Agent, Forfeit, Kind, NotReady, too_late
-from c3.solver.arena.agents.registry import Entrant, is_python_file
+from c3.solver.arena.agents.direct import DirectAgent
+from c3.solver.arena.agents.registry import AgentSpec, Entrant, as_entrant, is_python_file
+from c3.solver.arena.debugging.positions import Plan
+from c3.solver.arena.debugging.repeat import code_to_repeat
 from c3.solver.arena.debugging.replies import Reply, Truth
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS, ready_alone, require_legal
 from c3.solver.evaluation.evaluator import Evaluator
@@ -22,26 +27,54 @@ from c3.solver.search.clock import Deadline, OutOfTime
 PROOF_MS = 2000  # For the truth of one position.
 MOST_EARLY_SECONDS = 10  # For the proofs of all early positions, but for those found in a book.
 LOOKUP_SECONDS = 0.02
-BATCH = 256
+BULK, BATCH = 1000, 256  # A larger sample is proven on every core, a batch at a time.
 # After a crash or a late move the agent starts again, which is slow. So a check gives up after so
 # many of them as one side, or after so long in them.
 MOST_RESTARTS, MOST_FORFEITED_MS = 15, 10_000
 
 
+class Asked(NamedTuple):
+    done: int
+    total: int
+
+
 class Interview:
     """With no `time_ms`, the agent is told the usual clock, but lateness is not a fault."""
 
-    def __init__(self, entrant: Entrant, evaluator: Evaluator, time_ms: int | None, seed: int):
-        self.entrant, self.evaluator, self.seed = entrant, evaluator, seed
+    def __init__(self, agent: AgentSpec, evaluator: Evaluator, time_ms: int | None, seed: int):
+        self.entrant, self.evaluator, self.seed = as_entrant("agent", agent), evaluator, seed
+        if callable(function := agent):
+            self.entrant = Entrant(self.entrant.name, lambda _: DirectAgent(function))
+        self.spec = os.fspath(agent) if isinstance(agent, str | os.PathLike) else ""
         self.time_ms = time_ms or DEFAULT_CLOCK_MS
         self.overage_ms = 0 if time_ms else OVERAGE_MS
         self.kind: Kind = ""
         self.unproven: set[Position] = set()
-        self.gave_up = False
+        self.gave_up = self.never_starts = False
         self._truths: dict[Position, Truth] = {}
         self._merits: dict[Position, Merit] = {}
         self._early_seconds = 0.0
         self._recursed: bool | None = None
+
+    def ask_all(
+        self, plan: Plan, progress: Callable[[Asked], object]
+    ) -> Generator[Reply, None, None]:
+        in_bulk = not plan.is_whole and len(plan.positions) > BULK
+        with closing(self.ask(plan.positions, in_bulk)) as replies:
+            for done, reply in enumerate(replies, 1):
+                yield reply
+                progress(Asked(done, len(plan.positions)))
+
+    def counts(self, replies: list[Reply]) -> Counter[str]:
+        """Of the positions, the wins in one, those passed over, and each kind of fault."""
+        counts: Counter[str] = Counter(fault for reply in replies for fault in reply.faults)
+        counts["positions"] = len(replies)
+        counts["wins"] = sum(reply.has_a_win for reply in replies)
+        counts["skipped"] = sum(reply.skips_a_win for reply in replies)
+        return counts
+
+    def code_for(self, asked: Sequence[Position]) -> str:
+        return code_to_repeat(self.spec, self.kind, asked, self.time_ms, self.seed)
 
     def ask(
         self, positions: Sequence[Position], in_bulk: bool = False
@@ -61,7 +94,8 @@ class Interview:
                     if reply.forfeit and _needs_restart(reply):
                         restarts[side] += 1
                         forfeited_ms += reply.ms
-                    if isinstance(reply.forfeit, NotReady) or forfeited_ms > MOST_FORFEITED_MS:
+                    self.never_starts = isinstance(reply.forfeit, NotReady)
+                    if self.never_starts or forfeited_ms > MOST_FORFEITED_MS:
                         self.gave_up = True
                         return
                     if restarts[side] == MOST_RESTARTS:
@@ -180,11 +214,11 @@ class Interview:
 
     def recurses_deeply(self, position: Position) -> bool | None:
         """Whether it calls itself more than a search of two moves does. None for a program."""
-        if self._recursed is not None or not is_python_file(self.entrant.name):
+        if self._recursed is not None or not is_python_file(self.spec):
             return self._recursed
         from c3.solver.system.processes import python_command  # A browser has no processes.
 
-        file = str(Path(self.entrant.name).expanduser().absolute())
+        file = str(Path(self.spec).expanduser().absolute())
         command = python_command(direct.__name__, file, position.game.label, str(position))
         with suppress(subprocess.TimeoutExpired):
             status = subprocess.run(

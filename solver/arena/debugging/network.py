@@ -6,7 +6,7 @@ examples and the cause.
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from c3.solver.arena.agents.base import Agent, Choice
 from c3.solver.arena.agents.registry import Entrant
 from c3.solver.arena.debugging import positions as plans
-from c3.solver.arena.debugging.check import Asked, Check
+from c3.solver.arena.debugging.interview import Asked, Interview
 from c3.solver.arena.debugging.positions import Plan
 from c3.solver.arena.debugging.replies import Reply
 from c3.solver.errors import InputError
@@ -36,22 +36,23 @@ BOARDS_A_GAME = 4  # In a large sample.
 Network = Callable[[Array], Any]
 
 
-class NetworkCheck(Check):
-    def __init__(
-        self, network: object, setup: Setup, positions: Any, evaluator: Evaluator, seed: int
-    ) -> None:
+class NetworkInterview(Interview):
+    """`boards` are asked about in place of the plan's positions, unless they are None."""
+
+    def __init__(self, network: object, boards: Boards | None, evaluator: Evaluator, seed: int):
         if not callable(network):
             raise refusal("agent", "a function of an array of boards", network)
-        plan, self._boards = _plan(setup, positions, seed)
-        self._player = NetworkAgent(network)
+        self._player, self._boards = NetworkAgent(network), boards
         self._counts: Counter[str] = Counter()
         name = getattr(network, "__name__", type(network).__name__)
-        super().__init__(Entrant(name, lambda _: self._player), plan, evaluator, None, seed)
+        super().__init__(Entrant(name, lambda _: self._player), evaluator, None, seed)
 
-    def ask_the_plan(self, progress: Callable[[Asked], object]) -> None:
+    def ask_all(
+        self, plan: Plan, progress: Callable[[Asked], object]
+    ) -> Generator[Reply, None, None]:
         if (boards := self._boards) is None:
-            self._player.answer_ahead(self.plan.positions)
-            super().ask_the_plan(progress)
+            self._player.answer_ahead(plan.positions)
+            yield from super().ask_all(plan, progress)
             return
         parts = []
         for start in range(0, boards.size, BATCH):
@@ -67,13 +68,13 @@ class NetworkCheck(Check):
         studied += (late_first[rows[late_first]][:STUDIED_FAULTS] for rows in found)
         known = {boards.position(at): int(moves[at]) for at in np.concatenate(studied).tolist()}
         self._player.numbers |= known
-        self.replies += self.interview.ask(list(known), in_bulk=True)
+        yield from self.ask(list(known), in_bulk=True)
 
     def _judge(self, boards: Boards) -> tuple[Array, ...]:
         """Each board's move, and whether it is illegal, is a mistake, skips a win, or had one."""
         moves, playable = self._player.move_numbers(boards), boards.playable()
         has_margin = boards.game.rule_set.has_margin
-        merits = solve_many(self.interview.evaluator, boards, True, has_margin).move_merits
+        merits = solve_many(self.evaluator, boards, True, has_margin).move_merits
         merits = merits if has_margin else np.sign(merits)
         rows, numbers = np.arange(boards.size), moves.clip(0, playable.shape[1] - 1)
         cells = np.where(moves == numbers, playable[rows, numbers], 0)
@@ -82,16 +83,16 @@ class NetworkCheck(Check):
         wins = _wins_in_one(boards)
         return moves, ~is_legal, is_mistake, is_legal & (wins != 0) & (wins & cells == 0), wins != 0
 
-    def ask_early(self, positions: list[Position]) -> Iterator[Reply]:
+    def ask_while_easy(self, positions: list[Position]) -> Iterator[Reply]:
         self._player.answer_ahead(positions)
-        return super().ask_early(positions)
+        return super().ask_while_easy(positions)
 
     def counts(self, replies: list[Reply]) -> Counter[str]:
         return self._counts.copy() or super().counts(replies)
 
     def code_for(self, asked: Sequence[Position]) -> str:
         rows = _as_array(Boards.of(asked[-1].game, asked[-1:])).tolist()
-        return f"print({self.interview.entrant.name}(numpy.array({rows}, numpy.int8)))"
+        return f"print({self.entrant.name}(numpy.array({rows}, numpy.int8)))"
 
 
 class NetworkAgent(Agent):
@@ -155,7 +156,7 @@ def _wins_in_one(boards: Boards) -> Array:
     return np.asarray(rules.immediate_wins(game, *cast(Any, boards.sides)) & boards.cells)
 
 
-def _plan(setup: Setup, positions: Any, seed: int) -> tuple[Plan, Boards | None]:
+def plan_for(setup: Setup, positions: Any, seed: int) -> tuple[Plan, Boards | None]:
     """The boards too, if they are the caller's or too many to ask about one by one."""
     if setup.random_walls:  # The network is not shown the walls, so it must know them.
         raise InputError("a batch has no place for walls: give a Game that has one layout")

@@ -259,9 +259,11 @@ def test_a_student_whose_worker_is_killed_is_not_judged(c3, write, monkeypatch):
         yield 0, if_killed(tasks[0])
 
     checks_that_pass(monkeypatch)
-    monkeypatch.setattr("c3.solver.classroom.grading.grade.as_completed", kill_the_first)
     write("d/ann_41_900_connect3board.py", "")
     write("d/bo_42_901_connect3board.py", "")
+    assert c3("grade d --report marks").status == 0
+    write("d/ann_41_900_connect3board.py", "# changed")
+    monkeypatch.setattr("c3.solver.classroom.grading.grade.as_completed", kill_the_first)
     results = c3("grade d --report marks --json").json
     assert [(one["id"], one["score"]) for one in results] == [("41", None), ("42", 5)]
 

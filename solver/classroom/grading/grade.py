@@ -17,7 +17,7 @@ from c3.solver.classroom.grading.card import DEFAULT_SEED, grade_agent, unplayed
 from c3.solver.classroom.grading.connect3.checks import CHECKS
 from c3.solver.classroom.grading.downloads import Submission, read_download
 from c3.solver.classroom.grading.marks import Graded, Mark, Marks, chosen_points
-from c3.solver.classroom.grading.merging import BY_HAND, COPY, OWN_COLUMNS
+from c3.solver.classroom.grading.merging import BY_HAND, COPY, OWN_COLUMNS, UNKNOWN_WORK
 from c3.solver.classroom.grading.outputs import Outputs
 from c3.solver.classroom.grading.report import Report
 from c3.solver.classroom.grading.sections import SECTIONS, chosen_section
@@ -266,6 +266,8 @@ def _grade_class(
         with closing(as_completed(grade_student, tasks, min(jobs, len(tasks)), _killed)) as results:
             for number, graded in results:
                 graded.source = source
+                if not graded.work and isinstance(tasks[number].student, Submission):
+                    graded.work = UNKNOWN_WORK  # It may have changed, so no earlier mark stands.
                 done[number] = graded
                 outputs.keep(graded)
                 progress(Progress("grading", len(done), len(tasks)))

@@ -32,6 +32,7 @@ class Platform(NamedTuple):
     ids: tuple[str, ...]  # The first is the id that its downloads use.
     names: tuple[str, ...]
     marks: str  # A pattern for the columns that take marks. Its group is the column's own id.
+    maximum: str  # Where it says what a column is out of.
     unmarked: tuple[str, ...] = ("",)  # What it writes in a cell that has no mark.
 
 
@@ -41,6 +42,7 @@ CANVAS = Platform(
     ids=("id", "sis_user_id", "sis_login_id"),
     names=("student", "firstname", "lastname"),
     marks=r"(?!.*(?:current|final|override)_(?:score|points|grade)_\(\d+\)).*\((\d+)\)",
+    maximum="its cell in the row Points Possible",
 )
 MOODLE = Platform(
     downloads.MOODLE,
@@ -48,6 +50,7 @@ MOODLE = Platform(
     ids=("identifier", "id_number", "email_address"),
     names=("full_name",),
     marks="(grade)",
+    maximum="each Maximum Grade",
     unmarked=("", "-"),
 )
 BLACKBOARD = Platform(
@@ -56,6 +59,7 @@ BLACKBOARD = Platform(
     ids=("username", "student_id"),
     names=("first_name", "last_name"),
     marks=r"(?!(?:weighted_)?total_\[).*\|_?(\d+)",
+    maximum="the number in [Total Pts: N]",
     unmarked=("", "needs_grading", "needs_marking", "in_progress"),
 )
 NEW_COLUMN = "Marks from c3"  # Canvas makes an assignment of a column that it does not know.
@@ -133,10 +137,9 @@ class Gradebook:
             )
         self.sheet, self._platform, self._path = sheet, platform, path
         # Canvas has rows with no id above the students, such as the points possible.
-        self._students = [row for row in sheet.rows if sheet.get(row, platform.ids[0])]
-        self._points_row = next(
-            (r for r in sheet.rows if "points_possible" in map(heading, r)), None
-        )
+        self._students = [row for row in sheet.rows if self._id(row, platform.ids[0])]
+        labelled = (row for row in sheet.rows if "points_possible" in map(heading, row))
+        self._points_row = next(labelled, [""] * len(sheet.header))
         self._at = (
             self._named_column(column, out_of) if column else self._own_column(out_of, entered)
         )
@@ -159,7 +162,7 @@ class Gradebook:
                 lists[WAITING].append(who)
                 continue
             score, cell, before = total.score, row[self._at].strip(), history.get(user, [])
-            if maximum and maximum != total.out_of:
+            if maximum != total.out_of:
                 score = tidy_number(round(score * maximum / total.out_of, 2))
                 scaled.add(f", scaled from {total.out_of} points to its {maximum}")
             if heading(self.sheet.get(row, "grade_can_be_changed")) == "no":
@@ -181,8 +184,7 @@ class Gradebook:
             entered[key] = history  # The last is the column that was filled most lately.
 
         summary = f"entered {count} of {len(self._students)} totals in the column {quoted(title)}"
-        unscaled = [] if all(self._maxima) else [", unscaled, since it states no maximum"]
-        notices = [Notice(summary, *sorted(scaled), *unscaled)]
+        notices = [Notice(summary, *sorted(scaled))]
         for cause, names in lists.items():
             advice = ["; to replace them, add ", Retry(force=True)] if cause == MARKED else []
             notices.append(Notice(f"{cause}: {'; '.join(names)}", *advice))
@@ -295,7 +297,7 @@ class Gradebook:
             if all(self._is_empty(row[at]) for row in self._students)
         ]
         if len(empty) > 1:
-            empty = [at for at in empty if read_maximum(self._stated(at, []) or "") == out_of]
+            empty = [at for at in empty if read_maximum(self._stated(at, [])) == out_of]
         if len(empty) != 1:
             raise self._which_column("c3 picks a column only if it is the only empty one")
         return empty[0]
@@ -309,8 +311,7 @@ class Gradebook:
 
     def _new_column(self, title: str, out_of: float) -> int:
         at = self.sheet.place_of(title)
-        if self._points_row:
-            self._points_row[at] = self.sheet.number(out_of)
+        self._points_row[at:] = [self.sheet.number(out_of)]
         return at
 
     def _which_column(self, cause: str) -> InputError:
@@ -318,30 +319,29 @@ class Gradebook:
         advice = f"{cause}; say which column of {self._path} to fill with "
         return InputError(advice, Setting("column"), f": {names}")
 
-    def _stated(self, at: int, student: list[str]) -> str | None:
-        """The column's maximum as the export spells it, or None if it has no place for one."""
+    def _stated(self, at: int, student: list[str]) -> str:
+        """The column's maximum, as the export spells it."""
         if self._platform is CANVAS:
-            return self._points_row[at] if self._points_row else None
+            return self._points_row[at]
         if self._platform is MOODLE:
-            place = self.sheet.find("maximum_grade")
-            return None if place is None else student[place]
+            return self.sheet.get(student, "maximum_grade")
         match = _BLACKBOARD_MAXIMUM.search(unicodedata.normalize("NFKC", self.sheet.header[at]))
         if not match:
-            return None
-        points = match["points"].strip()
+            return ""
+        points, is_english = match["points"].strip(), "total_pts" in heading(match["label"])
         if heading(match["kind"]) == "percentage" and read_number(points) != 100:
             return f"{points} Percentage"  # A number there may be taken as points or as a share.
-        if "Total Pts" in match["label"] and re.fullmatch(r"\d{1,3}(,\d{3})+", points):
+        if is_english and re.fullmatch(r"\d{1,3}(,\d{3})+", points):
             return points.replace(",", "")  # In English, a comma groups the thousands.
         return points
 
-    def _maximum(self, student: list[str]) -> float | None:
-        if (stated := self._stated(self._at, student)) is None:
-            return None
+    def _maximum(self, student: list[str]) -> float:
+        stated = self._stated(self._at, student)
         if (maximum := read_maximum(stated)) is None:
             raise InputError(
                 f"{self._path} gives the maximum of {quoted(self.sheet.header[self._at])} as "
-                f"{quoted(stated)}; it must be a plain number of points above 0, such as 1000"
+                f"{quoted(stated)}; {self._platform.maximum} must be a plain number of points "
+                "above 0, such as 1000"
             )
         return maximum
 

@@ -199,13 +199,13 @@ def tidy_number(number: float) -> float:
 
 def read_number(text: str) -> float | None:
     """One of 0 or more, with a decimal point or a decimal comma."""
-    is_number = re.fullmatch(r"\d{1,15}([.,]\d*)?|[.,]\d+", text := text.strip(), re.ASCII)
+    is_number = re.fullmatch(r"\d{1,15}([.,]\d*)?|[.,]\d+", text := text.strip())
     return tidy_number(float(text.replace(",", "."))) if is_number else None
 
 
 def may_be_thousands(text: str, most: float = math.inf) -> bool:
     """1,250 and 1.250 each mean 1.25 in one country, and 1250 in another."""
-    match = re.fullmatch(r"([1-9]\d{0,2})[.,](\d{3})", text.strip(), re.ASCII)
+    match = re.fullmatch(r"([1-9]\d{0,2})[.,](\d{3})", text.strip())
     return match is not None and int(match[1] + match[2]) <= most
 
 

@@ -26,7 +26,7 @@ FIRST_COLUMNS = ("score", "out_of", "page", "id")  # After the name and the chec
 LAST_COLUMNS = (REMARK, COPY, "lateness", "other_files", "flags", "revision")
 OWN_COLUMNS = ("name", *FIRST_COLUMNS, *LAST_COLUMNS)
 
-UNKNOWN_WORK = "unknown"  # Known only to be other than the present work.
+UNKNOWN_WORK = "unknown"  # In place of a digest. It matches no work that was read.
 BETWEEN_FLAGS = " / "  # LibreOffice would split the cell at a semicolon.
 BETWEEN_EDITS = " | "  # Two copies of the sheet differ in a cell, and it keeps both texts.
 CONFIRM = "delete this flag to confirm it"

@@ -114,7 +114,7 @@ class Report:
         student = self.find(marks.name, marks.id, graded.folder)
         if student is None:
             student = self._add(graded)
-        elif student.graded.work and not graded.work and graded.attempt <= student.graded.attempt:
+        elif student.graded.work and not graded.work:  # Its repository is out of reach.
             self._tell(Notice(f"{marks.name} keeps the earlier marks. {marks.checks[0].summary}"))
         elif _is_earlier(graded, student) and not self._force:
             later = f"{marks.name} keeps the marks for later work, from {student.graded.source}"

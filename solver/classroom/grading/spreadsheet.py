@@ -8,7 +8,7 @@ from pathlib import Path
 from c3.solver.errors import InputError
 from c3.solver.system.sheets import OPEN_QUOTE, IsHeader, heading, read_sheet
 
-_NUMBER = re.compile(r"(-?(?:\d{1,15}(?:[.,]\d*)?|[.,]\d+)(?:e\+?\d\d?)?) ?(%?)", re.ASCII)
+_NUMBER = re.compile(r"(-?(?:\d{1,15}(?:[.,]\d*)?|[.,]\d+)(?:e\+?\d\d?)?) ?(%?)")
 
 
 @dataclass

@@ -53,6 +53,11 @@ def canvas(headings, maxima, *rows):
     return f"Student,ID,Section,{headings}\nPoints Possible,,,{maxima}\n{''.join(students)}"
 
 
+def worksheet(headings, *rows):
+    students = (f"100.00,Participant {cells}\n" for cells in rows)
+    return f"Maximum Grade,Identifier,{headings},Grade\n{''.join(students)}"
+
+
 def last_cells(rows):
     return [row.rpartition(",")[2] for row in rows]
 
@@ -152,32 +157,33 @@ def test_a_maximum_is_read_for_certain_or_refused(maximum, cell, fill):
             fill(export, column="A2")
 
 
-def test_a_total_is_entered_as_it_is_where_no_maximum_is_given(fill):
+def test_a_maximum_that_is_missing_is_not_assumed(fill):
     for export in (
-        "Student,ID,Section,A2 (8)\nA,41,S,",
+        "Student,ID,Section,A (8)\nA,41,S,",
         "Identifier,Grade\n41,",
         "Username,A|7\n41,",
     ):
-        rows, said = fill(export, ANN._replace(score=97.125))
-        assert (last_cells(rows), "states no maximum" in said) == (["97.125"], True)
+        with pytest.raises(InputError, match="must be a plain number"):
+            fill(export)
+    assert fill("Student,ID,Section\nA,41,S", ANN._replace(score=97.125))[0] == ["A,41,S,97.125"]
 
 
 @pytest.mark.parametrize(
     "export",
     [
-        "Student,ID,SIS User ID,SIS Login ID,Section,A2 (8)\nA,1,x,{},S,\nB,2,y,z,S,",
-        "Student,ID,SIS User ID,Section,A2 (8)\nA,1,{},S,\nB,2,y,S,",
-        "Identifier,ID number,Grade\nParticipant 1,{},\nParticipant 2,y,",
-        "Identifier,Email address,Grade\nParticipant 1,{},\nParticipant 2,y,",
-        "Username,Student ID,A2 |7\na,{},\nb,y,",
+        "Student,ID,SIS User ID,SIS Login ID,Section,A2 (8)\nPoints Possible,,,,,100\nA,1,x,{},S,\nB,2,y,z,S,",
+        "Student,ID,SIS User ID,Section,A2 (8)\nPoints Possible,,,,100\nA,1,{},S,\nB,2,y,S,",
+        worksheet("ID number", "1,{},", "2,y,"),
+        worksheet("Email address", "1,{},", "2,y,"),
+        "Username,Student ID,A2 [Total Pts: 100 Score] |7\na,{},\nb,y,",
     ],
 )
 def test_every_kind_of_id_is_matched(export, fill):
-    assert last_cells(fill(export.format("0041"))[0]) == ["80", ""]
+    assert last_cells(fill(export.format("0041"))[0][-2:]) == ["80", ""]
 
 
 def test_a_total_that_may_be_anothers_is_not_entered(fill):
-    export = "Student,ID,SIS User ID,Section,A2 (8)\nA,41,42,S,\nB,42,41,S,\nC,aB,,S,\nD,Ab,,S,"
+    export = "Student,ID,SIS User ID,Section\nA,41,42,S\nB,42,41,S\nC,aB,,S\nD,Ab,,S"
     rows, said = fill(export)
     assert (last_cells(rows), "fit two students" in said) == ([""] * 4, True)
     assert last_cells(fill(export, ANN._replace(platform="Canvas"))[0]) == ["80", "", "", ""]
@@ -186,12 +192,13 @@ def test_a_total_that_may_be_anothers_is_not_entered(fill):
     assert (last_cells(rows), "two rows of the marks" in said) == ([""] * 4, True)
 
 
-GROUPS = """Identifier,Full name,Group,Grade
-Participant 7,Ann Lee,Blue,
-Participant 8,Bo Chen,Team_Red: A&B,
-Participant 9,Cy Diaz,Team_Red: A&B,
-Participant 10,Di Eng,Default group,
-"""
+GROUPS = worksheet(
+    "Full name,Group",
+    "7,Ann Lee,Blue,",
+    "8,Bo Chen,Team_Red: A&B,",
+    "9,Cy Diaz,Team_Red: A&B,",
+    "10,Di Eng,Default group,",
+)
 
 
 def moodle(name, id, score=80):
@@ -216,7 +223,7 @@ def test_group_work_reaches_each_member_and_no_one_else(totals, cells, fill):
 def test_a_groups_id_is_never_taken_for_a_students(fill):
     alike = GROUPS.replace("Blue", "Team Red AB")
     assert last_cells(fill(alike, moodle("Team Red AB", "7"))[0]) == [""] * 4
-    export = "Identifier,Full name,Grade\nParticipant 7,Ann O'Lee,\n"
+    export = worksheet("Full name", "7,Ann O'Lee,")
     for name, cell in (("Team Red", ""), ("Ann OLee", "80"), ("Participant", "80")):
         assert last_cells(fill(export, moodle(name, "7"))[0]) == [cell]
 
@@ -239,7 +246,7 @@ def test_the_sheet_says_whose_a_total_is(tmp_path):
 def test_what_moodle_would_skip_is_said(fill):
     with pytest.raises(InputError, match="graded on a scale"):
         fill("Identifier,Grade,Scale\nParticipant 41,,Poor\n")
-    export = "Identifier,Grade can be changed,Grade\nParticipant 41,{},-\n"
+    export = worksheet("Grade can be changed", "41,{},-")
     rows, said = fill(export.format("No"))
     assert (last_cells(rows), "cannot be changed" in said) == (["-"], True)
     scores = 80, 80, 85
@@ -248,15 +255,13 @@ def test_what_moodle_would_skip_is_said(fill):
 
 
 def test_a_persons_mark_that_equals_c3s_stays_a_persons(fill):
-    export = "Identifier,Grade\nParticipant 41,80.00\n"
-    assert fill(export, force=True)[0] == ["Participant 41,80.00"]
-    assert fill(export, ANN._replace(score=90))[0] == ["Participant 41,80.00"]
+    export = worksheet("Status", "41,,80.00")
+    assert last_cells(fill(export, force=True)[0]) == ["80.00"]
+    assert last_cells(fill(export, ANN._replace(score=90))[0]) == ["80.00"]
 
 
 def test_blind_marking_matches_by_id_alone(fill):
-    assert fill("Identifier,Grade\nParticipant 7,\n", moodle("Teilnehmer", "7"))[0] == [
-        "Participant 7,80"
-    ]
+    assert last_cells(fill(worksheet("Status", "7,,"), moodle("Teilnehmer", "7"))[0]) == ["80"]
 
 
 def test_a_name_that_fits_no_single_column_makes_no_new_one(fill):

@@ -360,12 +360,6 @@ def test_work_that_is_not_known_to_be_earlier_replaces_the_marks(runs, folder):
         assert folder.totals() == {"ann": count}
 
 
-def test_a_later_attempt_that_cannot_be_read_does_not_keep_the_earlier_marks(folder):
-    folder.run(graded("ann", id="41", attempt=1))
-    folder.run(graded("ann", "?????", "41", work="", attempt=2))
-    assert folder.totals() == {"ann": None}
-
-
 def test_a_late_namesake_with_another_id_is_another_student(folder):
     folder.run(graded("ann", id="41"))
     folder.type("ann", ai_by_hand="0")

@@ -106,9 +106,8 @@ def adopt_row(student: StudentRecord, row: Cells, ours: Cells, points: Points) -
         student.revisions.append(Revision(0, student.graded.work, ours))
         take_edits(student, row, points)
         return
-    ours = ours | {
-        c: cells.get(c, "") for c in ("name", "out_of", "page", "lateness", "other_files")
-    }
+    no_marks = "name", "out_of", "page", "lateness", "other_files"  # Taken to be as c3 left them.
+    ours = ours | {column: cells.get(column, "") for column in no_marks}
     flags = filter(_OUR_FLAG.fullmatch, _flags_in(cells.get("flags", "")))
     student.revisions.append(Revision(0, UNKNOWN_WORK, ours | {"flags": BETWEEN_FLAGS.join(flags)}))
     take_edits(student, row, points)

@@ -171,15 +171,15 @@ def test_a_maximum_that_is_missing_is_not_assumed(fill):
 @pytest.mark.parametrize(
     "export",
     [
-        "Student,ID,SIS User ID,SIS Login ID,Section,A2 (8)\nPoints Possible,,,,,100\nA,1,x,{},S,\nB,2,y,z,S,",
-        "Student,ID,SIS User ID,Section,A2 (8)\nPoints Possible,,,,100\nA,1,{},S,\nB,2,y,S,",
+        "Student,ID,SIS User ID,SIS Login ID,Section\nA,1,x,{},S\nB,2,y,z,S",
+        "Student,ID,SIS User ID,Section\nA,1,{},S\nB,2,y,S",
         worksheet("ID number", "1,{},", "2,y,"),
         worksheet("Email address", "1,{},", "2,y,"),
         "Username,Student ID,A2 [Total Pts: 100 Score] |7\na,{},\nb,y,",
     ],
 )
 def test_every_kind_of_id_is_matched(export, fill):
-    assert last_cells(fill(export.format("0041"))[0][-2:]) == ["80", ""]
+    assert last_cells(fill(export.format("0041"))[0]) == ["80", ""]
 
 
 def test_a_total_that_may_be_anothers_is_not_entered(fill):

@@ -35,7 +35,6 @@ MOVER_CAPTIONS = [
 ]
 IDLE_CAPTIONS = ["Current board:", "Here is my game", "Board after the last round"]
 USUAL_GAMES = new_game("tictactoe"), new_game("connect4")
-USUAL_SIZES = (3, 3), (6, 7)
 NUMBER_WORDS = {3: "Three", 4: "Four", 5: "Five", 6: "Six", 7: "Seven"}
 
 
@@ -76,8 +75,6 @@ def drawing(rows, rng):
     is_barred = gap.strip() in ("|", "│")
     edges = rng.choice(["none", "none", "none", "trailing", "frame" if is_barred else "none"])
     labels = rng.choice(["", "", "", "columns", "rows", "both"])
-    if not gap.strip(" ") and " " in chain(*rows) and (len(rows), len(rows[0])) not in USUAL_SIZES:
-        labels = "both"  # Or else 3x5 with no gaps would be the very same text as 3x3 with gaps.
     start = rng.choice([0, 1])
     names = [str(start + col) for col in range(len(rows[0]))]
     width = max(map(len, [*names[: len(names) * (labels in ("columns", "both"))], *chain(*rows)]))

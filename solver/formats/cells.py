@@ -227,8 +227,9 @@ def _in_one_line(line: str) -> Content:
         return Content([Cells(grid, "own")])
     if re.fullmatch(r"[0-9]* +-[0-9]{1,2}", line):  # Columns, and a score.
         return Content(columns=line)
-    for ends_a_row in "/;":
-        rows = line.strip(",").strip("" if "  " in line else ends_a_row).split(ends_a_row)
+    is_marked = shows_empties([as_mark(one) for one in line if one not in "/;,|"])
+    for ends_a_row in "/;":  # A blank row at an end may have been trimmed to nothing.
+        rows = line.strip(",").strip(ends_a_row if is_marked else "").split(ends_a_row)
         are_cells = ends_a_row == ";" and all(is_cell(as_mark(row)) for row in rows)
         if 1 < len(rows) <= MAX_SIDE + 1 and min(map(len, rows)) > 1 and not are_cells:
             # Slashes frame the rows, but a space is as likely to be a cell as a gap between two.
@@ -242,8 +243,8 @@ def _in_one_line(line: str) -> Content:
         return _in_delimited(line, delimiter)
     words = line.split()
     is_spaced = line.strip() == " ".join(words) and len(words) >= MIN_SIDE**2
-    is_marked = not has_words(line) and shows_empties(list(map(as_mark, "".join(words))))
-    return _in_fields(words) if len(words) > 1 and (is_spaced or is_marked) else _tight(line)
+    are_fields = is_spaced or (is_marked and not has_words(line))
+    return _in_fields(words) if len(words) > 1 and are_fields else _tight(line)
 
 
 def _in_delimited(line: str, delimiter: str) -> Content:

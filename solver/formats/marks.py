@@ -50,14 +50,14 @@ class Legend(NamedTuple):
     @property
     def is_customary(self) -> bool:
         pairs = _USUAL_ORDERS if self.walls else _USUAL_PAIRS
-        return _are_of_a_pair(self.tokens, pairs) and self.empty in (None, *EMPTIES)
+        return _are_of_a_pair(self.tokens, pairs) and (self.empty or "") in EMPTIES
 
     @property
     def is_odd(self) -> bool:
         """Whether it goes against custom, as when X is the empty cell beside O."""
-        if self.empty in (None, *EMPTIES):
+        if self.empty is None or self.empty in EMPTIES:
             return self.walls == {"W"} and len(self.tokens) < 2 and not self.is_customary
-        rivals = [_are_of_a_pair([self.empty or "", token], _USUAL_PAIRS) for token in self.tokens]
+        rivals = [_are_of_a_pair([self.empty, token], _USUAL_PAIRS) for token in self.tokens]
         return any(rivals) or not self.tokens
 
 
@@ -139,7 +139,7 @@ def legends(marks: list[str]) -> list[Legend]:
     E. Otherwise each legend is kept under which the players have taken turns.
     """
     found = _all_legends(marks)
-    usual = [one for one in found if one.is_customary]
+    usual = [one for one in found if one.is_customary] if len(found) > 1 else []
     if any(len(one.tokens) == 2 or one.empty == "0" or one.takes_turns for one in usual):
         found = usual
     return [one for one in found if one.takes_turns] or found[:1]

@@ -155,12 +155,14 @@ class Options:
             if all(cells.rows != other.rows for other in shaped):
                 shaped.append(cells)
         shaped = [cells for cells in shaped if self._fits(size_of(cells.rows))] or shaped
-        usual = [one for one in shaped if size_of(one.rows) in (*USUAL_SIZES, *self._usual_sizes())]
-        if len(usual) == 1 and usual[0].size_by != "guess":
-            shaped = usual
-        if len(shaped) > 1 and any(cells.size_by == "guess" for cells in shaped):
-            sizes = dict.fromkeys("{}x{}".format(*size_of(cells.rows)) for cells in shaped)
-            doubt = f"the board may be {' or '.join(sizes)}"
+        if len(shaped) > 1:
+            likely = *USUAL_SIZES, *self._usual_sizes()
+            usual = [cells for cells in shaped if size_of(cells.rows) in likely]
+            if len(usual) == 1 and usual[0].size_by != "guess":
+                shaped = usual
+            elif any(cells.size_by == "guess" for cells in shaped):
+                sizes = dict.fromkeys("{}x{}".format(*size_of(cells.rows)) for cells in shaped)
+                doubt = f"the board may be {' or '.join(sizes)}"
         for cells in shaped:
             with self._trying():
                 self._add_cells(cells, doubt or self._doubt_of_size(cells))
@@ -220,12 +222,12 @@ class Options:
     def _doubt_of_size(self, cells: Cells) -> str:
         """Blank space never sets a size."""
         settings, size = self._settings, size_of(cells.rows)
+        if cells.size_by in ("text", "guess"):
+            return ""
         is_chosen = settings.chosen and settings.chosen[:2] == size
         is_named = self._named or settings.names_a_board or self._facts.sides or is_chosen
-        is_usual = size in self._usual_sizes()
-        if cells.size_by == "spaces":
-            return "" if is_usual or size == CONNECT_4_SIZE else UNCLEAR_SIZE
-        return UNCLEAR_SIZE if cells.size_by == "trimmed" and not (is_usual and is_named) else ""
+        is_known = size in self._usual_sizes() and (is_named or cells.size_by == "spaces")
+        return "" if is_known else UNCLEAR_SIZE
 
     def _options_of(self, cells: Cells, **changes: object) -> list[Option]:
         """Those of one shaped layout, under other settings."""

@@ -76,11 +76,13 @@ class Facts(NamedTuple):
         return {field: value for field, value in self._asdict().items() if value is not None}
 
     def added_to(self, settings: Settings) -> Settings:
+        if self == Facts():
+            return settings
         stated = self.stated()
         if settings.game not in (None, self.game or self.title or settings.game):
             stated.pop("connect", None)  # It is another game's line.
         unset = [field for field in stated if getattr(settings, field, "") in (None, False)]
-        return settings.changed({field: stated[field] for field in unset}) if unset else settings
+        return settings.changed({field: stated[field] for field in unset})
 
 
 def facts_of(fields: dict[str, Any]) -> Facts:

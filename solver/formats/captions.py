@@ -6,13 +6,17 @@ title or prompt. Any other words are refused by name, since they may change the 
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from functools import reduce
+from string import ascii_lowercase
 
-from c3.solver.errors import NotationError, quoted
+from c3.solver.errors import NotationError
 from c3.solver.formats.marks import WORDS
 from c3.solver.formats.request import Facts, StrayLineError, facts_of
 from c3.solver.games.catalogue import MIN_SIDE
 
-MAX_CAPTION_LENGTH = 300
+MAX_CAPTIONS, MAX_CAPTION_LENGTH = 80, 300
+MAX_ITEM_LINES = 800  # A list may have a line for each cell.
 NUMBER_WORDS = {"three": 3, "four": 4, "five": 5, "six": 6, "seven": 7}
 
 _N = r"(\d\d?|three|four|five|six|seven)\b"
@@ -66,6 +70,7 @@ OTHER_RULES = re.compile(
     r"|transpos|bottom.?up|wrap|torus|cylind",
     re.IGNORECASE,
 )
+_NO_CELLS = " \t=*~-+|,;"  # A line of these may underline a title.
 _NAME_OF_A_LIST = re.compile(r"(?:[][\w .]{1,60}=|([\w .'\"]{1,60}):) {0,9}(?=[\w.!]{0,40}[\[({])")
 
 
@@ -73,20 +78,23 @@ def without_captions(lines: list[str]) -> tuple[list[str], Facts]:
     """The lines of the board, and what the others say."""
     shapes = Counter(map(_shape, lines))
     block = {shape for shape, count in shapes.items() if shape and count >= MIN_SIDE}
-    kept: list[str] = []
-    facts, open_brackets, is_below = Facts(), 0, False
-    for line in lines:
+    facts, kept, open_brackets, is_below = Facts(), list[str](), 0, False
+    for at, line in enumerate(lines):
+        if len(kept) > MAX_ITEM_LINES or at - len(kept) > MAX_CAPTIONS:
+            raise NotationError(
+                f"a board has at most {MAX_ITEM_LINES} lines and {MAX_CAPTIONS} captions"
+            )
         is_row = open_brackets or _shape(line) in block
         if not is_row and (said := in_caption(line)) is not None:
-            facts, is_below = facts.merged(said), any(map(_has_cells, kept))
+            facts, is_below = facts.merged(said), bool("".join(kept).strip(_NO_CELLS))
             continue
         if not is_row and (name := _NAME_OF_A_LIST.match(line)):  # As in `board = [`.
             if (said := in_caption(name[1] or "board")) is None:
-                raise _stray(name[1])
+                raise StrayLineError.of(name[1])
             facts, line = facts.merged(said), line[name.end() :]
-        elif not is_row and lines[1:] and (has_words(line) or (block and _is_alien(line, lines))):
-            raise _stray(line)
-        if is_below and _has_cells(line):
+        elif not is_row and lines[1:] and has_words(line, lines if block else ()):
+            raise StrayLineError.of(line)
+        if is_below and line.strip(_NO_CELLS):
             raise NotationError("there are words between the rows, or more than one board")
         kept.append(line)
         open_brackets += sum(map(line.count, "[({")) - sum(map(line.count, "])}"))
@@ -99,33 +107,15 @@ def _shape(line: str) -> tuple[int, ...]:
     return lengths if len(lengths) <= 2 or max(lengths) == 1 else ()
 
 
-def _has_cells(line: str) -> bool:
-    return bool(line.strip(" \t=*~-+|,;"))
-
-
-def has_words(line: str) -> bool:
-    """Whether a line has more kinds of letter than a board has."""
-    return len(_letters(line) - {"w"}) > 3
-
-
-def _is_alien(line: str, lines: list[str]) -> bool:
-    """Whether it starts with a short word whose letters are in no other line."""
-    others = (other.lower() for other in lines if other != line)
-    return line[:2].isalpha() and len(_letters(line).difference("xow", *others)) > 1
-
-
-def _letters(line: str) -> set[str]:
-    """Those of its words, but for cells and labels. A line of a list has none."""
-    if re.search(r"^\s*+[\w.!]*+[\[({]|^\s*+(dtype|device)=", line):
-        return set()
+def has_words(line: str, beside: Sequence[str] = ()) -> bool:
+    """Whether a line has more kinds of letter than a board, or some that no row beside it has."""
+    if re.search(r"^\s*+[\w.!]*+[\[({]|^\s*+(dtype|device)=", line):  # It is part of a list.
+        return False
     words = set(re.findall(r"[^\W\d_]{2,}", line.lower())) - WORDS - {"row", "col", "column"}
-    return set("".join(word for word in words if not "abcdefghijkl".startswith(word)))
-
-
-def _stray(line: str) -> StrayLineError:
-    error = StrayLineError(f"the caption {quoted(line.strip())} is not understood; take it away")
-    error.line = line.strip()
-    return error
+    letters = set("".join(word for word in words if not ascii_lowercase.startswith(word))) - {"w"}
+    others = (other.lower() for other in beside if other != line)
+    is_alien = beside and line.lstrip()[:2].isalpha() and len(letters.difference("xo", *others)) > 1
+    return len(letters) > 3 or bool(is_alien)
 
 
 def in_caption(line: str) -> Facts | None:
@@ -145,7 +135,7 @@ def in_title(title: str) -> Facts:
     """What the title of a table says. Its other words are its owner's."""
     facts, rest = phrases_in(title[:MAX_CAPTION_LENGTH])
     if OTHER_RULES.search(rest):
-        raise _stray(title)
+        raise StrayLineError.of(title)
     return facts
 
 
@@ -159,21 +149,14 @@ def phrases_in(text: str) -> tuple[Facts, str]:
     for name, phrase in _GAMES.items():
         for match in re.finditer(phrase, text, re.IGNORECASE):
             numbers = [NUMBER_WORDS.get(n.lower()) or int(n) for n in match.groups() if n]
-            facts = facts.merged(_of_game(name, numbers))
+            if name == "sides":
+                facts = facts.merged(Facts(sides=(numbers[0], numbers[1])))
+            else:  # Tic-tac-toe is only a title: people use it for lines of any length.
+                game = {"line": {}, "tictactoe": {"title": name}}.get(name, {"game": name})
+                facts = facts.merged(facts_of(game | {"connect": numbers[0] if numbers else None}))
         text = re.sub(phrase, " ", text, flags=re.IGNORECASE)
-    sentences = [_of_player(sentence) for sentence in re.split(r"(?<=\w)[.!?;] ", text)]
-    for said, _ in sentences:
-        facts = facts.merged(said)
-    return facts, " ".join(rest for _, rest in sentences)
-
-
-def _of_game(name: str, numbers: list[int]) -> Facts:
-    if name == "sides":
-        return Facts(sides=(numbers[0], numbers[1]))
-    line = numbers[0] if numbers else None
-    if name == "tictactoe":  # A title, since people use it for lines of any length.
-        return Facts(title=name, connect=line)
-    return Facts(game=None if name == "line" else name, connect=line)
+    said, rest = zip(*map(_of_player, re.split(r"(?<=\w)[.!?;] ", text)), strict=True)
+    return reduce(Facts.merged, said, facts), " ".join(rest)
 
 
 def _of_player(sentence: str) -> tuple[Facts, str]:

@@ -27,7 +27,7 @@ MAX_ITEMS = 4 * MAX_CELLS  # In nested lists: a cell may be a list of two planes
 MAX_WRAPPERS = 3
 
 _ADDRESS = re.compile(r"[?#](?:[^\s?#&]*+&)*?pos(?:ition)?=")
-_REPR = re.compile(r"(?:Board\()?parse\('([^']*)'(?:, game='(\w+)')?(?:, connect=([0-9]))?\)\)?")
+_REPR = re.compile(r"(?:Board\()?parse\('([^']*)'\)\)?")
 _CONNECT_FLOOR = r"\n *\|[^|]*+\|\n *-{5,}+\n *[01] *[12] *[23][0-9 ]*$"  # As c3 draws it.
 _BOX = r"[\[(] {0,3}[^][(),\s]{0,2} {0,3}[])]"
 _BOXES = re.compile(f"{_BOX}(?: {{0,3}}{_BOX}){{2,}}")
@@ -116,9 +116,7 @@ def _from_planes(items: list[Any]) -> Grid:
             items = [list(zip(*rows, strict=True)) for rows in zip(*items, strict=True)]
         return [[marks[tuple(bits[as_mark(bit)] for bit in cell)] for cell in row] for row in items]
     except (AttributeError, KeyError, TypeError, ValueError):
-        raise NotationError(
-            "a board of three dimensions needs two planes of 0 and 1, one for each player"
-        ) from None
+        raise NotationError("three dimensions must be a plane of 0 and 1 for each player") from None
 
 
 def _in_fields(fields: list[str]) -> Content:
@@ -155,8 +153,6 @@ def _in_text(given: str, depth: int, column: str | None = None) -> Content:
     text = cleaned(given)[: 2 * MAX_BOARD_LENGTH].strip("\n")
     if quotes := re.fullmatch(r"\s*+(\"\"\"|'''|\"|')([^\"']*+)\1[\s,;]*", text):
         return content_of(quotes[2], depth + 1)
-    if "\n" not in text and notation.is_move_list(text):
-        return in_digits(text)
     if moves := in_score_sheet(text):
         return moves
     text = _BOXES.sub(lambda boxes: re.sub(r"[])] *[\[(]|[][()]", "|", boxes[0]), text)
@@ -166,7 +162,7 @@ def _in_text(given: str, depth: int, column: str | None = None) -> Content:
         rest = [line for line in given.splitlines() if cleaned(line).strip() != error.line]
         error.rest = "\n".join(rest) if not depth and rest != given.splitlines() else None
         raise
-    if not "".join(lines).strip():
+    if text.strip() and not "".join(lines).strip():
         raise NotationError(f"there is no board in {quoted(text)}")
     text = "\n".join(lines).strip("\n")
     if re.search(_CONNECT_FLOOR, text) and not (facts.game or facts.title):
@@ -181,13 +177,11 @@ def _in_bare_text(text: str, depth: int) -> Content:
     if moves := in_score_sheet(unruled):
         return moves
     if re.search(r"[\[({]", text):
-        found = nested(unruled)
-        if not found and "{" in text:
+        if not (found := nested(unruled)) and "{" in text:
             raise NotationError("there is nothing in the braces")
         return content_of(found if isinstance(found, list | dict) else [found], depth + 1)
-    if len(lines) == 1 or ("\n" not in unruled and len(lines) < MIN_SIDE):
-        line = unruled or text
-        return in_digits(line) if notation.is_move_list(line) else _in_one_line(line)
+    if "\n" not in unruled and len(lines) < MIN_SIDE:
+        return _in_one_line(unruled or text)
     if all(len(line.strip()) < 3 and is_number(line.strip()) for line in lines):
         return _in_fields([line.strip() for line in lines])
     return _in_lines(lines)
@@ -207,8 +201,7 @@ def _unwrapped(text: str) -> tuple[object, Facts] | None:
                 raise NotationError("there is more here than one object") from None
             return fields, Facts()
     if match := _REPR.fullmatch(text):
-        game = rules_named(match[2])[0].name if match[2] else None
-        return match[1], Facts(game, connect=int(match[3]) if match[3] else None)
+        return match[1], Facts()
     address = text.strip("<>\"'")
     if len(address.split()) == 1 and (match := _ADDRESS.search(address)):
         return in_address(address[match.start() + 1 :])
@@ -216,26 +209,28 @@ def _unwrapped(text: str) -> tuple[object, Facts] | None:
 
 
 def _in_lines(lines: list[str]) -> Content:
-    grid = notation.own_grid("/".join(line for line in lines if line))
-    if grid and is_board(grid) and all(lines) and not any(" " in line for line in lines):
+    if (
+        (grid := notation.own_grid("/".join(lines)))
+        and is_board(grid)
+        and " " not in "".join(lines)
+    ):
         return Content([Cells(grid, "own")])
     return _in_rows(layouts_of(lines))
 
 
 def _in_one_line(line: str) -> Content:
+    if notation.is_move_list(line):
+        return in_digits(line)
     if (grid := notation.own_grid(line)) and is_board(grid):
         return Content([Cells(grid, "own")])
-    if re.fullmatch(r"[0-9]* +-[0-9]{1,2}", line):  # Columns, and a score.
-        return Content(columns=line)
     is_marked = shows_empties([as_mark(one) for one in line if one not in "/;,|"])
     for ends_a_row in "/;":  # A blank row at an end may have been trimmed to nothing.
         rows = line.strip(",").strip(ends_a_row if is_marked else "").split(ends_a_row)
         are_cells = ends_a_row == ";" and all(is_cell(as_mark(row)) for row in rows)
         if 1 < len(rows) <= MAX_SIDE + 1 and min(map(len, rows)) > 1 and not are_cells:
             # Slashes frame the rows, but a space is as likely to be a cell as a gap between two.
-            layouts = layouts_of(
-                rows if re.search("[|,;\t]", rows[0]) else [f"|{r}|" for r in rows]
-            )
+            frame = "" if re.search("[|,;\t]", rows[0]) else "|"
+            layouts = layouts_of([frame + row + frame for row in rows])
             tight = [cells for cells in layouts if len(cells.rows[0]) == len(rows[0])]
             gapped = [cells._replace(size_by="guess") for cells in layouts if cells not in tight]
             return _in_rows(tight + gapped if tight else layouts)

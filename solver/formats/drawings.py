@@ -26,11 +26,8 @@ _LEFT_LABEL = re.compile(
     r"(?:[:)]|\.(?= ))?(?: *+[,;\t]| |(?=\|)|$)"
 )
 _RIGHT_LABEL = re.compile(r"(?:[ \t]|(?<=\|))([0-9]{1,2}|[A-Za-z]) *$")
-_SEQUENCES = [
-    list(map(str, range(MAX_SIDE + 1))),
-    list(map(str, range(1, MAX_SIDE + 2))),
-    list("ABCDEFGHIJKLM"),
-]
+_NUMBERS = list(map(str, range(MAX_SIDE + 1)))
+_SEQUENCES = _NUMBERS, _NUMBERS[1:], list("ABCDEFGHIJKL")
 
 
 def layouts_of(lines: list[str]) -> list[Cells]:
@@ -128,7 +125,6 @@ def _rules_among(lines: list[str]) -> Iterator[list[str]]:
     kinds = "".join("-" if one in like_rows else "r" for one in lines if one in like_rows + others)
     alternates = re.fullmatch("-?(r-){2,}r-?", kinds)
     has_other_empties = shows_empties(marks) or any(re.search(r"\| +\|", row) for row in others)
-
     are_rows = like_rows and (is_the_empty_mark or not (has_other_empties or alternates))
     if are_rows:
         yield [line for line in dashed if line not in like_rows]
@@ -175,12 +171,8 @@ def _splittings(rows: list[str], header: str, rules: list[str], margin: int) -> 
     if has_blank_cells and not re.search("[|,;]", text):
         yield from _unframed(rows, header, margin)
         return
-    rows = rows[rows.index(inked[0]) :] if inked else rows
-    if inked not in (
-        rows[: len(inked)],
-        rows[: 2 * len(inked) : 2],
-    ):  # An empty line parts some of them.
-        return
+    if not re.fullmatch(r" *(r+|(r )+r) *", "".join("r" if row.strip() else " " for row in rows)):
+        return  # An empty line parts some rows, and not all.
     if all(re.fullmatch(r" *+\|[^|]{3,}\|\s*", row) for row in inked):
         # Two bars are a frame, or else stand around the middle column of three.
         inside = [row.strip()[1:-1] for row in inked]
@@ -231,10 +223,8 @@ def _delimited(fields: Grid, delimiter: str, rules: list[str], margin: int) -> I
             return
     is_frame = is_left_blank and no_right and delimiter == "|"  # It may be indented.
     if is_frame:
-        first_bar = margin + len(fields[0][0])
-        sticks_out = fields[0][-1] != "" or any(
-            rule[: max(first_bar - 1, 0)].strip() for rule in rules
-        )
+        indent = max(margin + len(fields[0][0]) - 1, 0)  # Nothing stands outside a frame.
+        sticks_out = bool(fields[0][-1] or any(rule[:indent].strip() for rule in rules))
         yield without(True, True, is_guess=sticks_out and not no_left)
     if not (is_frame and no_left):
         yield without(no_left, no_right, is_guess=is_frame)
@@ -268,9 +258,7 @@ def _unframed(rows: list[str], header: str, margin: int) -> Iterator[Cells]:
         yield from (Cells(grid, size_by="spaces") for grid in _evenly_placed(rows))
     else:
         for step, start in _spacings(rows):
-            yield Cells(
-                _marks([list(row.rstrip()[start::step]) for row in rows]), size_by="trimmed"
-            )
+            yield Cells(_marks([list(row[start::step]) for row in rows]), size_by="trimmed")
 
 
 def _spacings(rows: list[str]) -> list[tuple[int, int]]:

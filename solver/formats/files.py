@@ -21,7 +21,7 @@ from c3.solver.formats.meaning import Options
 from c3.solver.formats.reader import ADVICE, try_reading
 from c3.solver.formats.request import Facts, Settings, StrayLineError
 from c3.solver.games import notation
-from c3.solver.games.catalogue import CONNECT, MAX_SIDE, MIN_SIDE, TICTACTOE
+from c3.solver.games.catalogue import MAX_SIDE, MIN_SIDE, TICTACTOE
 from c3.solver.system.items import numbered_lines
 
 Lines = Iterator[tuple[int, str]]  # Numbered, with their line breaks.
@@ -41,9 +41,7 @@ def boards_in(head: str, file: TextIO, settings: Settings) -> Boards:
     filled = [line for line in top if not _is_blank(line)]
     if _is_json_document([line for line in filled if not _NOT_JSON.fullmatch(line)], settings):
         if len(text := file.read(MAX_JSON_LENGTH + 1)) > MAX_JSON_LENGTH:
-            raise NotationError(
-                f"JSON has at most {MAX_JSON_LENGTH:,} characters; give each board a line"
-            )
+            raise NotationError(f"JSON has at most {MAX_JSON_LENGTH:,} characters; use JSON lines")
         if boards := _in_json(_NOT_JSON.sub("", text), settings):
             return iter(boards)
         file = io.StringIO(text)
@@ -55,7 +53,9 @@ def boards_in(head: str, file: TextIO, settings: Settings) -> Boards:
             break
     if settings.column is not None and filled and "{" not in head:
         raise NotationError(f"the file has no column {quoted(settings.column)}")
-    if filled and (grid := notation.own_grid(filled[0])) and is_board(grid):
+    if any(map(_is_surely_scored, filled)) or is_board(
+        notation.own_grid("".join(filled[:1])) or []
+    ):
         return _one_to_a_line(lines, filled, settings)
     first_two = islice(_paragraphs(enumerate(f"{line}\n" for line in top)), 2)
     are_drawings = [_is_drawing(str(text).split("\n"), settings) for _, text in first_two]
@@ -193,9 +193,7 @@ def _is_drawing(lines: list[str], settings: Settings) -> bool:
         return is_square_board or size == CONNECT_4_SIZE
     if is_square_board and settings.names_no_game:
         cause = "each line may be a list of columns, or the lines one board"
-        raise NotationError(
-            cause, ADVICE, Retry(game=CONNECT.name), " or ", Retry(game=TICTACTOE.name)
-        )
+        raise NotationError(cause, ADVICE, Retry(game="connect"), " or ", Retry(game="tictactoe"))
     return False
 
 

@@ -52,9 +52,7 @@ class MarkedGrid:
         if self.size == CONNECT_4_SIZE[::-1] and self._lies():
             raise IllegalPositionError("tokens float: these may be columns, and not rows")
         if rests(self._rows[::-1], self._empty):
-            raise IllegalPositionError(
-                "tokens float: if this is upside down, give the top row first"
-            )
+            raise IllegalPositionError("tokens float: if it is upside down, give the top row first")
         refolded = folded(list(chain(*self._rows)), self.size, by_columns=True)
         if self.size == CONNECT_4_SIZE and rests(refolded, self._empty):
             raise IllegalPositionError("tokens float: these cells seem to go by column")
@@ -74,10 +72,10 @@ class MarkedGrid:
                 return [(WALLS, WALLS.usual_connect)]
             if "X" not in kinds and (self._rests or self._settings.first is None):
                 return [(CONNECT, CONNECT.usual_connect)]
-        rule_sets = [named] if named else self.likely_rule_sets()
+        rule_sets = [named] if named else self._likely_rule_sets()
         return [(one, line) for one in rule_sets for line in self._likely_lines(one)]
 
-    def likely_rule_sets(self) -> list[RuleSet]:
+    def _likely_rule_sets(self) -> list[RuleSet]:
         size, kinds, line = self.size, self._kinds, self._settings.connect
         may_be_walls = line in (None, WALLS.usual_connect) and max(size) <= WALLS.max_side
         has_crosses = "X" in kinds or ("O" in kinds and not self._rests)
@@ -124,12 +122,7 @@ class MarkedGrid:
             mover = facts.mover if facts.mover and marks.is_like_token(facts.mover) else None
             return [marks.unseen_tokens(mover if first is None else first, game.tokens)]
         one, two = tokens if len(tokens) == 2 else marks.with_rival(tokens[0], game.tokens)
-        if (
-            len(tokens) == 1
-            and said
-            and len(said) == 1
-            and not marks.starting_with(said, (one, two))
-        ):
+        if said and len(said) == len(tokens) == 1 and not marks.starting_with(said, (one, two)):
             two = marks.as_mark(said)  # The caption names the player who has no token yet.
         usual = marks.usual_order((one, two))
         stated = marks.starting_with(first or said or "", (one, two))
@@ -150,9 +143,7 @@ class MarkedGrid:
         if facts.unclear:
             raise NotationError(f"the key {quoted(facts.unclear)} may say whose turn it is")
         if said and marks.is_like_token(said):
-            raise NotationError(
-                f"it names the player {quoted(said)}, but the tokens are {one} and {two}"
-            )
+            raise NotationError(f"it names {quoted(said)}, but the tokens are {one} and {two}")
         return [usual] if usual else [(one, two), (two, one)]
 
 
@@ -192,9 +183,7 @@ def untrimmed(grid: Grid, size: Size) -> list[Grid]:
         return []
     padded = [[*row, *[""] * cols][:cols] for row in grid]
     if padded[0][0] and not padded[0][-1]:
-        raise NotationError(
-            "spaces may be missing before the first row; put a dot in each empty cell"
-        )
+        raise NotationError("the first row may have lost spaces; put a dot in each empty cell")
     spare, blank = rows - len(grid), [[""] * cols]
     return [blank * above + padded + blank * (spare - above) for above in range(spare, -1, -1)]
 

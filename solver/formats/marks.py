@@ -58,7 +58,7 @@ class Legend(NamedTuple):
         if self.empty is None or self.empty in EMPTIES:
             return self.walls == {"W"} and len(self.tokens) < 2 and not self.is_customary
         rivals = [_are_of_a_pair([self.empty, token], _USUAL_PAIRS) for token in self.tokens]
-        return any(rivals) or not self.tokens
+        return not self.tokens or (any(rivals) and set(self.tokens) != {"X", "O"})
 
 
 @lru_cache(maxsize=1024)
@@ -149,11 +149,12 @@ def _all_legends(marks: list[str]) -> list[Legend]:
     counts, found = Counter(marks), []
     inked = [mark for mark in counts if mark not in BLANKS]
     walls = WALLS.intersection(inked)
-    for not_tokens in (walls, set()) if walls == {"W"} else (walls,):  # W may also be white.
+    may_be_white = walls == {"W"} and not set(inked) <= set("XO#W")
+    for not_tokens in (walls, set()) if may_be_white else (walls,):
         rest = [mark for mark in inked if mark not in not_tokens][:4]
         for empty in [None, *rest] if len(inked) == len(counts) else [None]:
             tokens = [mark for mark in rest if mark != empty]
-            if len(tokens) <= 2 and all(map(can_be_token, tokens)):
+            if len(tokens) <= 2 and all(map(can_be_token, tokens)) and empty != "/":
                 one, two, *_ = [*map(counts.__getitem__, tokens), 0, 0]
                 found.append(Legend(tokens, not_tokens, empty, abs(one - two) <= 1))
     return found

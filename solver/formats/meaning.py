@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from c3.solver.errors import IllegalPositionError, InputError, NotationError, Setting
 from c3.solver.formats import grids, marks, moves
 from c3.solver.formats.grids import CONNECT_4_SIZE, SIDES, USUAL_SIZES, MarkedGrid, size_of
-from c3.solver.formats.request import Cells, Content, Reading, Settings, Size
+from c3.solver.formats.request import Cells, Content, Grid, Reading, Settings, Size
 from c3.solver.games import notation
 from c3.solver.games.catalogue import CONNECT, MAX_SIDE, RULE_SETS, TICTACTOE, RuleSet
 from c3.solver.games.game import Game, usual_game
@@ -62,8 +62,7 @@ class Options:
 
         if content.lettered:
             is_open = set("".join(content.lettered)) <= set("abc123") and settings.names_no_game
-            doubt = "these may be cells of tic-tac-toe" if is_open and not settings.chosen else ""
-            self._add_moves(named or CONNECT, content, doubt)
+            self._add_moves(named or CONNECT, content, "these may be cells" if is_open else "")
         elif pairs and has_numbers and not named and settings.connect:
             doubt = "these numbers may be columns, or pairs of row and column"
             self._add_moves(CONNECT, as_numbers, doubt)
@@ -82,13 +81,11 @@ class Options:
         if rule_set.moves_are_columns or not layouts:
             self._add_moves(rule_set, content)
         # Digits are c3's own notation for columns, so any hint of Connect settles it.
-        is_chosen = settings.chosen and settings.chosen.rule_set is rule_set
-        is_hinted = settings.names_a_board or settings.one_based or is_chosen
-        if layouts and not (columns and self.legal and is_hinted):
+        if layouts and not (
+            columns and self.legal and (settings.names_a_board or settings.one_based)
+        ):
             as_moves, self.errors = self.errors, []
-            is_open = (
-                columns and len(columns) < 3 * MAX_SIDE and not (self._named or settings.chosen)
-            )
+            is_open = columns and len(columns) < 3 * MAX_SIDE and not self._named
             self._add_layouts(layouts, "these digits may be cells or columns" if is_open else "")
             self.errors = as_moves + self.errors if columns else self.errors + as_moves
 
@@ -134,12 +131,7 @@ class Options:
             self._keep(Reading(position, tokens, settings, history), doubt)
 
     def _game_of_moves(self, rule_set: RuleSet, content: Content) -> Game:
-        settings, sides, chosen = self._settings, self._facts.sides, self._settings.chosen
-        if chosen and not (settings.names_a_board or sides or self._named):
-            has_such_moves = chosen.rule_set.moves_are_columns == rule_set.moves_are_columns
-            is_too_small = content.lettered and chosen.connect < 4
-            if (has_such_moves and not is_too_small) or not content.has_moves:
-                return chosen
+        settings, sides = self._settings, self._facts.sides
         rows, cols = settings.rows, settings.cols
         if sides and rows is None and cols is None:
             rows, cols = CONNECT_4_SIZE if set(sides) == set(CONNECT_4_SIZE) else sides
@@ -181,7 +173,7 @@ class Options:
             ways = [grids.turned(cells.rows) if by_columns else cells.rows]
         return (cells._replace(rows=way) for way in ways)
 
-    def _folded(self, flat: list[str]) -> Iterator[list[list[str]]]:
+    def _folded(self, flat: list[str]) -> Iterator[Grid]:
         has_outcome = bool(flat) and flat[-1] in _OUTCOMES and flat.count(flat[-1]) == 1
         flat = flat[:-1] if has_outcome else flat
         if not (sizes := self._sizes_of(len(flat))):
@@ -214,25 +206,16 @@ class Options:
             sizes = [sides, sides[::-1]]
         elif settings.connect or rule_set is not CONNECT:
             sizes = [usual_game(rule_set.name, settings.connect)[:2]]
-        elif settings.chosen and not self._named:
-            sizes = [settings.chosen[:2], *USUAL_SIZES]
         sizes = [(settings.rows or rows, settings.cols or cols) for rows, cols in sizes]
         return [size for size in dict.fromkeys(sizes) if all(side in SIDES for side in size)]
 
     def _doubt_of_size(self, cells: Cells) -> str:
         """Blank space never sets a size."""
-        settings, size = self._settings, size_of(cells.rows)
         if cells.size_by in ("text", "guess"):
             return ""
-        is_chosen = settings.chosen and settings.chosen[:2] == size
-        is_named = self._named or settings.names_a_board or self._facts.sides or is_chosen
-        is_known = size in self._usual_sizes() and (is_named or cells.size_by == "spaces")
-        return "" if is_known else UNCLEAR_SIZE
-
-    def _options_of(self, cells: Cells, **changes: object) -> list[Option]:
-        """Those of one shaped layout, under other settings."""
-        settings = self._settings.changed({"by_columns": False} | changes)
-        return Options(Content([cells._replace(size_by="text")], facts=self._facts), settings).legal
+        is_named = self._named or self._settings.names_a_board or self._facts.sides
+        is_usual = size_of(cells.rows) in self._usual_sizes()
+        return "" if is_usual and (is_named or cells.size_by == "spaces") else UNCLEAR_SIZE
 
     # Its marks, its game, and who began
 
@@ -248,26 +231,18 @@ class Options:
         legends = [one for one in legends if one.empty != marks.as_mark(said)] or legends
         is_open = len(legends) > 1 and settings.names_no_game and size != CONNECT_4_SIZE
         for legend in legends:
-            with self._trying():
-                grid = MarkedGrid(cells, legend, settings, facts)
-                self._add_grid(
-                    cells, grid, doubt or (UNCLEAR_EMPTY if legend.is_odd or is_open else "")
-                )
+            grid = MarkedGrid(cells, legend, settings, facts)
+            self._add_grid(cells, grid, UNCLEAR_EMPTY if legend.is_odd or is_open else doubt)
 
     def _add_grid(self, cells: Cells, grid: MarkedGrid, doubt: str) -> None:
         settings, likely = self._settings, grid.likely_games(self._named)
-        # The explorer's game stands alone, if it is legal and suits the board.
-        if (chosen := settings.chosen) and settings.names_no_game and not self._named:
-            kind = chosen.rule_set, chosen.connect
-            suits = not grid.tokens or chosen.rule_set in grid.likely_rule_sets()
-            is_likely = kind in likely or (suits and chosen[:2] == grid.size)
-            if is_likely and self._options_of(cells, game=chosen.name, connect=chosen.connect):
-                likely = [kind]
         is_as_given = settings.rows or settings.cols or settings.by_columns
         if likely[0][0] is CONNECT and not is_as_given and grid.may_be_columns():
             doubt = "these may be the 7 columns of a 6x7 board, or the rows of a 7x6 board"
-            as_columns = self._options_of(cells, by_columns=True)
-            self.legal += (Option(option.reading, doubt) for option in as_columns)
+            turned = Options(
+                Content([cells], facts=self._facts), settings._replace(by_columns=True)
+            )
+            self.legal += (Option(option.reading, doubt) for option in turned.legal)
         for rule_set, line in likely:
             with self._trying():
                 if cells.style == "own" and "#" in grid.tokens and "#" not in rule_set.tokens:

@@ -3,41 +3,21 @@
 import re
 from collections.abc import Sequence
 from itertools import chain, product
-from typing import NamedTuple
 
-from c3.solver.errors import IllegalMoveError, NotationError, Setting, quoted
-from c3.solver.formats.grids import CONNECT_4_SIZE, is_board
+from c3.solver.errors import IllegalMoveError, NotationError
+from c3.solver.formats.grids import is_board
 from c3.solver.formats.marks import as_mark
-from c3.solver.formats.request import Cells, Content, Settings, Tokens
+from c3.solver.formats.request import Cells, Content, Settings
 from c3.solver.games import notation
 from c3.solver.games.game import Game, Move
-from c3.solver.games.position import Position, coordinates, landing_cell
+from c3.solver.games.notation import MoveList as MoveList
+from c3.solver.games.position import Position
 
 # These stay text until they are needed: a query in c3's own notation loads this module.
 _PAIRS = r"\d, ?\d([;\s]++\d, ?\d|, \d,\d)*+|\d \d([,;] ?\d \d)*+"
 _LETTERED = r"(?:[a-l][0-9]{1,2}+[!?]{0,2}[\s,;-]*+)++"
 _MOVE_NUMBER = r"(?<![^\s,;])(?:move |\()?([0-9]{1,3})[.):]"
 _TURN = r"(?:(?:[a-l][0-9]{0,2}|[0-9]{1,2})\b[!?]{0,2}[\s,;]*+){1,2}|(?:\(?\d, ?\d\)?[\s,;]*+){1,2}"
-
-
-class MoveList(NamedTuple):
-    """A game that was given as its moves, and how they were written."""
-
-    start: Position
-    moves: list[Move]
-    tokens: Tokens
-    one_based: bool = False
-    is_lettered: bool = False  # As in d1.
-    numbers_cells: bool = False  # As in 4, for the middle of 3x3.
-
-    def written(self, position: Position, move: Move) -> str:
-        """Any legal move of a position, as the user would write it."""
-        game = position.game
-        row, col = coordinates(game, landing_cell(game, position.filled, move))
-        if self.is_lettered:
-            return f"{chr(ord('a') + col)}{game.rows - row}"
-        number = row * game.cols + col
-        return notation.format_move(number if self.numbers_cells else move, self.one_based)
 
 
 def in_digits(text: str) -> Content:
@@ -98,11 +78,11 @@ def play(game: Game, content: Content, settings: Settings) -> list[Position]:
     """Each position from the empty board on."""
     start, one_based = Position(game), settings.one_based
     if content.lettered:
-        return _play_lettered(start, content.lettered)
+        return notation.play_lettered(start, content.lettered)
     if content.pairs and game.rule_set.moves_are_columns:
         raise NotationError("pairs are cells, but a move in Connect is a column")
     if content.columns:
-        return notation.play_columns(_without_score(content.columns, settings), game, one_based)
+        return notation.play_columns(content.columns, game, one_based)
     moves: Sequence[Move] = [number - one_based for number in content.numbers or ()]
     if content.pairs:
         moves = [(row - one_based, col - one_based) for row, col in content.pairs]
@@ -111,56 +91,14 @@ def play(game: Game, content: Content, settings: Settings) -> list[Position]:
     return notation.play_moves(start, moves, one_based)
 
 
-def _play_lettered(start: Position, names: Sequence[str]) -> list[Position]:
-    """The letter is the column, and the number the row from the bottom."""
-    game, positions = start.game, [start]
-    if not game.rule_set.moves_are_columns:
-        raise NotationError(f"{quoted(names[0])} is a move in Connect; write a cell as row,col")
-    for number, name in enumerate(names, 1):
-        position, col = positions[-1], ord(name[0]) - ord("a")
-        row = sum(bool(position.filled & game.bit(row, col)) for row in range(game.rows)) + 1
-        if col >= game.cols:
-            cause = f"{game} has columns a to {chr(ord('a') + game.cols - 1)}"
-        elif col not in position.moves():
-            cause = notation.why_illegal(position, col)
-        elif name[1:] not in ("", str(row)):
-            cause = f"a token in column {name[0]} lands on {name[0]}{row}"
-        else:
-            positions.append(position.play(col))
-            continue
-        raise IllegalMoveError(f"move {number}, {name}: {cause}")
-    return positions
-
-
-def _without_score(columns: str, settings: Settings) -> str:
-    """Test files put another solver's score after the columns. It must not pass for a move."""
-    match = re.fullmatch(r"\s*([0-9]*) +(-?[0-9]{1,2})\s*", columns)
-    if match and settings.connect and match[1]:
-        cols = settings.cols or CONNECT_4_SIZE[1]
-        labels = range(settings.one_based, cols + settings.one_based)
-        is_run, is_column = int(match[1]) not in labels, int(match[2]) in labels
-        # Pascal Pons' files count from 1, so there a run of columns is enough to go by.
-        is_score = (is_run or not is_column) if settings.one_based else (is_run and not is_column)
-        if is_score or "-" in columns:
-            return match[1]
-    if "-" in columns:
-        raise NotationError("a column is not negative; a score needs ", Setting("connect"))
-    return columns
-
-
 def _cells_by_number(game: Game, given: Sequence[int], one_based: bool) -> list[tuple[int, int]]:
     cells = dict(enumerate(product(range(game.rows), range(game.cols)), one_based))
     if not cells.keys() >= set(given):
-        raise IllegalMoveError(
-            f"the cells of {game} have the numbers {one_based:d} to {max(cells)}"
-        )
-    moves = [cells[number] for number in given]
-    as_one_cell = tuple(number - one_based for number in given)
-    if as_one_cell not in cells.values():
+        raise IllegalMoveError(f"{game} has the cells {one_based:d} to {max(cells)}")
+    moves, pair = [cells[number] for number in given], [number - one_based for number in given]
+    if tuple(pair) not in cells.values():
         return moves
-    if given[0] != given[1]:
+    if pair[0] != pair[1]:
         two = " ".join(notation.format_move(move, one_based) for move in moves)
-        raise NotationError(
-            f"this may be one cell or two moves; write {given[0]},{given[1]} or {two}"
-        )
-    return [(as_one_cell[0], as_one_cell[1])]
+        raise NotationError(f"this may be one cell or two moves; write row,col for each, as {two}")
+    return [(pair[0], pair[1])]

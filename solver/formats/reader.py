@@ -4,19 +4,17 @@
 settings that select each of them, and every such remedy has been tried.
 """
 
-from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, pairwise, product
 from typing import Any, SupportsIndex
 
 from c3.solver.errors import InputError, NotationError, Retry, Setting
-from c3.solver.formats.grids import CONNECT_4_SIZE, WALLS_SIZE, is_board
+from c3.solver.formats.grids import CONNECT_4_SIZE, is_board
 from c3.solver.formats.marks import legends, unnumbered
 from c3.solver.formats.meaning import UNCLEAR_EMPTY, Option, Options, plain_array
-from c3.solver.formats.moves import MoveList
 from c3.solver.formats.request import Cells, Content, Reading, Settings
 from c3.solver.games import notation
 from c3.solver.games.board import Board
-from c3.solver.games.catalogue import CONNECT, TICTACTOE, WALLS, rules_named
+from c3.solver.games.catalogue import CONNECT, MAX_SIDE, MIN_SIDE, TICTACTOE, WALLS, rules_named
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.system.arguments import refusal, whole_number
@@ -76,7 +74,7 @@ def read(board: object, settings: Settings) -> Reading:
         return reading
     content, settings = _understood(board, settings)
     options = Options(content, settings)
-    if reading := _only(options):
+    if reading := _of_chosen_game(content, settings, options) or _only(options):
         return reading
     if options.legal:
         readings = [option.reading for option in options.legal]
@@ -88,7 +86,7 @@ def read(board: object, settings: Settings) -> Reading:
     raise type(error)(error, ADVICE, *listed[1:]) if remedies else error
 
 
-def read_moves(board: object, settings: Settings) -> MoveList:
+def read_moves(board: object, settings: Settings) -> notation.MoveList:
     """The game that a list of moves spells, in any form that `read` takes."""
     reading = read(board, settings)
     if reading.history is None:
@@ -98,7 +96,7 @@ def read_moves(board: object, settings: Settings) -> MoveList:
     has_cells = not reading.position.game.rule_set.moves_are_columns
     numbers_cells = has_cells and len(content.numbers or ()) == len(moves)
     style = reading.tokens, reading.one_based, bool(content.lettered), numbers_cells
-    return MoveList(positions[0], moves, *style)
+    return notation.MoveList(positions[0], moves, *style)
 
 
 def try_reading(board: object, settings: Settings) -> Reading | None:
@@ -169,28 +167,40 @@ def _own_content(text: str) -> Content | None:
 
 
 def _only(options: Options) -> Reading | None:
-    """The reading, if there is no doubt of it. The explorer's chosen game may settle one."""
-    readings = [option.reading for option in options.legal]
-    if readings and (chosen := readings[0].settings.chosen):
-        readings = [one for one in readings if one.position.game.label == chosen.label] or readings
-    is_sure = len({one[:2] for one in readings}) == 1 and not any(
-        one.doubt for one in options.legal
-    )
-    return readings[0] if is_sure else None
+    """The reading, if there is no doubt of it."""
+    is_one = len({option.reading[:2] for option in options.legal}) == 1
+    return options.legal[0].reading if is_one and not any(o.doubt for o in options.legal) else None
+
+
+def _of_chosen_game(content: Content, settings: Settings, options: Options) -> Reading | None:
+    """The explorer's game, for moves on its board and for cells that may be of its kind."""
+    chosen, said = settings.chosen, content.facts.added_to(settings)
+    if chosen is None or said.names_a_board or content.facts.title or content.facts.sides:
+        return None
+    if content.pairs and chosen.rule_set.moves_are_columns:
+        return None
+    told = settings._replace(game=chosen.name, connect=chosen.connect)
+    layout = chosen if content.has_moves or not content.layouts else None
+    on_its_board = told._replace(rows=chosen.rows, cols=chosen.cols, layout=layout)
+    usual = [option.reading.position for option in options.legal]
+    is_alike = any(one.game.rule_set is chosen.rule_set or not one.ply for one in usual)
+    if (is_alike or not _only(options)) and (reading := _only(Options(content, on_its_board))):
+        return reading
+    is_likely = any(position.game.label == chosen.label for position in usual)
+    return _only(Options(content, told)) if is_likely and not _only(options) else None
 
 
 def _doubt(options: list[Option]) -> str:
     """Why none of some legal readings can be chosen."""
     readings = [option.reading for option in options]
     games = [reading.position.game for reading in readings]
-    sizes = list(dict.fromkeys(f"{game.rows}x{game.cols}" for game in games))
     if len({reading.history is None for reading in readings}) > 1:
         how = "; give cells as a list of rows, or columns as digits, such as 0021"
         has_remedy = len({game.name for game in games}) > 1
         return "these numbers may be cells or columns" + ("" if has_remedy else how)
     if doubts := [option.doubt for option in options if option.doubt]:
         return doubts[0]
-    if len(sizes) > 1:
+    if len(sizes := dict.fromkeys(f"{game.rows}x{game.cols}" for game in games)) > 1:
         return f"the board may be {' or '.join(sizes)}"
     if len({frozenset(reading.tokens) for reading in readings if reading.position.ply > 1}) > 1:
         return UNCLEAR_EMPTY
@@ -206,39 +216,25 @@ def _doubt(options: list[Option]) -> str:
 
 def _near_misses(content: Content, settings: Settings) -> list[Reading]:
     """What the input means after the fewest changes that correct a likely slip."""
-    slips = list(_slips(content, content.facts.added_to(settings)))
-    doubles = [
-        one | two
-        for at, one in enumerate(slips)
-        for two in slips[:at]
-        if one.keys().isdisjoint(two) and {"first", "one_based"} & (one.keys() | two.keys())
-    ]
-    for changes in (slips, doubles):
-        options = (Options(content, settings.changed(change)).legal for change in changes)
-        readings = [option.reading for option in chain.from_iterable(options)]
-        if readings := [reading for reading in readings if _is_likely(reading)]:
+    said = content.facts.added_to(settings)
+    games: list[Changes] = []
+    farthest = max(chain(*content.pairs)) if content.pairs else MAX_SIDE
+    if said.connect is None and farthest >= MIN_SIDE:
+        games.append({"connect": 4})
+    if said.game is None:
+        others = (TICTACTOE, CONNECT, WALLS) if content.pairs else (TICTACTOE,)
+        games += ({"game": one.name} for one in others if one is not WALLS or farthest > MIN_SIDE)
+    ways: list[Changes] = [{"one_based": True}] if content.has_moves else []
+    for cells in content.layouts[:1]:
+        for legend in legends(unnumbered(list(chain(*cells.rows))))[:1]:
+            ways += ({"first": token} for token in legend.tokens)
+    by_columns = [{"by_columns": True}] if content.layouts and not content.has_moves else []
+    doubles = [one | two for one, two in product([*games, *by_columns], ways)]
+    for slips in ([*games, *ways, *by_columns], doubles):
+        options = chain(*(Options(content, settings.changed(slip)).legal for slip in slips))
+        if readings := [option.reading for option in options if _is_likely(option.reading)]:
             return readings
     return []
-
-
-def _slips(content: Content, settings: Settings) -> Iterator[Changes]:
-    """Of what the user has said, only `first` is doubted."""
-    farthest = max(chain(*content.pairs)) if content.pairs else None
-    if settings.connect is None and (farthest is None or farthest >= 3):
-        yield {"connect": 4}
-    if content.has_moves and not settings.one_based:
-        yield {"one_based": True}
-    if settings.game is None and not content.lettered:
-        yield {"game": TICTACTOE.name}
-    if settings.names_no_game and content.pairs and content.columns:
-        yield {"game": CONNECT.name}
-    if settings.names_no_game and farthest and farthest >= WALLS_SIZE[0] - 1:
-        yield {"game": WALLS.name}
-    for cells in content.layouts[:1]:
-        if cells.style == "other" and not settings.by_columns:
-            yield {"by_columns": True}
-        for legend in legends(unnumbered(list(chain(*cells.rows))))[:1]:
-            yield from ({"first": token} for token in legend.tokens if token != settings.first)
 
 
 def _is_likely(reading: Reading) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from c3.solver.errors import NotationError
+from c3.solver.errors import NotationError, quoted
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 
@@ -15,7 +15,14 @@ Grid = list[list[str]]  # Rows of marks, from the top. `marks.py` says what a ma
 class StrayLineError(NotationError):
     """A line of words that c3 cannot account for. The rest may read without it."""
 
-    line: str = ""  # As it was typed, but for the space around it.
+    line: str = ""
+    rest: str | None = None  # The input without that line, unless it is inside an object.
+
+    @classmethod
+    def of(cls, line: str) -> "StrayLineError":
+        error = cls(f"the caption {quoted(line.strip())} is not understood; take it away")
+        error.line = line.strip()
+        return error
 
 
 class Settings(NamedTuple):

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import product
+from itertools import chain
 
 from c3.solver.errors import InputError, NotationError, Setting
 from c3.solver.formats import captions, keys
 from c3.solver.formats.cells import content_of
-from c3.solver.formats.grids import CONNECT_4_SIZE
 from c3.solver.formats.marks import as_mark
 from c3.solver.formats.printed import cleaned
 from c3.solver.formats.request import Cells, Content, Facts, Settings
@@ -16,6 +15,8 @@ from c3.solver.games.catalogue import CONNECT, MIN_SIDE
 from c3.solver.system.sheets import OPEN_QUOTE, rows_in, separator_of
 
 _EXPORT_COLUMNS = {"position", "tomove", "score", "plies", "best"}
+# With 0 for each number. Bare numbers name only the 42 cells of 6x7: fewer may be a board or moves.
+_CELL_NAME = "(c|cell|pos|position|p|s|sq|square|spot|field|board|b|x|v)?0|r(ow)?0c(ol)?0"
 _NAMED_CELLS = [  # In the UCI data sets, by row from the top.
     [[row + col for col in "lmr"] for row in "tmb"],
     [[f"{r}{c}square" for c in ("left", "middle", "right")] for r in ("top", "middle", "bottom")],
@@ -35,26 +36,14 @@ def _board_columns(header: list[str], column: str | None) -> list[list[str]]:
     for name in ("position", "board") if column is None else [keys.plain_key(column)]:
         if name in names:
             return [[name]]
-    if column is not None:
-        return []
-    for grid in _NAMED_CELLS:
-        if all(name in names for row in grid for name in row):
-            return grid
-    groups: dict[str, dict[tuple[int, ...], str]] = {}  # Names that differ only in their numbers.
-    for cell, name in zip(header, names, strict=True):
-        numbers = tuple(map(int, re.findall("[0-9]{1,3}", cell)))
-        groups.setdefault(re.sub("[0-9]+", "0", cell.lower()), {})[numbers] = name
-    for pattern, group in groups.items():
-        axes = [sorted(set(axis)) for axis in zip(*group, strict=False)]
-        is_whole = sorted(group) == list(product(*axes)) and len(group) >= MIN_SIDE**2
-        if not is_whole or any(axis != list(range(axis[0], axis[-1] + 1)) for axis in axes):
-            continue
-        if len(axes) == 2 and re.search("r(ow)?_?0_?c|^(cell|pos|square)", pattern):
-            return [[group[row, col] for col in axes[1]] for row in axes[0]]
-        has_name = pattern != "0" or len(group) == CONNECT_4_SIZE[0] * CONNECT_4_SIZE[1]
-        if len(axes) == 1 and axes[0][0] <= 1 and has_name and not re.search("move|ply", pattern):
-            return [[group[number,] for number in axes[0]]]
-    return []
+    groups: dict[str, list[str]] = {}  # Names that differ only in their numbers, in their order.
+    for name in sorted(names, key=lambda name: (len(name), name)):
+        groups.setdefault(re.sub("[0-9]+", "0", name), []).append(name)
+    grids = [grid for grid in _NAMED_CELLS if set(chain(*grid)) <= set(names)]
+    for kind, group in groups.items():
+        if re.fullmatch(_CELL_NAME, kind) and len(group) >= (42 if kind == "0" else MIN_SIDE**2):
+            grids.append([group])
+    return grids[0] if grids and column is None else []
 
 
 def boards_in_table(
@@ -67,8 +56,9 @@ def boards_in_table(
     rows = rows_in(lines, separator, trim=False)  # A board may start with spaces.
     header = next(rows).cells
     names, wanted = list(map(keys.plain_key, header)), _board_columns(header, settings.column)
-    if twice := [name for row in wanted for name in row if names.count(name) > 1]:
+    if twice := [name for name in chain(*wanted) if names.count(name) > 1]:
         raise NotationError(f"two columns are named {twice[0]}")
+    is_one_column = len(wanted[0]) == 1
     is_bare_export = set(names) >= _EXPORT_COLUMNS and not ("game" in names or said.stated())
 
     def content_in(fields: list[str]) -> Content:
@@ -76,23 +66,19 @@ def boards_in_table(
         if "".join(fields[len(names) :]).strip():
             raise NotationError("the row has more fields than the header; quote its commas")
         row = dict(zip(names, fields, strict=False))
-        is_one_column = len(wanted[0]) == 1
-        for name in (name for cells in wanted for name in cells):
+        for name in chain(*wanted):
             if name not in row or (is_one_column and not row[name].strip()):
                 raise NotationError(f"the row has no {name}")
         facts = _game_of_export(row, settings) if is_bare_export else said
         board = [[row.pop(name) for name in cells] for cells in wanted]
-        others = {
-            title: row[name] for title, name in zip(header, names, strict=True) if name in row
-        }
-        facts = facts.merged(keys.in_keys(others, is_table_row=True))
+        facts = facts.merged(keys.in_keys(row, is_table_row=True))
         if is_one_column:
             return content_of(board[0][0]).with_facts(facts)
         grid = [[as_mark(cleaned(cell).strip(" \"'")) for cell in cells] for cells in board]
         return Content([Cells(grid)], facts=facts)
 
     for row in rows:
-        is_filler = re.fullmatch(r"[\s|:-]*|```", "".join(row.cells)) and len(wanted[0]) == 1
+        is_filler = re.fullmatch(r"[\s|:-]*|```", "".join(row.cells)) and is_one_column
         if not row.open_quote and (is_filler or list(map(keys.plain_key, row.cells)) == names):
             continue
         try:

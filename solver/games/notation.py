@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from c3.solver.errors import IllegalMoveError, NotationError, Setting, quoted
 from c3.solver.games.catalogue import RULE_SETS, rules_named
 from c3.solver.games.game import Game, Move, move_targets, usual_game
 from c3.solver.games.legality import require_reachable
-from c3.solver.games.position import Position
+from c3.solver.games.position import Position, coordinates, landing_cell
 
 MAX_POSITION_LENGTH = 1000
 MAX_ITEM_LENGTH = 1 << 16  # One position or game record in a file.
@@ -15,6 +16,26 @@ MAX_ITEM_LENGTH = 1 << 16  # One position or game record in a file.
 _SEPARATORS = ",; \t"
 _MARKS = set(".WXO#")
 _NUMBER = "(-?[0-9]{1,9})"
+
+
+class MoveList(NamedTuple):
+    """A game that was given as its moves, and how they were written."""
+
+    start: Position
+    moves: list[Move]
+    tokens: tuple[str, str]
+    one_based: bool = False
+    is_lettered: bool = False  # As in d1.
+    numbers_cells: bool = False  # As in 4, for the middle of 3x3.
+
+    def written(self, position: Position, move: Move) -> str:
+        """Any legal move of a position, as the user would write it."""
+        game = position.game
+        row, col = coordinates(game, landing_cell(game, position.filled, move))
+        if self.is_lettered:
+            return f"{chr(ord('a') + col)}{game.rows - row}"
+        number = row * game.cols + col
+        return format_move(number if self.numbers_cells else move, self.one_based)
 
 
 def parse(text: str, game: str, *, connect: int | None = None) -> Position:
@@ -118,6 +139,27 @@ def play_moves(start: Position, moves: Sequence[Move], one_based: bool = False) 
             cause = why_illegal(positions[-1], move, one_based)
             name = format_move(move, one_based)
             raise IllegalMoveError(f"move {number}, {place} {name}: {cause}") from None
+    return positions
+
+
+def play_lettered(start: Position, names: Sequence[str]) -> list[Position]:
+    """Each position of a game such as d1 d2: a column's letter, and its row from the bottom."""
+    game, positions = start.game, [start]
+    if not game.rule_set.moves_are_columns:
+        raise NotationError(f"{quoted(names[0])} is a move in Connect; write a cell as row,col")
+    for number, name in enumerate(names, 1):
+        position, col = positions[-1], ord(name[0]) - ord("a")
+        row = sum(bool(position.filled & game.bit(row, col)) for row in range(game.rows)) + 1
+        if col >= game.cols:
+            cause = f"{game} has columns a to {chr(ord('a') + game.cols - 1)}"
+        elif col not in position.moves():
+            cause = why_illegal(position, col)
+        elif name[1:] not in ("", str(row)):
+            cause = f"a token in column {name[0]} lands on {name[0]}{row}"
+        else:
+            positions.append(position.play(col))
+            continue
+        raise IllegalMoveError(f"move {number}, {name}: {cause}")
     return positions
 
 

@@ -7,9 +7,10 @@ from contextlib import suppress
 
 from harness import HERE, apart
 
-BOARDS, ARRAYS = 20_000, 2000
+BOARDS, CHANGES, ARRAYS = 100_000, 20_000, 2000
 LONGEST = 9990  # Just inside the limit on a board's text.
 RUNS = [" ", "?&", "#", "[", "(", "[]", "[ ]", "0,", "a ", "a=", "|", "-", "_", ":a", "\n", "X\n"]
+RUNS += [" \n", "1. ", "a1", "X to move\n", "abcd\n", "---\n", "X\t\n", "0 1 2\n", "XO \n"]
 AROUND = [("", ""), ("{", "}"), ("[", "x"), ("", "\nx"), ('{"board": [', "]}"), ("words\n", "")]
 # No order of moves gives these, and finding that out is a search.
 UNREACHABLE = [
@@ -23,7 +24,15 @@ def generated(seed):
     from printed_boards import trial
 
     outcomes, misread = trial(BOARDS, seed)
-    return outcomes["read"], len(misread)
+    read = outcomes["visible", "read"]
+    return read / (read + outcomes["visible", "refused"]), len(misread)
+
+
+def changed(seed):
+    sys.path.append(str(HERE.parent))
+    from changed_lines import trial
+
+    return len(trial(CHANGES, seed)[1])
 
 
 def slowest_input():
@@ -62,12 +71,14 @@ def seconds_for_an_array(seed):
 
 
 def run(bench):
-    read, misread = apart(generated, bench.seed)
+    share, misread = apart(generated, bench.seed)
     work = f"{BOARDS:,} generated boards"
     bench.report(f"{work} read as another position or game", misread, "none", not misread)
-    share = read / BOARDS
-    work += " that are read, given only their game"
+    work = "Those with a visible empty mark that are read, given only their game"
     bench.report(work, f"{share:.1%}", "at least 95%", share >= 0.95)
+    wrong = apart(changed, bench.seed)
+    work = f"{CHANGES:,} drawings with one line changed that get another board's answer"
+    bench.report(work, wrong, "none", not wrong)
     seconds = apart(slowest_input)
     work = "The slowest of the hostile inputs to read or refuse"
     bench.report(work, f"{1000 * seconds:.0f} ms", "under 100 ms", seconds < 0.1)

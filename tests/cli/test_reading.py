@@ -8,13 +8,35 @@ import sys
 
 import pytest
 
+from c3.cli.item_files import PositionFile
+from c3.solver import InputError
+from c3.solver.formats.request import Settings
 from support import C3, OUTSIDE_TRUTH, needs_outside_truth
 
 X_FIRST = "......./......./......./..ox.../..ox.../..ox..."
 X_WINS = "X wins in 1 move.\nBest move: 3"
 DRAWN = "......./......./..#..../..#.O../.O#.O../#OO.#.."
 RULED = "X |   |  \n--+---+--\nX |   | O\n--+---+--\n  | O |  \n"
-PONS = "query --json --brief --time 1 --connect 4 --one-based --file"
+
+
+@pytest.fixture
+def found(write, capsys):
+    """The position of each board in a file, or the message that refuses it. Nothing is solved."""
+
+    def read_file(content, column=None, **settings):
+        items, results = PositionFile(write("f", content), Settings(**settings), True, column), []
+        for _, (_, reading) in items:
+            results += [json.loads(line)["error"] for line in capsys.readouterr().out.splitlines()]
+            results.append(reading.position.labelled)
+        return results + [
+            json.loads(line)["error"] for line in capsys.readouterr().out.splitlines()
+        ]
+
+    return read_file
+
+
+def slow(value):
+    return pytest.param(value, marks=pytest.mark.slow)
 
 
 @pytest.mark.parametrize(
@@ -29,13 +51,31 @@ PONS = "query --json --brief --time 1 --connect 4 --one-based --file"
         ("XO./.X./... --one-based", "row,col from 1, on 3x3\n  1 2 3\n1 X O ."),
         ("XX./OO./... --one-based", "Best move: 1,3"),
         ("O........ --by-columns --game connect", "|   |\n|O  |"),
-        ("10,10,11,11 --rows 3 --cols 12", "  9 10 11\n| .  ."),
+        ("0,10,0,10,0 --rows 3 --cols 12", "  9 10 11\n| O  ."),
     ],
 )
 def test_an_answer_has_no_warning_beside_it(c3, line, words):
     outcome = c3(f"query --brief {line}")
     assert outcome[::2] == (0, "")
     assert words in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("board", "flags", "words"),
+    [
+        ("eeeeeee\neeeReee\neeeYeee\neeYReee\neeRYYee\neeYRRee", "--first R", "a draw.*move: 2"),
+        ("eeeeeee\n" * 5 + "YeRReeY", "--first R", "R wins in 3 .*move: 4"),
+        ("1. 4 4 2. 5 3", "--connect 4 --one-based", "# wins in 36"),
+        ("1.4 2.4 3.5 4.3", "--connect 4 --one-based", "# wins in 36"),
+        ("1. 3 2. 4 3. 3 4. 4 5. 3", "--connect 4 --one-based", "O wins in 32"),
+        ("\n     O\n     O\n    OX\n O XXO\nXXXOOX", "--connect 4", "6x7.*O wins in 28"),
+        ("1. d1 d2 2. c1 c2", "", "O wins in 3 "),
+        ("e1 d1 e2 d2 e3", "", "O wins in 32"),
+        ("[[0,0,1],[0,-1,0],[1,0,0]]", "", "Tic-tac-toe.*a draw"),
+    ],
+)
+def test_boards_and_games_as_people_bring_them(c3, board, flags, words):
+    assert re.search(words, c3(f"query --brief {flags}", board).out, re.DOTALL)
 
 
 def test_play_counts_from_one_if_asked(c3):
@@ -70,13 +110,12 @@ def test_words_use_the_users_tokens_and_json_keeps_c3s(c3):
         "a1 b1",
         "1. 4 4 2. 5 3",
         "[[2,0,0],[0,0,0],[0,0,0]]",
-        "[[0,0],[4,4]]",
+        slow("[[0,0],[4,4]]"),
         "......./......./......./......./......./...o.xo",
         "000221211",
-        "XO../.XO./O..X/X..O",
-        "0 1 2\n0 0 0\n0 1 0\n0 0 2",
-        "[0,0,0,0,0,0,0,0,0,0,1,2]",
-        "226744515337 7",
+        slow("XO../.XO./O..X/X..O"),
+        slow("0 1 2\n0 0 0\n0 1 0\n0 0 2"),
+        slow("[0,0,0,0,0,0,0,0,0,0,1,2]"),
         "A . .\n. B .\n. . .",
     ],
 )
@@ -93,19 +132,19 @@ def test_all_the_advice_in_a_refusal_works(c3, text):
     [
         "020",
         "2 --one-based",
-        "0 --rows 6 --cols 7",
-        "3344 --connect 4 --rows 4 --cols 5",
+        slow("0 --rows 6 --cols 7"),
+        slow("3344 --connect 4 --rows 4 --cols 5"),
         ".../.../... --game tictactoe",
         "O.X/.X./.O. --first O",
         ".../.../RY. --first Y",
         "⚪⚪⚪/⚪⚪⚪/🔴🟡⚪ --first 🟡",
         "[[0,0,0],[0,0,0],[1,-1,0]] --game connect",
         ".../.../OX. --game connect",
-        "X../.O./... --game walls",
-        "W../.X./... --game tictactoe",
-        "XO../.XO./O..X/X..O --connect 4 --one-based",
-        "0 --rows 7 --cols 6",
-        "10,10,11,11 --rows 3 --cols 12",
+        slow("X../.O./... --game walls"),
+        slow("W../.X./... --game tictactoe"),
+        slow("XO../.XO./O..X/X..O --connect 4 --one-based"),
+        slow("0 --rows 7 --cols 6"),
+        slow("10,10,11,11 --rows 3 --cols 12"),
     ],
 )
 @pytest.mark.parametrize("style", ["", "--json"])
@@ -121,7 +160,7 @@ def test_c3s_own_answer_reads_back(c3, write, line, style):
         assert (position(outcome), outcome.err) == (expected, "")
 
 
-@pytest.mark.parametrize("source", ["-", "--file -"])
+@pytest.mark.parametrize("source", ["-", slow("--file -")])
 def test_a_board_on_several_lines_of_standard_input(source):
     command = [*C3, "query", "--json", *source.split()]
     answer = json.loads(subprocess.run(command, input=RULED.encode(), capture_output=True).stdout)
@@ -147,10 +186,71 @@ def test_a_board_on_several_lines_of_standard_input(source):
         + json.dumps({"board": [[0, 0]]}, indent=1),
     ],
 )
-def test_kinds_of_file(c3, write, content):
-    outcome = c3("query --json --brief --file", write("boards", content))
-    assert [answer["position"] for answer in outcome.json] == ["X../X.O/.O.", "X../.../..."]
-    assert outcome[::2] == (0, "")
+def test_kinds_of_file(found, content):
+    assert found(content) == ["tictactoe:X../X.O/.O.", "tictactoe:X../.../..."]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"cell_{at:02}" for at in range(1, 43)],
+        [f"c{at}" for at in range(42)],
+        [f"Row {row} Col {col}" for row in range(6) for col in range(7)],
+        [str(at) for at in range(42)],
+        [col + row for row in "654321" for col in "abcdefg"],
+    ],
+    ids=lambda names: names[0],
+)
+@pytest.mark.parametrize("marks", [("0", "1", "-1"), ("", "x", "o"), ("0.0", "1.0", "2.0")])
+def test_a_column_for_each_cell(found, names, marks):
+    cells = [marks[".O#".index(cell)] for cell in DRAWN.replace("/", "")]
+    # Sorted as text, c10 comes before c2.
+    header, row = zip(*sorted([*zip(names, cells, strict=True), ("winner", "0")]), strict=True)
+    content = f"Games of May\n{';'.join(header)}\n{';'.join(row)}\n{';'.join(row[:-5])}\n"
+    board, short = found(content)
+    assert (board, short[:14]) == (f"connect4:{DRAWN}", "the row has no")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "position,Final State,board\n7,X../X.O/.O.,X../.../...\n",
+        '{"position": 7, "finalState": "X../X.O/.O.", "board": "X../.../..."}\n',
+        json.dumps([{"id": 1, "final_state": [list("X.."), list("X.O"), list(".O.")]}], indent=1),
+    ],
+)
+def test_a_named_column_or_key(found, content):
+    assert found(content, "final state") == ["tictactoe:X../X.O/.O."]
+
+
+def test_a_named_column_that_is_missing(found):
+    with pytest.raises(InputError, match="no column 'state'"):
+        found("id,board\n1,X../.../...\n", "state")
+    assert found('{"board": "0"}\n020\n', "state") == [
+        "an object needs the key state",
+        "this is no object, so it has no key 'state'",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "results"),
+    [
+        ("1. d1 d2\n2. c1\n", ["connect4:"]),
+        ("1. d1 d2 2. c1\n1. d1\nd1 d2\n", ["connect4:"] * 3),
+        ("1. d1 d2\n2. c1\n\n1. d1 d2\n2. d3\n", ["connect4:"] * 2),
+        ("1. d1 d2\n4. c1\n", ["the move number 4"]),
+        ("eeeeeee\n" * 5 + "YeRReee\n", ["connect4:"]),
+        ("No diagonals\nX..\n.O.\n...\n", ["the caption 'No diagonals'"]),
+        ("No diagonals\n" + "0000000\n" * 6, ["the caption 'No diagonals'"]),
+        ("No diagonals\n\nX..\n.O.\n...\n\nX..\n...\n...\n", ["the caption 'No diagonals'"] * 2),
+        ("X..\n.O.\n...\n\nX..\n...\n...\n\nNo diagonals\n", ["tic", "tic", "no board follows"]),
+        ("Homework 3, by Zoë\nboard\nX../.../...\n", ["tictactoe:"]),
+    ],
+)
+def test_every_line_of_a_file_is_accounted_for(found, content, results):
+    assert [
+        one[: len(start)] for one, start in zip(found(content), results, strict=True)
+    ] == results
 
 
 def test_a_large_json_file_is_answered_by_its_objects(c3, write):
@@ -179,10 +279,11 @@ def test_a_bad_row_of_a_table_is_reported_by_its_line(c3, write, title, lines):
     assert [answer.get("line") for answer in outcome.json] == [*lines, None]
 
 
-def test_a_title_speaks_for_the_boards_below_it(c3, write):
+def test_a_title_speaks_for_the_boards_below_it(found):
     for content in ("Connect 5\nposition\n0\n", "Connect 5\n\n" + "0 0 0 0 0 0 0\n" * 6):
-        [answer] = c3("query --json --brief --time 1 --file", write("a.txt", content)).json
-        assert answer["connect"] == 5
+        assert [position[:9] for position in found(content)] == ["connect5:"]
+    with pytest.raises(InputError, match="Misère games"):
+        found("Misère games\nposition\n0\n")
 
 
 def test_words_between_two_boards_are_not_given_to_the_wrong_one(c3, write):
@@ -198,7 +299,9 @@ def test_lines_that_are_columns_and_also_a_board_need_the_game(c3, write):
     assert c3("query --json --game tictactoe --file", path).json[0]["position"] == "X../X.O/.O."
 
 
-@pytest.mark.parametrize("board", ["", "--game tictactoe", "--game walls --rows 3 --cols 3"])
+@pytest.mark.parametrize(
+    "board", ["", slow("--game tictactoe"), slow("--game walls --rows 3 --cols 3")]
+)
 def test_an_export_is_answered_row_by_row(c3, tmp_path, board):
     c3(f"build-db {board}")
     c3(f"export {board} --out all.csv")
@@ -231,14 +334,13 @@ def test_an_export_that_does_not_name_its_game_is_read_by_the_flags(c3, write, r
     assert game or "--game and --connect" in answer["error"]
 
 
-def test_short_lines_with_a_score_among_others(c3, write):
-    def plies(outcome):
-        return [sum(map(answer["position"].count, "O#")) for answer in outcome.json]
+def test_short_lines_with_a_score_among_others(found):
+    def plies(content, **settings):
+        return [sum(map(grid.count, "O#")) for grid in found(content, connect=4, **settings)]
 
-    assert plies(c3(PONS, write("a.txt", "5 1\n 1\n226744515337 7\n1 -2\n"))) == [1, 0, 12, 1]
-    assert plies(c3(PONS, write("b.txt", "5 1\n5 2\n"))) == [2, 2]
-    from_0 = "query --json --brief --time 1 --connect 4 --rows 5 --cols 9 --file"
-    assert plies(c3(from_0, write("c.txt", "334455 20\n3344 2\n"))) == [6, 4]
+    assert plies("5 1\n 1\n226744515337 7\n1 -2\n", one_based=True) == [1, 0, 12, 1]
+    assert plies("5 1\n5 2\n", one_based=True) == [2, 2]
+    assert plies("334455 20\n3344 2\n", rows=5, cols=9) == [6, 4]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp1252"])
@@ -264,6 +366,7 @@ def test_c3s_own_notation_does_not_load_the_general_reader():
         assert not re.search(r"formats\.(cells|captions|keys|drawings)", imported)
 
 
+@pytest.mark.slow
 @needs_outside_truth
 def test_the_uci_tic_tac_toe_set(c3):
     path = OUTSIDE_TRUTH / "tic-tac-toe.csv"

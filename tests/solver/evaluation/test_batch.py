@@ -222,14 +222,14 @@ def test_the_view_is_stated_and_never_inferred():
         evaluate_many("tictactoe", second_is_1)
     assert evaluate_many("tictactoe", second_is_1, view="second").best[1] == 2
     assert evaluate_many("tictactoe", second_is_1, view="mover").best[1] == 5
-    for boards, view in (
+    for given, view in (
         (np.negative(second_is_1), "second"),
         (np.negative(second_is_1), "mover"),
         (["X../.../..."], "mover"),
         (second_is_1, "2"),
     ):
         with pytest.raises(InputError, match="`view`"):
-            evaluate_many("tictactoe", boards, view=view)
+            evaluate_many("tictactoe", given, view=view)
 
 
 def test_repeats_and_mirror_images_are_searched_once(monkeypatch):

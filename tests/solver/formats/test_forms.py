@@ -83,7 +83,7 @@ def four(empty, first, second, gap="", end="\n"):
         '["0,0", "1,2", "1,0", "2,1"]',
         "0,0\n1,2\n1,0\n2,1",
         '{"board": "X..X.O.O.", "id": 7}',
-        "parse('X../X.O/.O.', game='tictactoe')",
+        "parse('tictactoe:X../X.O/.O.')",
         "http://127.0.0.1:8000/api/query?position=X..%2FX.O%2F.O.&brief=1",
     ],
 )

@@ -80,6 +80,7 @@ def test_what_is_no_board(board):
         parse(board)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [np.int8, np.uint8, np.int64])
 def test_numpy_integers(number, tmp_path):
     game = new_game("connect", number(6), number(7), number(4))

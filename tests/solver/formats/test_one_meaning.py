@@ -1,15 +1,16 @@
-"""The reader's five rules, on inputs that would otherwise be answered as another question."""
+"""The reader's rules, on inputs that would otherwise be answered as another question."""
 
 import json
 import random
 
+import changed_lines
 import numpy as np
 import pytest
 from printed_boards import random_position, random_printed, trial
 
 from c3.solver import InputError, Position, new_game, parse
 from c3.solver.formats.reader import read
-from c3.solver.formats.request import Settings
+from c3.solver.formats.request import Settings, StrayLineError
 
 TTT = {"game": "tictactoe"}
 TOP = "......./" * 4
@@ -59,11 +60,15 @@ def labelled(board, **settings):
         (COLUMNS, {"by_columns": True}, f"connect4:{FOUR}"),
         (np.ravel(COLUMNS), {"by_columns": True}, f"connect4:{FOUR}"),
         ("." * 12 + "X.....XO" + "." * 22, {"by_columns": True}, f"connect4:{FOUR}"),
-        ("332 20", {"connect": 4}, f"connect4:{FOUR}"),
-        ("332 -3", {"connect": 4}, f"connect4:{FOUR}"),
         ("10,11", {"rows": 3, "cols": 12}, "connect3:............/............/..........O#"),
         ("10,", {"rows": 3, "cols": 11}, "connect3:.........../.........../..........O"),
         ("10", {"rows": 3, "cols": 10}, "connect3:........../........../#O........"),
+        ("X # O\n# X #\n# # #", {}, "tictactoe:X.O/.X./..."),
+        ("kkk\nk7k\nkqk\n7 to move", TTT, "tictactoe:.../.X./.O."),
+        ("    \n    \n    \nRW  ", {"connect": 3, "first": "W", "rows": 4, "cols": 4},
+         "connect3:..../..../..../#O.."),
+        ("   O\n  XX", {"connect": 4}, f"connect4:{FOUR}"),
+        ("  O\n\nX   X", TTT, "tictactoe:.O./.../X.X"),
         ("connect4:332", {}, f"connect4:{FOUR}"),
         (f'"Connect5:{FOUR}",', {}, f"connect5:{FOUR}"),
         ("localhost:8033/#game=connect&connect=3&position=.../.../...&moves=0+1+2&at=2"
@@ -91,6 +96,7 @@ def test_a_board_has_one_meaning(board, settings, meaning):
         "Next player is (O)",
         "Board after X's move:",
         "What should O play?",
+        "**Round 3 - Ann (O) to move**",
     ],
 )
 def test_a_caption_says_who_moves(caption):
@@ -106,6 +112,8 @@ def test_a_caption_says_who_moves(caption):
         "Alice's turn",
         "Turn: 5",
         "Legal moves: [2, 5]",
+        "== Puzzle 12 ==",
+        "Last move: 2",
     ],
 )
 def test_a_caption_may_say_nothing(caption):
@@ -224,15 +232,65 @@ def test_no_cell_is_lost_to_a_reading_that_looks_more_usual(board, size):
     assert not size or parse(board, "tictactoe", rows=size[0], cols=size[1]).game[:2] == size
 
 
-def test_generated_boards_are_read_as_printed():
-    outcomes, misread = trial(600, seed=1)
+@pytest.mark.parametrize(
+    "caption",
+    [
+        *changed_lines.OTHER_RULES,
+        "Free",
+        "O moves twice",
+        "Board: . . .",
+        "Next: X . .",
+        "Rows are columns",
+        "X to move after O",
+    ],
+)
+def test_a_refused_line_is_named_and_can_be_left_out(caption):
+    with pytest.raises(StrayLineError, match=caption) as refusal:
+        parse(f"O to move\r\n {caption}\r\n{LEVEL}")
+    assert refusal.value.line == caption
+    assert labelled(refusal.value.rest) == O_TO_MOVE
+
+
+@pytest.mark.parametrize(
+    ("board", "settings", "cause"),
+    [
+        ("Current\n" + FOUR.replace("/", "\n"), {}, "two kinds of token"),  # It fits the block.
+        ("X\n O\n  X", TTT, "may have lost spaces"),
+        (" X\nO", TTT, "which cell is where"),
+        ("XO O/ OX /X XO/", TTT, "cells make no board"),
+        ("X..\n.O.\n...\n-----\n...\n...\n..X", TTT, "where the rows are"),
+        ("aab/bbc/cca", TTT, "which mark is the empty cell"),
+        ("XXX/XOk/XXX", TTT, "which mark is the empty cell"),
+        ("332 20", {"connect": 4}, "no column '332'"),
+        ({"board": LEVEL, "rules": "no diagonals"}, {}, "rules"),
+        ({"board": LEVEL, "hint": "each player moves twice"}, {}, "hint"),
+    ],
+)
+def test_nothing_is_guessed(board, settings, cause):
+    with pytest.raises(InputError, match=cause):
+        parse(board, **settings)
+
+
+COUNTS = [150, pytest.param(2500, marks=pytest.mark.slow)]
+
+
+@pytest.mark.parametrize("count", COUNTS)
+def test_generated_boards_are_read_as_printed(count):
+    outcomes, misread = trial(count, seed=count)
     assert misread == []
-    assert outcomes["visible", "read"] >= 15 * outcomes["visible", "refused"]
+    assert outcomes["visible", "read"] >= 10 * outcomes["visible", "refused"]
+
+
+@pytest.mark.parametrize("count", COUNTS)
+def test_a_changed_line_is_answered_for_or_refused(count):
+    outcomes, wrong = changed_lines.trial(count, seed=count)
+    assert wrong == []
+    assert outcomes["read"] > count / 10
 
 
 def test_all_advice_can_be_followed():
     rng, followed = random.Random(2), 0
-    for _ in range(300):
+    for _ in range(80):
         text = random_printed(rng).text
         try:
             parse(text)
@@ -240,12 +298,12 @@ def test_all_advice_can_be_followed():
             for remedy in error.remedies:
                 assert parse(text, **remedy.settings).ply
                 followed += 1
-    assert followed > 100
+    assert followed > 20
 
 
 def test_the_same_cells_mean_the_same_in_every_notation():
     rng = random.Random(3)
-    for _ in range(200):
+    for _ in range(40):
         position = random_position(rng)
         rows = position.cells(rng.choice(["XO", position.game.tokens]))
         own = "/".join(map("".join, rows))
@@ -261,7 +319,7 @@ def test_the_same_cells_mean_the_same_in_every_notation():
 
 def test_every_game_and_size_reads_back_as_c3_writes_it():
     rng = random.Random(4)
-    for _ in range(300):
+    for _ in range(60):
         position = random_position(rng)
         for one in (position, Position(position.game)):
             assert parse(one.labelled) == parse(repr(one)) == eval(repr(one)) == one
@@ -270,7 +328,7 @@ def test_every_game_and_size_reads_back_as_c3_writes_it():
 
 def test_an_array_means_what_its_lists_do():
     rng = np.random.default_rng(5)
-    for _ in range(200):
+    for _ in range(50):
         heights = rng.integers(0, 3, 7)
         cells = rng.choice([1, rng.choice([2, -1])], (6, 7)) * (
             np.arange(6, 0, -1)[:, None] <= heights

@@ -17,6 +17,7 @@ from support import C3, FIXTURES, gone, needs_posix, wait_until
 RUN = "tournament roster.csv --out run --layout 9 --games 2"
 
 
+@pytest.mark.slow
 def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):
     write("last.py", PLAYER.format(-1))
     write("roster.csv", "team,agent,reference\nrnd,random\nmid,test,yes\ntop,naive\nown,last.py\n")
@@ -38,6 +39,7 @@ def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):
 
 
 @needs_posix
+@pytest.mark.slow
 def test_teams_are_fetched_and_built_and_failures_stop_no_one(c3, write, tmp_path, monkeypatch):
     monkeypatch.setattr(steps, "BUILD_SECONDS", 2)
     write("repo/src/draft.py", PLAYER.format(0))
@@ -82,6 +84,7 @@ def test_review_numbers_a_game_as_the_site_does(c3, write, tmp_path):
     assert [(game["line"], game["number"]) for game in games] == [(1, 1), (2, 0)]
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_with_its_own_seed_and_commits(c3, write, tmp_path):
     write("repo/agent.py", PLAYER.format(0))
     pinned = commit(tmp_path / "repo")
@@ -112,6 +115,7 @@ def test_a_killed_run_resumes_with_its_own_seed_and_commits(c3, write, tmp_path)
 @needs_posix
 @pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
 @pytest.mark.parametrize("blow", ["hang up", "kill the parent", "end a worker"])
+@pytest.mark.slow
 def test_however_a_parallel_run_ends_nothing_is_left_and_the_old_site_stays(
     blow, c3, write, tmp_path, monkeypatch
 ):

@@ -110,6 +110,7 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
+@pytest.mark.slow
 def test_names_and_headers_stay_in_view_among_thirty_teams(phone, nights, root):
     with (nights / "standings.csv").open() as file:
         rows = list(csv.DictReader(file))
@@ -136,6 +137,7 @@ def test_names_and_headers_stay_in_view_among_thirty_teams(phone, nights, root):
     assert fits(phone)
 
 
+@pytest.mark.slow
 def test_a_games_address_opens_the_record_of_that_number(phone, nights, root):
     record = [one for one in read_records(nights / "games.jsonl") if "plain" in one.names][-1]
     phone.goto(f"{root}/nights/site/plain.html")
@@ -150,6 +152,7 @@ def test_a_games_address_opens_the_record_of_that_number(phone, nights, root):
     assert fits(phone)
 
 
+@pytest.mark.slow
 def test_earlier_runs_are_linked_and_their_addresses_outlive_them(phone, nights, root):
     ours, released = sorted(
         earlier_nights(RunFolder(nights)), key=lambda night: night.name == "2026-12-25"
@@ -168,6 +171,7 @@ def test_earlier_runs_are_linked_and_their_addresses_outlive_them(phone, nights,
     expect(phone.locator("header")).to_contain_text("Rank 3 · 0 won, 1 drawn, 3 lost")
 
 
+@pytest.mark.slow
 def test_next_mistake_goes_forward_through_the_teams_own(phone, staged):
     phone.goto(f"{staged.as_uri()}/site/a.html#game=0")
     expect(phone.locator(".note")).to_contain_text("1 move already on the board")
@@ -185,6 +189,7 @@ def test_next_mistake_goes_forward_through_the_teams_own(phone, staged):
     expect(phone.locator(".note")).to_contain_text("A mistake. O played 0,1")
 
 
+@pytest.mark.slow
 def test_forfeits_output_and_logs_are_shown_as_text(page, nights, staged):
     page.goto(f"{staged.as_uri()}/site/a.html#game=1&step=2")
     expect(page.locator(".replay")).to_be_visible()
@@ -198,6 +203,7 @@ def test_forfeits_output_and_logs_are_shown_as_text(page, nights, staged):
     expect(page.locator(".log")).to_contain_text(f"error: {MARKUP}")
 
 
+@pytest.mark.slow
 def test_a_long_list_is_paged_and_tells_a_short_review_from_a_clean_one(page, staged, served):
     page.goto(f"{served}/staged/site/a.html")
     expect(page.locator("#game-2 .tag")).to_have_text(["review ran out of time"])
@@ -260,6 +266,7 @@ def test_a_narrow_phone_shows_whole_words_and_the_range_of_a_rank(width, page, h
 
 
 @pytest.mark.parametrize("over_plain_http", [False, True])
+@pytest.mark.slow
 def test_the_link_button_copies_the_address_of_the_step(over_plain_http, page, staged):
     page.goto(f"{staged.as_uri()}/site/a.html#game=0")
     if over_plain_http:

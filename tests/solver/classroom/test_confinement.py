@@ -109,6 +109,7 @@ def test_allowing_the_class_folder_opens_no_rival_and_no_roster(check, write, tm
 
 
 @needs_sandbox
+@pytest.mark.slow
 def test_the_command_line_names_the_path_and_its_flags(c3, write, tmp_path):
     book = write("course/book.txt", "")
     write("a.py", f"open({str(book)!r})\n{FIRST}")
@@ -196,6 +197,7 @@ def test_a_build_cannot_touch_its_clone_and_its_output_is_private(write, tmp_pat
 
 @needs_posix
 @pytest.mark.parametrize("source", ["rival", "mirror"])
+@pytest.mark.slow
 def test_a_submodule_cannot_be_a_rivals_code(source, check, write, tmp_path):
     commit(write("rival/agent.py", FIRST).parent)
     git(tmp_path, "clone", "--quiet", "rival", "mirror")

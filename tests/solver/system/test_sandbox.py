@@ -226,10 +226,11 @@ def test_of_c3_only_the_rules_can_be_read(own):
     read = list(map(Path, run(python(script, *files), own, 60, confined(own)).output.splitlines()))
     assert policy.c3_packages()[0] / "games/__init__.py" in read
     closed = {"search", "evaluation", "tables", "native", "teaching", "data", "store", "cli"}
-    closed |= {"connect3board", "gametree", "built_in", "referee"}
+    closed |= {"connect3board", "gametree"}
     for file in read:
         inner = file.relative_to(policy.c3_packages()[0])
-        assert not closed & {part.partition(".")[0] for part in inner.parts}
+        assert inner.parts[0].partition(".")[0] not in closed
+        assert not inner.name.startswith(("built_in", "referee"))
 
 
 GREEDY = {

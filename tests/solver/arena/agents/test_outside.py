@@ -136,6 +136,7 @@ def test_a_faulty_command_forfeits_with_the_reason(script, ending, words, monkey
     assert words in record.detail
 
 
+@pytest.mark.slow
 def test_no_process_is_left_not_even_a_detached_one(write, tmp_path):
     path = write(
         "agent.py",

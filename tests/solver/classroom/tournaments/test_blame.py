@@ -44,7 +44,13 @@ HOGS = {
 
 
 @needs_sandbox
-@pytest.mark.parametrize("hog", HOGS.values(), ids=HOGS)
+@pytest.mark.parametrize(
+    "hog",
+    [
+        pytest.param(line, id=name, marks=() if name == "one log" else pytest.mark.slow)
+        for name, line in HOGS.items()
+    ],
+)
 def test_a_team_over_its_cap_forfeits_that_game_alone(hog, hold, write, tmp_path):
     if "tempfile" in hog and sys.platform != "linux":
         pytest.skip("only Linux shows deleted files")

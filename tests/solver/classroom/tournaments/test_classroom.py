@@ -21,6 +21,7 @@ def export(*rows, more=""):
     return "".join('"' + '","'.join(cells) + '"\n' for cells in table)
 
 
+@pytest.mark.slow
 def test_an_export_is_played_with_flags_for_what_it_lacks(c3, write):
     commits = [
         commit(write(f"{branch}/src/agent.py", PLAYER.format(0)).parents[1], branch)

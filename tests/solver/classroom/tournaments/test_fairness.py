@@ -20,6 +20,7 @@ def hold(write, tmp_path):
     return hold_tournament
 
 
+@pytest.mark.slow
 def test_the_order_of_the_roster_decides_nothing(hold):
     results = set()
     for rows in permutations(["b,random,yes", "C,random,yes", "a,test"]):
@@ -28,6 +29,7 @@ def test_the_order_of_the_roster_decides_nothing(hold):
     assert len(results) == 1
 
 
+@pytest.mark.slow
 def test_teams_that_never_move_win_nothing(hold, write):
     write("unready.py", "import missing")
     write("crashes.py", "def solve(*_): 1 / 0")
@@ -54,6 +56,7 @@ def test_teams_that_never_move_win_nothing(hold, write):
 
 @needs_posix
 @pytest.mark.parametrize("jobs", sorted({1, min(2, usable_cores())}))
+@pytest.mark.slow
 def test_an_agent_that_never_gets_ready_is_waited_for_twice(
     jobs, hold, write, tmp_path, monkeypatch
 ):
@@ -86,6 +89,7 @@ def test_one_slow_start_is_forgiven_and_two_in_mid_run_are_not(hold, write, tmp_
     assert (tmp_path / "starts").read_text() == "\n" * 5
 
 
+@pytest.mark.slow
 def test_openings_vary_and_perfect_credits_the_mover(hold):
     rows = ["top,solution", "dice,random", "edge,first"]
     standings, records = hold(rows, games=6, openings=3, review=True)

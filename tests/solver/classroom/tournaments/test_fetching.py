@@ -38,6 +38,7 @@ def test_a_branch_is_taken_before_a_tag_of_its_name(builder, write):
 
 
 @pytest.mark.parametrize(("theirs", "ours"), [("sha1", "sha256"), ("sha256", "sha1")])
+@pytest.mark.slow
 def test_gits_defaults_do_not_matter(theirs, ours, builder, write, monkeypatch):
     monkeypatch.setenv("GIT_DEFAULT_HASH", theirs)
     newest = commit(write("repo/file", "").parent)
@@ -47,6 +48,7 @@ def test_gits_defaults_do_not_matter(theirs, ours, builder, write, monkeypatch):
     assert builder.prepare(team(), newest) == (READY, newest, "", None)
 
 
+@pytest.mark.slow
 def test_submodules_are_fetched_at_their_commits(builder, write, tmp_path):
     commit(write("inner/file", "inner").parent)
     middle, repo = write("middle/file", "first").parent, write("repo/file", "").parent
@@ -74,6 +76,7 @@ def test_submodules_are_fetched_at_their_commits(builder, write, tmp_path):
 
 
 @pytest.mark.parametrize("damaged", ["HEAD", "config", "index", "index.lock", "shallow"])
+@pytest.mark.slow
 def test_a_damaged_clone_is_made_again(damaged, builder, write, tmp_path):
     newest = commit(write("repo/file", "").parent)
     git(tmp_path, "init", "--quiet")
@@ -146,6 +149,7 @@ def test_a_fetch_that_breaks_off_keeps_the_last_commit(builder, write, monkeypat
 @pytest.mark.parametrize(
     "link", ["crate", "crate/src", "crate/src/bin", "crate/Cargo.toml", "crate/agent.py"]
 )
+@pytest.mark.slow
 def test_no_link_is_followed_out_of_a_teams_files(link, builder, write, tmp_path):
     for top in ("repo", "outside"):
         shutil.copytree(FIXTURES / "rust/tic_tac_toe_5x5", tmp_path / top / "crate")
@@ -168,6 +172,7 @@ def test_no_link_is_followed_out_of_a_teams_files(link, builder, write, tmp_path
 
 @needs_posix
 @pytest.mark.parametrize("link", [".git", ".git/objects"])
+@pytest.mark.slow
 def test_a_link_that_a_build_leaves_in_the_clone_is_not_followed(link, builder, write, tmp_path):
     commit(write("repo/file", "old").parent)
     outside = tmp_path / "outside"

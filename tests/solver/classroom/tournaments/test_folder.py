@@ -132,6 +132,7 @@ def test_a_run_keeps_its_name_and_no_name_is_used_twice(hold, tmp_path):
         (999, True, True, False),
     ],
 )
+@pytest.mark.slow
 def test_an_old_run_gives_way_to_a_push(hours, pushed, resume, starts_anew, hold, write, tmp_path):
     out, commits = tmp_path / "run", [commit(write("repo/a.py", PLAYER.format(0)).parent)]
     write("own.csv", "team,agent,repo\na,a.py,repo\nb,first\nlost,a.py,nowhere\n")
@@ -159,6 +160,7 @@ def test_an_old_run_gives_way_to_an_edited_roster(hold, write, tmp_path):
     assert [len(games_in(place)) for place in tmp_path.glob("run/archive/*")] == [1]
 
 
+@pytest.mark.slow
 def test_a_team_out_of_reach_plays_its_last_commit_and_the_standings_say_so(hold, write, tmp_path):
     last = commit(write("repo/a.py", PLAYER.format(0)).parent)
     write("own.csv", "team,agent,repo\na,a.py,repo\nb,first\n")

@@ -43,7 +43,7 @@ def assert_nothing_private(out):
         assert not any(secret in text for secret in PRIVATE), name
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, pytest.param(3, marks=pytest.mark.slow)])
 def test_an_unfinished_run_resumes_on_its_own_schedule(version, sample, tmp_path):
     def as_played(place):
         ignored = dict.fromkeys(("ms", "returned", "detail"))
@@ -127,6 +127,7 @@ def test_a_live_run_keeps_its_name_though_an_earlier_one_was_deleted(sample):
     assert RunFolder(out).pinned().name == "2026-12-29.2"
 
 
+@pytest.mark.slow
 def test_a_stop_at_any_write_ends_in_the_same_folder(sample, tmp_path, monkeypatch):
     def write_or_stop(path, content):
         if next(writes) == nth:

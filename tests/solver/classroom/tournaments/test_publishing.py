@@ -59,6 +59,7 @@ def fail_at_rename(patch, nth, failure):
         patch.setattr(Path, name, failing(getattr(Path, name)))
 
 
+@pytest.mark.slow
 def test_a_run_killed_among_its_pages_leaves_the_last_site(write, tmp_path):
     out, roster = tmp_path / "run", write("roster.csv", "team,agent\na,first\nb,random\n")
     run_tournament(roster, out, "tictactoe", seed=1)
@@ -134,6 +135,7 @@ def test_the_history_goes_by_date_and_outlives_what_is_lost_or_damaged(write, tm
 
 
 @pytest.mark.parametrize("show_output", [False, True])
+@pytest.mark.slow
 def test_no_published_file_holds_a_token_or_the_teachers_path(show_output, write, tmp_path):
     write("chatty.py", "def solve(b, *_):\n    print('said', __file__)\n    return b.moves()[0]")
     write("crash.py", "def solve(*_):\n    raise ValueError(__file__)")
@@ -166,6 +168,7 @@ def test_the_sites_games_are_those_of_its_standings_while_the_next_run_plays(wri
     assert (out / link).read_bytes() == games
 
 
+@pytest.mark.slow
 def test_a_team_keeps_its_history_under_a_new_name_and_a_new_team_gets_none(write, tmp_path):
     for name in "xyz":
         write(f"{name}.py", PLAYER.format(0))

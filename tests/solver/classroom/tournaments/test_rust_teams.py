@@ -114,6 +114,7 @@ def test_a_bad_manifest_fails_that_team_alone(manifest, cause, write, tmp_path):
         (PACKAGE.replace("[package]", "[ package ] # Ours."), "main"),
     ],
 )
+@pytest.mark.slow
 def test_the_default_binary_is_the_one_that_cargo_ran_before(manifest, sources, write):
     def cargos_view():
         command = ["cargo", "metadata", "--no-deps", "--format-version=1"]

@@ -147,6 +147,7 @@ def test_a_team_that_could_not_play_comes_last_and_keeps_its_commit():
 
 
 @pytest.mark.parametrize("game", GAMES, ids=str)
+@pytest.mark.slow
 def test_a_forfeit_is_never_better_than_playing_on(game):
     rng = random.Random(1)
     for _ in range(20):
@@ -251,6 +252,7 @@ def usual_games(seed):
     ],
     ids=["close", "draws", "layouts"],
 )
+@pytest.mark.slow
 def test_the_usual_games_tell_a_better_agent_and_not_an_equal_one(others, draws, luck_of):
     """a takes 70% of the points against the reference b, and c is as good as b."""
     above = settled = 0

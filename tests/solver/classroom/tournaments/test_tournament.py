@@ -39,6 +39,7 @@ def test_a_run_stopped_from_its_callback_resumes(roster, tmp_path):
     assert [record.number for record in read_records(out / "games.jsonl")] == list(range(6))
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard(roster, write, tmp_path):
     write(
         "script.py",
@@ -70,6 +71,7 @@ def test_a_bad_argument_is_refused_before_anything_is_written(change, roster, tm
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 def test_by_default_a_small_class_plays_many_layouts(write, tmp_path):
     roster = write("roster.csv", "team,agent,reference\na,test\nb,random,yes\n")
     a, b = run_tournament(roster, tmp_path / "run", seed=1, review=False)

@@ -82,7 +82,9 @@ class Human(Agent):
         what = columns if by_column else "row col (or hint, undo, q)"
         if self._draws:
             last = position.filled & ~self._filled
-            print(draw(position, one_based, self._tokens, last=last * (last.bit_count() == 1)))
+            print(
+                draw(position, one_based, self._tokens, last=last if last.bit_count() == 1 else 0)
+            )
         while True:
             reply = ask(f"{who}. Choose {what}: ")
             if reply == "hint":

@@ -70,7 +70,7 @@ def _play(
 ) -> Record:
     def show(position: Position, turn: Turn | None) -> None:
         if turn and names[turn.before.ply & 1] == AI:
-            print("AI's turn" + f" ({GUESSED})" * turn.unproven)
+            print(f"AI's turn ({GUESSED})" if turn.unproven else "AI's turn")
         last = position.filled ^ turn.before.filled if turn else 0
         print(draw(position, one_based, last=last, compact=True))
 

@@ -16,17 +16,20 @@ def draw_grid(
     tokens: Sequence[str] = ("O", "#"),
     *,
     number_rows: bool = False,
+    columns: Sequence[object] = (),
+    first_row: int = 0,
 ) -> str:
     """Any rows of marks, legal or not. A dot or a space is empty, and W is a wall."""
     cols, left = max(map(len, rows), default=0), _MARGIN if number_rows else 1
     width, height = left + cols * _SIDE + 1, _MARGIN + len(rows) * _SIDE + 1
     inks = dict(zip(tokens, _PLAYER_INKS, strict=False))
     parts = [f'<rect width="{width}" height="{height}" fill="{_PAPER}"/>']
-    parts += (_text(left + col * _SIDE + _SIDE // 2, _MARGIN // 2, col) for col in range(cols))
+    for col, heading in enumerate(columns or range(cols)):
+        parts.append(_text(left + col * _SIDE + _SIDE // 2, _MARGIN // 2, heading))
     for row, marks in enumerate(rows):
         y = _MARGIN + row * _SIDE
         if number_rows:
-            parts.append(_text(_MARGIN // 2, y + _SIDE // 2, row))
+            parts.append(_text(_MARGIN // 2, y + _SIDE // 2, first_row + row))
         for col, mark in enumerate(marks):
             x, is_wall = left + col * _SIDE, mark == "W" and mark not in tokens
             fill = _HIGHLIGHT if (row, col) in highlight else _WALL if is_wall else _PAPER

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from c3.cli import options
 from c3.cli.advice import explain
+from c3.cli.agent_files import refuse_other_work
 from c3.cli.answers import draw, game_fields
 from c3.cli.human import MANUAL, Human, Quit
 from c3.cli.options import BoardFlags
@@ -59,6 +60,7 @@ def run(
     by_hand = MANUAL in (a.lower(), b.lower())
     if by_hand and as_json:
         raise InputError("manual prompts on standard output, so it does not go with --json")
+    refuse_other_work(a, b)
     reading = read_start(start, flags, first, one_based, by_columns)
     start_ply = openings + (reading.position.ply if reading else 0)
     match = Match(
@@ -105,7 +107,7 @@ def _agent(name: str, start_ply: int, reading: Reading | None) -> AgentSpec:
 
 
 def _print_conditions(match: Match, reading: Reading | None) -> None:
-    opened = f", after {counted(match.openings, 'random move')}" * bool(match.openings)
+    opened = f", after {counted(match.openings, 'random move')}" if match.openings else ""
     print(f"{match.setup}{opened}, {match.time_ms:,} ms a move, --seed {match.seed}", flush=True)
     if reading:
         print(plain(f"From this position, with {reading.to_move(reading.position)} to move:"))

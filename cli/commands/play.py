@@ -4,12 +4,13 @@ import shlex
 import sys
 import textwrap
 from contextlib import nullcontext, redirect_stdout, suppress
-from typing import Annotated
+from typing import Annotated, TextIO
 
 from typer import Option
 
 from c3.cli import options, playgame
 from c3.cli.advice import board_flags, game_flags
+from c3.cli.agent_files import refuse_other_work
 from c3.cli.answers import draw, name_move, winning_line
 from c3.cli.human import HELP, MANUAL, Human, Quit, ask_among
 from c3.cli.options import BoardFlags
@@ -22,6 +23,7 @@ from c3.solver.arena.conditions import fresh_seed
 from c3.solver.arena.records import Record, describe_result, format_record
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS, Turn, play_game, usual_game_of
 from c3.solver.errors import InputError
+from c3.solver.formats.reader import read_moves
 from c3.solver.formats.request import Reading, Settings
 from c3.solver.games import bits
 from c3.solver.games.catalogue import CONNECT
@@ -77,6 +79,7 @@ def run(
         raise InputError("--ai chooses the players itself, so it does not go with --x or --o")
     if difficulty not in (None, *DIFFICULTIES):
         raise refusal("difficulty", f"one of {', '.join(DIFFICULTIES)}", difficulty)
+    refuse_other_work(*filter(None, (x, o)))
     reading = read_start(start, flags, first, one_based and start is not None, by_columns)
     seed = fresh_seed() if seed is None else seed
     evaluator = Evaluator(db, on_notice=tell)
@@ -97,12 +100,15 @@ def run(
             record = playgame.run_menu(
                 game if sized else None, evaluator, time or DEFAULT_CLOCK_MS, one_based
             )
+            # The assignment fixes what its menu prints, so this is kept apart.
+            _print_how_to_review(record, reading, sys.stderr)
         else:
-            level = f" --difficulty {difficulty}" * bool(difficulty)
+            level = f" --difficulty {difficulty}" if difficulty else ""
             print(plain(f"{game}: {replay}{level} --seed {seed}"))
             opponent = DIFFICULTIES[difficulty or "perfect"]
             names = _ask_sides(reading, opponent) if ai else _sides(reading, x, o)
             record = _watch(reading, names, evaluator, time, seed, against_ai=ai)
+            _print_how_to_review(record, reading, sys.stdout)
     if as_json and record:
         print(format_record(record._replace(seed=seed)))
 
@@ -110,7 +116,26 @@ def run(
 def _start_flags(start: Reading) -> str:
     game = start.position.game
     flags = f"{game_flags(game)} --start {shlex.quote(start.grid(start.position))}"
-    return flags + f" --first {shlex.quote(start.tokens[0])}" * (start.tokens != game.tokens)
+    return (
+        flags if start.tokens == game.tokens else f"{flags} --first {shlex.quote(start.tokens[0])}"
+    )
+
+
+def _print_how_to_review(record: Record | None, start: Reading, file: TextIO) -> None:
+    if not (record and record.moves):
+        return
+    game, one_based = record.start.game, start.one_based
+    moves = " ".join(format_move(move, one_based) for move in record.moves)
+    flags = _start_flags(start._replace(position=record.start))
+    if not record.start.ply and start.tokens == game.tokens:
+        settings = Settings(game.name, *game[:3], one_based, layout=game if game.walls else None)
+        # Some lists of columns could also be the cells of a board, and so need --start.
+        with suppress(InputError):
+            if read_moves(moves, settings).moves == record.moves:
+                flags = board_flags(game)
+    numbering = " --one-based" if one_based else ""
+    print(f"Moves: {moves}", file=file)
+    print(plain(f'To review them: c3 review "{moves}" {flags}{numbering}'), file=file)
 
 
 def _sides(start: Reading, x: str | None, o: str | None) -> tuple[str, str]:
@@ -164,10 +189,8 @@ def _watch(
         if turn and not people[side := turn.before.ply & 1]:
             if output := agents[side].take_output():
                 print(textwrap.indent(plain(output), "> "), file=sys.stderr)
-            move, guessed = (
-                name_move(turn.move, one_based),
-                f" ({playgame.GUESSED})" * turn.unproven,
-            )
+            move = name_move(turn.move, one_based)
+            guessed = f" ({playgame.GUESSED})" if turn.unproven else ""
             if against_ai:
                 print(f"AI's turn: it plays {move}{guessed}")
             else:

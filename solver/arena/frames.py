@@ -5,10 +5,9 @@ from typing import Any, TypedDict
 
 from c3.solver.arena.records import Record, describe_players, describe_result
 from c3.solver.arena.review import Reviewed, describe_mistake
-from c3.solver.formats.moves import MoveList
 from c3.solver.games import bits, rules
 from c3.solver.games.catalogue import RuleSet
-from c3.solver.games.notation import format_move
+from c3.solver.games.notation import MoveList, format_move
 from c3.solver.games.position import Position, coordinates
 from c3.solver.games.wording import counted, describe_value, sentence
 

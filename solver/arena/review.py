@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from c3.solver.arena.records import Record
+from c3.solver.arena.played import Played, one_game, settings_of
+from c3.solver.arena.records import Record, describe_players, describe_result
 from c3.solver.errors import ignore
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator, shared_evaluator
-from c3.solver.formats.moves import MoveList
-from c3.solver.games.game import Move
-from c3.solver.games.position import Position, Value
-from c3.solver.games.wording import describe_score, sentence
+from c3.solver.games.game import Game, Move
+from c3.solver.games.notation import MoveList
+from c3.solver.games.position import Position, Value, coordinates, landing_cell
+from c3.solver.games.wording import counted, describe_score, sentence
 from c3.solver.search.clock import Deadline, OutOfTime
 from c3.solver.system.arguments import milliseconds, refusal
 from c3.solver.tables.table import Folder
@@ -62,31 +63,87 @@ def cut_short(reviewed: list[Reviewed]) -> bool:
     return any(item.verdict == "unsettled" for item in reviewed)
 
 
+class Review(list[Reviewed]):
+    """The moves that passed the filters. In a notebook it draws the mistakes among them."""
+
+    def __init__(
+        self, items: list[Reviewed], played: Played, punished: Callable[[Reviewed], Reviewed]
+    ) -> None:
+        super().__init__(items)
+        self._played, self._punished = played, punished
+
+    def __reduce__(self) -> tuple[type, tuple[list[Reviewed]]]:
+        """A copy, as for another process, is a plain list: the evaluator stays here."""
+        return list, (list(self),)
+
+    def _repr_html_(self) -> str:
+        from html import escape  # Only a notebook needs it.
+
+        record, notation, _ = self._played
+        players = describe_players(record, notation.tokens)
+        title = f"{record.start.game}: {players}; {describe_result(record, notation.tokens)}"
+        parts = [f"<p><b>{escape(title)}</b></p>"]
+        for item in (self._punished(item) for item in self if item.cost):
+            number = item.position.ply - record.start.ply + 1
+            lines = describe_mistake(item, notation), describe_punishment(item, notation)
+            parts.append(
+                '<div style="display: flex; gap: 1em; align-items: flex-start; margin: 1em 0">'
+                f"<div>{_picture(item, notation)}</div>"
+                f"<div><b>Move {number}.</b> {'<br>'.join(map(escape, lines))}</div></div>"
+            )
+        if unsettled := sum(item.cost is None for item in self):
+            parts.append(f"<p>Time ran out on {counted(unsettled, 'move')}.</p>")
+        elif len(parts) == 1:
+            parts.append("<p>No move lost value.</p>")
+        return "".join(parts)
+
+
+def _picture(item: Reviewed, notation: MoveList) -> str:
+    """The board before a mistake, with the better moves marked."""
+    from c3.solver.svg import draw_grid  # Only a notebook needs it.
+
+    game, filled = item.position.game, item.position.filled
+    return draw_grid(
+        item.position.cells(notation.tokens),
+        [coordinates(game, landing_cell(game, filled, move)) for move in item.best],
+        notation.tokens,
+        number_rows=not game.rule_set.moves_are_columns,
+        columns=column_labels(notation),
+        first_row=int(notation.one_based),
+    )
+
+
 def review(
-    record: Record,
+    record: object,
     time_ms: int | None = DEFAULT_TIME_MS,
     *,
+    game: str | Game | None = None,
+    rows: int | None = None,
+    cols: int | None = None,
+    connect: int | None = None,
+    one_based: bool = False,
     agent: str | None = None,
     lost: bool = False,
     decisive: bool = False,
     db: Folder = None,
-) -> list[Reviewed]:
+) -> Review:
     """Each move against perfect play. `time_ms` is for one move, and None is no limit.
 
+    `record` is a `Record`, a list of moves, a Kaggle episode, or a file that holds one of those.
     The filters keep one `agent`'s moves, those of a side that `lost`, and `decisive` mistakes.
     """
-    if not isinstance(record, Record):
-        raise refusal("record", "one Record", record)
     limit = None if time_ms is None else milliseconds(time_ms)
     if not isinstance(agent, str | None):
         raise refusal("agent", "a name, as in the record's `names`", agent)
-    if not (sides := chosen_sides(record, agent, lost)):
-        return []
-    reviewed = review_game(record, shared_evaluator(db, on_notice=ignore), lambda: Deadline(limit))
-    own = [item for item in reviewed if item.side in sides]
+    played = one_game(record, settings_of(game, rows, cols, connect, one_based))
+    evaluator, own = shared_evaluator(db, on_notice=ignore), []
+    if sides := chosen_sides(played.record, agent, lost):
+        reviewed = review_game(played.record, evaluator, lambda: Deadline(limit))
+        own = [item for item in reviewed if item.side in sides]
     if decisive and cut_short(own):
         warnings.warn("some moves were not settled in `time_ms`, and may be decisive", stacklevel=2)
-    return [item for item in own if item.decisive or not decisive]
+    kept = [item for item in own if item.decisive or not decisive]
+    return Review(kept, played, lambda item: with_punishment(item, evaluator, Deadline(limit)))
 
 
 def chosen_sides(record: Record, agent: str | None, lost: bool) -> list[int]:
@@ -188,8 +245,15 @@ def describe_punishment(item: Reviewed, notation: MoveList | None = None) -> str
     position, turns = item.position.play(item.move), []
     own = notation or MoveList(position, [], position.game.tokens)
     for move in item.line:
-        turns.append(f"{own.tokens[position.ply & 1]} {own.written(position, move)}")
+        turns.append(own.written(position, move))
         position = position.play(move)
     end = describe_score(position.game, position.score, own.tokens)
     ending = sentence(end) if position.is_over else "The rest was not proven in time."
-    return f"Best play from there: {', '.join(turns)}. {ending}"
+    return f"Best play from there, {own.tokens[1 - item.side]} first: {' '.join(turns)}. {ending}"
+
+
+def column_labels(notation: MoveList) -> list[str]:
+    columns = range(notation.start.game.cols)
+    if notation.is_lettered:
+        return [chr(ord("a") + col) for col in columns]
+    return [str(col + notation.one_based) for col in columns]

@@ -84,7 +84,13 @@ def test_an_unsettled_move_is_left_out_of_the_share(c3, write):
     }
 
 
-@pytest.mark.parametrize("section", sections.SECTIONS)
+@pytest.mark.parametrize(
+    "section",
+    [
+        "connect",
+        *(pytest.param(s, marks=pytest.mark.slow) for s in sections.SECTIONS if s != "connect"),
+    ],
+)
 def test_a_strong_agent_passes_every_section(c3, section):
     agent = "heuristic:6" if section == "connect4" else "solution"  # Its proofs take minutes.
     outcome = c3(f"grade {agent} --section {section} --time 20000 --json")
@@ -105,6 +111,7 @@ def test_a_requirement_missed_without_a_mistake_says_so(c3, monkeypatch):
     assert "No move lost value" in c3("grade solution --section tictactoe").out
 
 
+@pytest.mark.slow
 def test_time_scales_every_clock(c3):
     [card] = c3("grade first --time 3000 --json").json
     assert {line["time_ms"] for line in card["lines"]} == {3000, 9000}

@@ -1,6 +1,7 @@
 import io
 import json
 import re
+import shlex
 
 import pytest
 
@@ -107,7 +108,9 @@ def test_x_and_o_name_tokens_not_turns(c3, flags, game, first):
 def test_outside_the_menu_the_ai_names_its_column_and_the_winning_line_is_told(c3):
     shown = c3("play --ai", typed="\n".join("O0021")).out
     assert re.findall("AI's turn: it plays column (.)", shown) == list("2021")
-    assert shown.endswith("The winning line, as row,col: 0,0 1,1 2,2\nPlayer # wins!\n")
+    assert (
+        "The winning line, as row,col: 0,0 1,1 2,2\nPlayer # wins!\nMoves: 0 2 0 0 2 2 1 1" in shown
+    )
 
 
 def test_a_terminal_marks_the_last_move_and_the_winning_line(c3, monkeypatch):
@@ -133,6 +136,7 @@ def test_a_guess_is_called_a_guess(c3, line, monkeypatch):
     assert "so this one is a guess" in c3(line, typed="B\n#\n").out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "board",
     ["--game tictactoe --rows 7 --cols 7 --connect 5", "--game connect7 --rows 9 --cols 12"],
@@ -146,6 +150,27 @@ def test_the_largest_boards_are_played_recorded_and_reviewed(c3, board, write):
     late = {"start": str(list(record.positions())[-2]), "moves": by_label["moves"][-1:]}
     [game, *_] = c3("review --json", write("g.jsonl", json.dumps(by_label | late))).json
     assert (game["connect"], game["moves"][0]["verdict"]) == (record.start.game.connect, "perfect")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--game connect",
+        "--game connect --one-based",
+        "--game tictactoe",
+        "--layout WW.WW/W...W/W...W/W...W/WWWWW --one-based",
+        "--start X../.O./...",
+        "--start .../.../.R. --game connect --first R",
+    ],
+)
+@pytest.mark.parametrize("seed", range(4))
+def test_the_printed_command_reviews_the_game(c3, flags, seed):
+    played = c3(f"play --x random --o random --json --seed {seed} {flags}")
+    command = shlex.split(played.err.splitlines()[-1].partition(": c3 ")[2])
+    [game, *_] = c3("", *command, "--json").json
+    assert game["moves"][0]["position"] == played.json[0]["start"]
+    assert f"Moves: {' '.join(move['move'] for move in game['moves'])}\n" in played.err
+    assert len(game["moves"]) == len(played.json[0]["moves"])
 
 
 def test_a_difficulty_chooses_the_opponent(c3):

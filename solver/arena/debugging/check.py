@@ -43,6 +43,7 @@ def check_agent(
     *,
     batched: bool = False,
     positions: Any = None,
+    view: str = "first",
     seed: int = 1,
     time_ms: int | None = None,
     progress: Callable[[Asked], object] | None = None,
@@ -52,7 +53,8 @@ def check_agent(
     """Find an agent's faults and their cause. `positions` is the size of a sample, or the boards.
 
     With `batched`, the agent is a function from an array of boards, in which the mover is 1, to a
-    move for each board or a number for each move.
+    move for each board or a number for each move. `view` then says whose tokens are 1 in an array
+    of `positions`, as for `evaluate_many`.
     """
     evaluator = evaluator or shared_evaluator(db, on_notice=ignore)
     seed, on_progress = whole_number("seed", seed), callback("progress", progress)
@@ -63,7 +65,7 @@ def check_agent(
     if batched:
         from c3.solver.arena.debugging import network  # It needs NumPy.
 
-        plan, boards = network.plan_for(setup, positions, seed)
+        plan, boards = network.plan_for(setup, positions, view, seed)
         interview = network.NetworkInterview(agent, boards, evaluator, seed)
     else:
         interview = Interview(agent, evaluator, time_ms, seed)

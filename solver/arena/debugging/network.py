@@ -156,13 +156,13 @@ def _wins_in_one(boards: Boards) -> Array:
     return np.asarray(rules.immediate_wins(game, *cast(Any, boards.sides)) & boards.cells)
 
 
-def plan_for(setup: Setup, positions: Any, seed: int) -> tuple[Plan, Boards | None]:
+def plan_for(setup: Setup, positions: Any, view: str, seed: int) -> tuple[Plan, Boards | None]:
     """The boards too, if they are the caller's or too many to ask about one by one."""
     if setup.random_walls:  # The network is not shown the walls, so it must know them.
         raise InputError("a batch has no place for walls: give a Game that has one layout")
     game, start = setup.game, None
     if hasattr(positions, "__len__") and not isinstance(positions, str):
-        boards = read_boards(game, positions, any_view=True)
+        boards = read_boards(game, positions, view)
         boards = boards.take(boards.playable().any(axis=1))
         if not boards.size:
             raise InputError("there is no unfinished position to ask about")

@@ -177,7 +177,7 @@ def test_review_is_the_commands_review(c3):
     assert [[item.cost for item in review(record)] for record in records] == [
         [move["cost"] for move in game["moves"]] for game in games
     ]
-    with pytest.raises(InputError, match="one Record"):
+    with pytest.raises(InputError, match="one game"):
         review(records)
 
 

@@ -38,7 +38,7 @@ from c3.solver.classroom.steps import (
     run_build,
 )
 from c3.solver.errors import C3Error
-from c3.solver.system.faults import MachineError, shortages_as_faults
+from c3.solver.system.faults import MachineError, require_room, shortages_as_faults
 from c3.solver.system.processes import find_program
 from c3.solver.system.sandbox.disk import size_of
 from c3.solver.system.sandbox.policy import Command, Isolation, Policy, shell_words
@@ -133,6 +133,10 @@ class Builder:
             raise
         except (C3Error, OSError, RuntimeError) as error:  # The last: a loop of links or folders.
             status, detail = failure, str(error).encode(errors="replace").decode()
+            if self.clones.exists():
+                require_room(self.clones)  # Git does not say when that is why it failed.
+            with suppress(OSError, RecursionError):
+                remove_folder(self._scratch(team))  # The others may need the room.
         detail = detail and abridged(self.censor(team).for_team(detail))
         return Checkout(status, commit, detail, program)
 

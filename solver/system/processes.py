@@ -93,7 +93,8 @@ class ProcessTree:
             if policy.isolation is not Isolation.NONE:
                 home = cleanup.enter_context(scratch_folder(policy.scratch))
             if policy.disk:
-                self._cap = DiskCap(policy.disk, [*policy.write, *filter(None, [home])], folder)
+                places = [*policy.write, home] if home else policy.write
+                self._cap = DiskCap(policy.disk, places, [folder, policy.scratch or folder])
                 cleanup.callback(self._cap.clear_excess)
             watchdog = None if ends_itself else _start_watchdog(cleanup)
             self.root = self._start(command, folder, home, errors)

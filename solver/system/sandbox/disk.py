@@ -26,11 +26,11 @@ SHARE_OF_TIME = 0.02  # The most that counting by the clock may take.
 
 
 class DiskCap:
-    """For all that is in `places`. The program's `folder` must have room too, or MachineError."""
+    """For all that is in `places`. MachineError if they, or the `others`, are on a full disk."""
 
-    def __init__(self, limit: int, places: Sequence[Path], folder: Path) -> None:
+    def __init__(self, limit: int, places: Sequence[Path], others: Sequence[Path]) -> None:
         self.limit, self._places = limit, places
-        with_device = ((path.stat().st_dev, path) for path in (folder, *places))
+        with_device = ((path.stat().st_dev, path) for path in (*others, *places))
         self._disks = list(dict(with_device).values())  # One folder on each.
         self._at_start: dict[str, int] = {}
         self._count(self._at_start)

@@ -8,6 +8,7 @@ from repositories import commit, git, published
 from c3.solver.classroom.checkout import LAST_FETCHED, READY, Builder
 from c3.solver.classroom.git import Clone, UnreachableError
 from c3.solver.classroom.roster import Team
+from c3.solver.system import faults
 from c3.solver.system.sandbox.policy import TRUSTED
 from support import FIXTURES, needs_posix
 
@@ -125,6 +126,13 @@ def test_a_repository_out_of_reach_gives_its_last_fetched_commit(builder, write,
         tmp_path / "repo", "branch", "--move", "renamed"
     )  # It answers, so this is the team's fault.
     assert builder.prepare(team(), or_last=True).status == "fetch failed"
+
+
+def test_a_fetch_that_fails_on_a_full_disk_is_no_teams_fault(builder, write, monkeypatch):
+    commit(write("repo/file", "").parent)
+    monkeypatch.setattr(faults, "LEAST_FREE_BYTES", 1 << 62)
+    with pytest.raises(faults.MachineError, match="clones is full"):
+        builder.prepare(team(repo="missing"))
 
 
 def test_a_fetch_that_breaks_off_keeps_the_last_commit(builder, write, monkeypatch):

@@ -69,6 +69,8 @@ def is_answer_for(lines, empty, found):
     rows = [cells for _, cells in lines if cells]
     if STRAY in rows:
         return False
+    if len(rows) < 3 or set(chain(*rows)) == {" "}:  # The labels that are left may be a position.
+        return any(character.isdigit() for line, _ in lines for character in line) or empty == " "
     given, answer = list(chain(*rows)), list(chain(*found.cells()))
     if empty == " ":  # Blank rows may come and go, but no token may.
         return len(given) - given.count(" ") == len(answer) - answer.count(".")

@@ -136,7 +136,10 @@ def printed_lists(rows, rng):
 
 
 def any_marks(rng, taken):
-    """Three letters or digits, but none that custom gives another part, as in X, O and 0."""
+    """Three letters or digits, but none that custom gives another part, as in X, O and 0.
+
+    W is `taken` where it can only be a wall.
+    """
     while True:
         marks = rng.sample(sorted(set(string.ascii_uppercase + string.digits) - set(taken)), 3)
         if not any(set(marks) == set(usual) and marks[0] != usual[0] for usual in CUSTOMS):
@@ -154,7 +157,7 @@ def random_printed(rng):
     game = position.game
     empty, *tokens = rng.choice(DROPPED_MARKS if game.name == "connect" else PLACED_MARKS)
     if rng.random() < 0.25:
-        empty, *tokens = any_marks(rng, "W" if game.walls else "")
+        empty, *tokens = any_marks(rng, "W" if game.walls or position.ply < 2 else "")
     rows = [[empty if mark == "." else mark for mark in row] for row in position.cells(tokens)]
     mover = None if position.is_over else tokens[position.ply & 1]
     # Where no custom says who began, a program that is any use says whose turn it is.

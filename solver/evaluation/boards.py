@@ -139,7 +139,7 @@ def _are_cells(game: Game, items: list[Any]) -> bool:
     """As against text, positions or lists of moves."""
     if isinstance(items[0], str | Position) or not all(hasattr(one, "__len__") for one in items):
         return not isinstance(items[0], str | Position)
-    sample = next((item for item in items if len(item)), [])
+    sample: Any = next((item for item in items if len(item)), [])
     if len(sample) and hasattr(sample[0], "__len__"):
         return len(sample[0]) != 2 or np.ndim(sample[0]) > 1  # A move may be a row and a column.
     # Flat boards, or the rows of a single board, which is refused for its shape.

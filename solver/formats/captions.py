@@ -66,8 +66,8 @@ _PROMPT_WORDS = (
 )
 # A table's title may be any words, so there c3 can only look out for the other games that it knows.
 OTHER_RULES = re.compile(
-    r"mis[eè]re|pop ?(?:out|ten)|gomoku|gravity|diagonal|\bloses\b|revers|invert|upside|flip"
-    r"|transpos|bottom.?up|wrap|torus|cylind",
+    r"mis[eè]re|pop ?(?:out|ten)|gomoku|gravity|no diagonal|(?:line|row) loses|upside"
+    r"|revers|invert|flip|transpos|bottom.?up|wrap|torus|cylind",
     re.IGNORECASE,
 )
 _NO_CELLS = " \t=*~-+|,;"  # A line of these may underline a title.
@@ -133,10 +133,10 @@ def in_caption(line: str) -> Facts | None:
 
 def in_title(title: str) -> Facts:
     """What the title of a table says. Its other words are its owner's."""
-    facts, rest = phrases_in(title[:MAX_CAPTION_LENGTH])
-    if OTHER_RULES.search(rest):
+    if OTHER_RULES.search(title):
         raise StrayLineError.of(title)
-    return facts
+    of_game = phrases_in(title[:MAX_CAPTION_LENGTH])[0]
+    return in_caption(title) or of_game._replace(first=None, mover=None, last_mover=None)
 
 
 def phrases_in(text: str) -> tuple[Facts, str]:

@@ -40,7 +40,7 @@ def layouts_of(lines: list[str]) -> list[Cells]:
         return [cells._replace(size_by="guess") for cells in layouts]
     if any(re.search(r"__\|.|.\|__|_[^\W_]_\|.", line) for line in lines):  # Underlined cells.
         layouts += filter(_may_be_board, _ways([line.replace("_", " ") for line in lines]))
-    if not layouts and re.search(r"\S *\n\n+ *\S", "\n".join(lines)):
+    if not layouts and re.search(r"\S *+\n *+\n\s*+\S", "\n".join(lines)):
         raise NotationError("an empty line parts the rows; give one board at a time")
     if not (layouts or ways):
         raise NotationError("it is unclear where the rows are; give each a line, with no rules")
@@ -173,7 +173,7 @@ def _splittings(rows: list[str], header: str, rules: list[str], margin: int) -> 
         return
     if not re.fullmatch(r" *(r+|(r )+r) *", "".join("r" if row.strip() else " " for row in rows)):
         return  # An empty line parts some rows, and not all.
-    if all(re.fullmatch(r" *+\|[^|]{3,}\|\s*", row) for row in inked):
+    if all(re.fullmatch(r" *+\|[^|]{2,}\|\s*", row) for row in inked):
         # Two bars are a frame, or else stand around the middle column of three.
         inside = [row.strip()[1:-1] for row in inked]
         placed = list(_evenly_placed(inside)) if has_blank_cells else []

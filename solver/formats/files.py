@@ -53,9 +53,8 @@ def boards_in(head: str, file: TextIO, settings: Settings) -> Boards:
             break
     if settings.column is not None and filled and "{" not in head:
         raise NotationError(f"the file has no column {quoted(settings.column)}")
-    if any(map(_is_surely_scored, filled)) or is_board(
-        notation.own_grid("".join(filled[:1])) or []
-    ):
+    are_grids = [is_board(notation.own_grid(line) or []) for line in filled[:2]]
+    if are_grids == [True, True] or any(map(_is_surely_scored, filled)):
         return _one_to_a_line(lines, filled, settings)
     first_two = islice(_paragraphs(enumerate(f"{line}\n" for line in top)), 2)
     are_drawings = [_is_drawing(str(text).split("\n"), settings) for _, text in first_two]
@@ -78,15 +77,19 @@ def _is_blank(line: str) -> bool:
 
 
 def _one_to_a_line(lines: Lines, head: list[str], settings: Settings) -> Boards:
-    has_scores = any(map(_is_surely_scored, head))
+    has_scores, caption, is_at_top = any(map(_is_surely_scored, head)), "", True
     for number, line in lines:
-        text = line.rstrip("\n")
+        if _is_blank(text := line.rstrip("\n")):
+            continue
+        if is_at_top := is_at_top and (said := captions.in_caption(text)) is not None:
+            caption += line if said != Facts() else ""  # It speaks for every board.
+            continue
         has_scores = has_scores or _is_surely_scored(text)
         if settings.connect and has_scores and (scored := _SCORED.fullmatch(text)):
-            yield number, scored[1]
-        elif not _is_blank(text):
-            is_flat = re.fullmatch(r"(?:[^\W\d_]|\s)++", text)  # A cell at an end may be blank.
-            yield number, text if is_flat or len(text) > notation.MAX_ITEM_LENGTH else text.strip()
+            text = scored[1]
+        is_flat = re.fullmatch(r"(?:[^\W\d_]|\s)++", text)  # A cell at an end may be blank.
+        is_whole = is_flat or len(text) > notation.MAX_ITEM_LENGTH
+        yield number, caption + (text if is_whole else text.strip())
 
 
 def _is_surely_scored(line: str) -> bool:
@@ -169,22 +172,22 @@ def _is_drawing(lines: list[str], settings: Settings) -> bool:
         return False
     if filled[0] == "{" or (filled[0].startswith("{") and filled[0][-1] in ",["):
         return filled[-1].endswith("}")
-    if all(re.match(r"[0-9]+[.):]\s*\w\w?\b", line) for line in filled):  # A turn to a line.
-        return not filled[1].startswith("1.")
+    bare = [line for line in filled if not _is_caption(line)]
+    if bare[1:] and all(re.match(r"[0-9]+[.):]\s*\w\w?\b", line) for line in bare):
+        return not bare[1].startswith("1.")  # A turn to a line, unless each starts a game.
     try:
         content = content_of(text)
     except StrayLineError as error:  # A board with a caption that is not understood is still one.
         return error.rest is not None and _is_drawing(error.rest.split("\n"), settings)
     except InputError:
         return False
-    alone = [try_reading(one, settings) is not None for one in filled if not _is_caption(one)]
+    alone = [try_reading(line, settings) is not None for line in bare]
     grid = content.layouts[0].rows if content.layouts else []
-    if not is_board(grid):  # It may be trimmed, or a list or a row with a caption.
+    if len(bare) <= 1 or not is_board(grid):  # A line with a caption, a trimmed board, or moves.
         is_trimmed = any(cells.size_by == "trimmed" for cells in content.layouts)
-        is_captioned = len(alone) == 1 and try_reading(text, settings) is not None
-        return is_captioned or (not any(alone) and (is_trimmed or content.has_moves))
+        return len(bare) <= 1 or (not any(alone) and (is_trimmed or content.has_moves))
     if not (any(alone) and all(map(is_number, chain(*grid)))):
-        return not all(alone) or not alone
+        return not all(alone)
 
     # Rows of numbers, some of which are lists of columns too.
     size, as_placed = size_of(grid), settings._replace(game=TICTACTOE.name)
@@ -204,7 +207,16 @@ def _is_caption(line: str) -> bool:
 def _paragraphs(lines: Lines) -> Boards:
     """Words that stand alone are the caption of the boards below, up to the next such words."""
     caption, start, has_boards, is_used = "", 0, False, True
-    for is_gap, group in groupby(lines, lambda line: not line[1].strip("\r\n")):
+    above = ""
+
+    def is_between_boards(line: tuple[int, str]) -> bool:
+        """A count, as in a log, or a blank line. Among blank cells, a line of spaces is a row."""
+        nonlocal above
+        above = line[1].strip() or above
+        is_count = re.fullmatch(r"(?i)(board|game|move|turn) #?[0-9]+:?\s*", line[1])
+        return bool(is_count) or not line[1].strip(None if re.search("[-|._0]", above) else "\r\n")
+
+    for is_gap, group in groupby(lines, is_between_boards):
         number, first = next(group)
         paragraph = [first, *(line for _, line in islice(group, MAX_LINES))]
         filled = [line.strip() for line in paragraph if not _is_blank(line)]

@@ -52,7 +52,9 @@ _SAYS_NOTHING = re.compile(
     r"|description|author|date|time|timeout|timestamp|ms|version|difficulty|weight|nodes|brief|lang"
     r"|error|warnings|path|visited|pruned|alpha|beta|returned|utm|ref)(_|$)"
 )
-_SPEAKS_OF_RULES = re.compile(rf"{OTHER_RULES.pattern}|orientation|inarow|towin|win(count|len)")
+_SPEAKS_OF_RULES = re.compile(
+    rf"{OTHER_RULES.pattern}|diagonal|orientation|inarow|towin|win(count|len)"
+)
 
 
 def plain_key(key: object) -> str:

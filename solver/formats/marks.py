@@ -66,7 +66,7 @@ def as_mark(text: str) -> str:
     text = text.replace("\ufe0f", "").strip()
     if len(text) <= 1:
         return text.upper()
-    number = re.fullmatch(r"([+-]?[0-9]{1,9})(\.0*(e\+00)?)?", text)
+    number = re.fullmatch(r"([+-]?[0-9]{1,9})(\.0*)?([eE]\+00)?", text)
     return str(int(number[1])) if number else text.lower()
 
 

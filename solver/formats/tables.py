@@ -77,8 +77,9 @@ def boards_in_table(
         grid = [[as_mark(cleaned(cell).strip(" \"'")) for cell in cells] for cells in board]
         return Content([Cells(grid)], facts=facts)
 
+    filler = r"```|[\s:-]*" if is_one_column or separator == "|" else "```"  # Markdown's.
     for row in rows:
-        is_filler = re.fullmatch(r"[\s|:-]*|```", "".join(row.cells)) and is_one_column
+        is_filler = re.fullmatch(filler, "".join(row.cells))
         if not row.open_quote and (is_filler or list(map(keys.plain_key, row.cells)) == names):
             continue
         try:

@@ -36,6 +36,7 @@ from c3.solver.system.items import item_writer
 from c3.solver.system.stopwatch import Stopwatch
 
 DEFAULT_SEED = 1
+LACKS_A_PACKAGE = "ModuleNotFoundError: "
 WIN, DRAW, LOSS = 1, 0, -1
 
 
@@ -65,7 +66,8 @@ def grade_agent(
     trial = entrant.make(evaluator)
     fault = start_up_fault(trial, new_game())  # Once, not in every game.
     if fault and not trial.kind:  # One that has a kind did start, but may not play that game.
-        marks = unplayed(entrant.name, section, False, f"It does not start: {censor(fault)}")
+        passed = None if LACKS_A_PACKAGE in fault else False  # The teacher may install it.
+        marks = unplayed(entrant.name, section, passed, f"It does not start: {censor(fault)}")
         marks.agent, marks.seed, marks.error = entrant.name, seed, censor(fault)
         return marks
     if playable := SECTIONS_OF_KIND.get(trial.kind):

@@ -117,11 +117,11 @@ class Players:
     def _judge_draw(self, lines: Lines, draws: set[Lines], wins: set[Ending]) -> Verdict:
         if not lines or self._winners_in(lines):
             return False
-        # These are a win's own sentence, with DRAW in the winner's place.
+        # These are a win's own sentence, with DRAW in a token's place.
         borrowed = [
             line
             for line in filter(_NO_PLAYER.search, lines)
-            if any(_NO_PLAYER.sub(winner.lower(), line) in said for winner, said in wins)
+            if any(_NO_PLAYER.sub(token, line) in win.lines for token in "o#" for win in wins)
         ]
         _, words = self._read(" ".join(borrowed))
         if words & {"wins", "won"}:

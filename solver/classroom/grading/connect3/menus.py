@@ -24,7 +24,10 @@ SHOWN_CHARACTERS = 200
 
 
 class WrongResult(Failed):
-    said: str  # The template of its announcement.
+    said: set[str]  # The templates of its announcement's lines.
+
+    def is_repeated_in(self, ending: Ending, telling: Ending) -> bool:
+        return self.said <= set(map(template_of, ending.lines)) if self.said else not telling.lines
 
 
 class Results:
@@ -39,26 +42,27 @@ class Results:
         if (ending := Ending(game.winner, dialogue.closing_lines())) not in self._cases:
             self._cases[ending] = dialogue.failure(self._summary, _in_words(game.winner), "")
 
-    def judge(self, players: Players, known_fault: str | None = None) -> None:
-        endings = players.telling(list(self._cases))
-        said = [
-            " / ".join(lines)[:SHOWN_CHARACTERS] or "nothing to tell it" for _, lines in endings
-        ]
-        verdicts = players.judge_endings(list(self._cases))
-        judged = list(zip(verdicts, said, self._cases.values(), strict=True))
-        for verdict, text, case in judged:
+    def judge(self, players: Players, known_fault: WrongResult | None = None) -> None:
+        endings, unread = list(self._cases), []
+        tellings, verdicts = players.telling(endings), players.judge_endings(endings)
+        for ending, telling, verdict in zip(endings, tellings, verdicts, strict=True):
+            case = self._cases[ending]
             assert case.example
-            case.example.got = text
-            if verdict is False and template_of(text) != known_fault:
-                wrong = WrongResult(case.summary, case.example, (), case.output)
-                wrong.said = template_of(text)
-                raise wrong
-        for verdict, _, case in judged:
+            case.example.got = _shown(telling)
             if verdict is None:
-                by_result = {one.result: text for one, text in zip(endings, said, strict=True)}
-                shown = (f'for {_in_words(one)}, "{text}"' for one, text in by_result.items())
-                summary = "It plays rightly, but a person must read its results: "
-                raise NotJudged(f"{summary}{'; '.join(shown)}.", case.example, (), case.output)
+                unread.append(case)
+            elif not (verdict or (known_fault and known_fault.is_repeated_in(ending, telling))):
+                wrong = WrongResult(case.summary, case.example, (), case.output)
+                wrong.said = set(map(template_of, telling.lines))
+                raise wrong
+        if unread:
+            said = {one.result: f'for {_in_words(one.result)}, "{_shown(one)}"' for one in tellings}
+            summary = f"A person must read its results: {'; '.join(said.values())}."
+            raise NotJudged(summary, unread[0].example, (), unread[0].output)
+
+
+def _shown(ending: Ending) -> str:
+    return " / ".join(ending.lines)[:SHOWN_CHARACTERS] or "nothing that tells the result"
 
 
 def _try_all(*steps: Callable[[], object]) -> None:
@@ -293,7 +297,7 @@ def check_ai(runner: Runner, menu_a: Finding | None = None) -> None:
     first, second = Opponent(runner, 0), Opponent(runner, 1)
     if mistakes := [mistake for one in (first, second) if (mistake := one.first_mistake())]:
         raise min(mistakes, key=lambda mistake: mistake.ply)
-    known_fault = menu_a.said if isinstance(menu_a, WrongResult) else None
+    known_fault = menu_a if isinstance(menu_a, WrongResult) else None
     _try_all(
         first.offer_bad_columns,
         second.offer_bad_columns,
@@ -376,7 +380,7 @@ class Opponent:
             self._choose_side(dialogue)
             self._finish(dialogue, self._opening(dialogue))
 
-    def judge_results(self, known_fault: str | None) -> None:
+    def judge_results(self, known_fault: WrongResult | None) -> None:
         self._results.judge(Players.against_ai(TOKENS[self._side]), known_fault)
 
     def _learn_to_choose_a_side(self) -> None:

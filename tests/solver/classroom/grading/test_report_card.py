@@ -60,3 +60,9 @@ def test_a_tie_is_not_more_wins_than_losses(c3, monkeypatch):
     monkeypatch.setitem(sections.SECTIONS, "walls", [tied])
     [line] = c3("grade solution --time 60000 --json").json[0]["lines"]
     assert (line["wins"], line["losses"], line["passed"]) == (0, 0, False)
+
+
+@pytest.mark.parametrize(("source", "passed"), [("import nobodys_package", None), ("1 / 0", False)])
+def test_an_agent_that_lacks_a_package_is_not_judged(source, passed, write):
+    [card] = grade(write("agent.py", source), section="connect")
+    assert {line.passed for line in card.checks} == {passed}

@@ -9,10 +9,12 @@ import pytest
 
 from c3.solver import grade
 from c3.solver.classroom.grading.connect3 import games, menus
+from c3.solver.classroom.grading.connect3.announcements import Ending, Players
 from c3.solver.classroom.grading.connect3.classes import TreeChecks, check_winner
 from c3.solver.classroom.grading.connect3.menus import Opponent, check_ai, check_two_player
 from c3.solver.classroom.grading.connect3.runner import Code, Failed, NotJudged, Runner
 from c3.solver.classroom.grading.files import module_of
+from c3.solver.classroom.grading.marks import Example
 from c3.solver.system.sandbox.policy import TRUSTED
 from support import ROOT, lines_of, minimax, plain_score
 
@@ -161,6 +163,29 @@ def test_a_failure_shows_its_cause(name, check, words, runner_for, few_games):
     assert words in failure.value.as_mark("").detail
 
 
+@pytest.mark.parametrize(
+    ("in_menu_a", "in_menu_b", "is_counted"),
+    [
+        ("O wins|# wins|O wins", "O wins|O wins", False),
+        ("Fin|Fin|Fin", "Fin|Fin", False),
+        ("O wins|# wins|O wins", "Fin|Fin", True),
+        ("Fin|Fin|Fin", "You win|A draw", True),
+    ],
+)
+def test_the_same_wrong_words_cost_one_check(in_menu_a, in_menu_b, is_counted):
+    def fault(results, texts, players, known_fault):
+        judged = menus.Results("A")
+        for result, text in zip(results, texts.split("|"), strict=True):
+            judged._cases[Ending(result, (text,))] = Failed("", Example(None, "", "", ""))
+        try:
+            return judged.judge(players, known_fault)
+        except Failed as failure:
+            return failure
+
+    assert (known := fault(["O", "#", "DRAW"], in_menu_a, Players.two_people(), None))
+    assert bool(fault(["O", "DRAW"], in_menu_b, Players.against_ai("#"), known)) == is_counted
+
+
 @pytest.mark.slow
 def test_every_size_is_asked_about(runner_for):
     with pytest.raises(Failed, match="Here the board has 7 rows and 7 columns"):
@@ -262,7 +287,7 @@ def test_a_missing_package_is_named_and_not_judged(runner_for):
         ("quits by a word", check_two_player, "cannot tell how to quit"),
         ("Spanish", check_two_player, 'for a win by #, "Gana #"; for a draw, "Empate"'),
         ("gives up at a column off the board", check_two_player, "gives up the game"),
-        slow("Spanish", check_ai, "a person must read"),
+        slow("Spanish", check_ai, "A person must read"),
     ],
 )
 def test_what_cannot_be_read_is_not_judged(name, check, words, runner_for, few_games):

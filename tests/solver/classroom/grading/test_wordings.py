@@ -102,6 +102,7 @@ def test_other_words_neither_pass_nor_fail(wording, swapped):
         ("Gana {w}", "Gana #", [None, False, False]),
         ("Gana O", "Empate", [False, False, True]),
         ("The winner is {w}", "The winner is DRAW", [True, True, None]),
+        ("{l} loses", "DRAW loses", [True, True, None]),
         ("Result: {w}", "Result: None", [True, True, None]),
         ("Gana {w}", "Gana DRAW", [None, None, None]),
         ("{w} wins", "Both win", [True, True, None]),

@@ -183,7 +183,7 @@ class Runner:
         return answers
 
     def _request(self, subject: str, **request: object) -> Event:
-        if self._watch.seconds > self._seconds:
+        if self._watch.seconds >= self._seconds:
             summary = f"The code is too slow to finish this check in {self._seconds:.0f} s."
             raise NotJudgedYet(summary)
         child = self._child = self._child or self._start_host()

@@ -10,9 +10,10 @@ import pytest
 from c3.solver import grade
 from c3.solver.classroom.grading.connect3 import games, menus
 from c3.solver.classroom.grading.connect3.announcements import Ending, Players
+from c3.solver.classroom.grading.connect3.checks import run_checks
 from c3.solver.classroom.grading.connect3.classes import TreeChecks, check_winner
 from c3.solver.classroom.grading.connect3.menus import Opponent, check_ai, check_two_player
-from c3.solver.classroom.grading.connect3.runner import Code, Failed, NotJudged, Runner
+from c3.solver.classroom.grading.connect3.runner import Code, Failed, Finding, NotJudged, Runner
 from c3.solver.classroom.grading.files import module_of
 from c3.solver.classroom.grading.marks import Example
 from c3.solver.system.sandbox.policy import TRUSTED
@@ -128,7 +129,7 @@ def check_scores(runner):
         ("7 refused", check_two_player, "starts no game on 4 rows and 7 columns"),
         ("columns never checked", check_two_player, "Got: a board of 4 rows and 2 columns"),
         ("rows never checked", check_two_player, "Got: a board of 2 rows and 4 columns"),
-        ("large sizes taken", check_two_player, "Got: a board of 8 rows"),
+        slow("large sizes taken", check_two_player, "Got: a board of 8 rows"),
         ("full column costs the turn", check_two_player, "does not refuse a full column"),
         ("a full column ends the program", check_two_player, "Got: it ends"),
         ("column -1 is the last", check_two_player, "a column that is not on the board"),
@@ -137,24 +138,26 @@ def check_scores(runner):
         ("menu A keeps its first size", check_two_player, "not the run's first game"),
         ("playing again keeps the board", check_two_player, "is not cleared"),
         ("the game goes on after the result", check_two_player, "goes on after the game"),
-        ("Q never quits", check_two_player, "Q does not quit"),
+        slow("Q never quits", check_two_player, "Q does not quit"),
         ("Q fails after a game", check_two_player, "Q does not quit"),
         slow("a column off the board crashes", check_two_player, "IndexError"),
         slow("a column off the board crashes", check_ai, "stopped with AssertionError."),
-        ("You win! when the AI has won", check_ai, "Got: You win!"),
-        ("menu B gives a full column's turn to the AI", check_ai, "does not refuse a full column"),
+        slow("You win! when the AI has won", check_ai, "Got: You win!"),
+        slow(
+            "menu B gives a full column's turn to the AI", check_ai, "does not refuse a full column"
+        ),
         ("menu B keeps its first token", check_ai, "not the run's first game"),
         slow("menu B plays on menu A's size", check_ai, "not the run's first game"),
         slow("menu B reuses the finished board", check_ai, "not the run's first game"),
         ("AI always maximises", check_ai, "The AI, as #, can be beaten"),
-        ("tree goes on after a win", check_tree, "no children, since the game is over"),
+        slow("tree goes on after a win", check_tree, "no children, since the game is over"),
         ("get_root_position is a stub", check_tree, "Got: no position"),
-        ("get_child stays where it is", check_tree, "get_child does not lead"),
+        slow("get_child stays where it is", check_tree, "get_child does not lead"),
         ("a tree with its leaves hidden", check_tree, "wrong shape"),
         ("get_children_scores is a stub", check_scores, "get_children_scores()"),
         slow("scores on demand, summed", check_scores, "get_children_scores()"),
         ("stub tree", check_scores, "Got: no score"),
-        ("scores summed", check_scores, "wrong at 772 of 3,278 nodes"),
+        slow("scores summed", check_scores, "wrong at 772 of 3,278 nodes"),
     ],
 )
 def test_a_failure_shows_its_cause(name, check, words, runner_for, few_games):
@@ -273,6 +276,27 @@ def test_a_wrong_winner_does_not_cost_the_tree_the_scores_or_the_ai(tmp_path):
 def test_scores_may_come_from_the_positions(name, runner_for):
     checks = TreeChecks(runner_for(planted.CORRECT[name]))
     assert (checks.check_tree(), checks.check_scores()) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("edit", "passed", "words"),
+    [
+        ((planted.TREE, None, None), False, "There is no gametree.py"),
+        ((planted.TREE, None, "input()"), None, "asks for input outside the menu"),
+        ((planted.TREE, None, "GameTree = lambda _: type('T', (), {})()"), False, "has no root"),
+        ((planted.TREE, None, "class GameTree:\n def __init__(s, b): s.b = b"), None, "no _root"),
+    ],
+)
+def test_a_tree_that_cannot_be_looked_into(edit, passed, words, runner_for):
+    with pytest.raises(Finding, match=words) as finding:
+        check_tree(runner_for([edit]))
+    assert finding.value.passed is passed
+
+
+def test_a_check_that_runs_out_of_time_is_tried_again(tmp_path):
+    folder = planted.write_submission(tmp_path)
+    marks, is_lasting = run_checks(Code(folder, modules_in(folder), TRUSTED), -1, {})
+    assert ({mark.passed for mark in marks}, is_lasting) == ({None}, False)
 
 
 def test_a_missing_package_is_named_and_not_judged(runner_for):

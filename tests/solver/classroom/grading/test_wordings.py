@@ -45,6 +45,7 @@ UNKNOWN = [
     "{w} wins\n{l} wins",
     "{w} wins or loses",
     "Three in a row!",
+    "A winner!",
     "You lose",
     "Congratulations to you",
 ]
@@ -124,6 +125,14 @@ def test_a_draw_in_other_words_needs_a_line_that_every_draw_has_and_no_win():
     for draws, verdict in ((["Fin\nx", "Fin"], True), (["x", "y"], None), (["Full"], None)):
         endings = [*(("DRAW", text) for text in draws), *wins]
         assert judged(Players.two_people(), endings)[0] is verdict
+
+
+def test_a_token_outweighs_a_number():
+    assert in_menu_a("Player 2 ({w}) wins") == [True, True, True]
+
+
+def test_a_draw_called_a_win_is_the_draws_fault():
+    assert in_menu_a("Well played\n{w} wins", "O wins") == [True, True, False]
 
 
 def test_players_may_be_numbered_from_0():

@@ -6,14 +6,17 @@ thread can do other work in between.
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from math import inf
+from typing import TypeVar
 
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import Move
 from c3.solver.games.position import Bounds, Position, Value
 from c3.solver.search.clock import Deadline, OutOfTime
 
+Result = TypeVar("Result")
 Subject = Move | None  # A move, or None for the position itself.
 
 FIRST_TURN_MS = 500  # Each later one is twice as long, since starting again costs a little.
@@ -27,15 +30,14 @@ class Budget:
     def __init__(self, ms: float, has_left: Callable[[], bool]) -> None:
         self._ms, self._has_left = ms, has_left
 
-    def turns(self, most_ms: float = inf) -> Iterator[Deadline]:
-        """Turns that add up to `most_ms`. There is always one: a table answers even out of time.
-
-        Only a turn that ran out is charged. The caller asks for no more after one that did not.
-        """
+    def turns(self, work: Callable[[Deadline], Result], most_ms: float = inf) -> Iterator[Result]:
+        """What `work` gives in each turn. There is always one, as a table answers in no time."""
         for doublings in count():
-            allowed = max(0, min(FIRST_TURN_MS << doublings, most_ms, self._ms))
-            yield Deadline(allowed, self._has_left)
-            self._ms, most_ms = self._ms - allowed, most_ms - allowed
+            allowed = max(0, min(FIRST_TURN_MS * 2**doublings, most_ms, self._ms))
+            result = work(turn := Deadline(allowed, self._has_left))
+            spent = allowed - 1000 * turn.seconds_left()  # Loading code is off the clock.
+            self._ms, most_ms = self._ms - spent, most_ms - spent
+            yield result
             if min(self._ms, most_ms) <= 0 or self._has_left():
                 return
 
@@ -49,16 +51,17 @@ def facts_as_proven(
         budget = Budget(share * time_ms, has_left)
         for try_ms in TRIES_MS:
             for subject in list(waiting):
-                for turn in budget.turns(try_ms) if subject in waiting else ():
-                    proven = _values(evaluator, position, subject, turn)
+                if subject not in waiting:  # It came with the position's own value.
+                    continue
+                for proven in budget.turns(partial(_values, evaluator, position, subject), try_ms):
                     yield {one: value for one, value in proven.items() if one in waiting}
                     waiting = [one for one in waiting if one not in proven]
                     if proven:
                         break
         if not waiting or has_left():
             return
-        for turn in Budget(share * time_ms, has_left).turns():
-            winners = _winners(evaluator, position, turn)
+        budget = Budget(share * time_ms, has_left)
+        for winners in budget.turns(partial(_winners, evaluator, position)):
             yield {one: bounds for one, bounds in winners.items() if one in waiting}
             if all(one in winners and winners[one].low == winners[one].high for one in waiting):
                 break
@@ -95,8 +98,12 @@ def line_as_proven(
 ) -> Iterator[tuple[list[Move], bool]]:
     """Best play as far as it is proven, and whether that is to the end of the game."""
     line: list[Move] = []
-    for turn in Budget(time_ms, has_left).turns():
-        for move in evaluator.best_line(position, turn):
+
+    def go_on(turn: Deadline) -> list[Move]:
+        return evaluator.best_line(position, turn)
+
+    for moves in Budget(time_ms, has_left).turns(go_on):
+        for move in moves:
             line, position = [*line, move], position.play(move)
         yield line, position.is_over
         if position.is_over:

@@ -147,11 +147,13 @@ def _searches(bench, host, browser):
 
 
 def _agreement(bench, host, browser):
-    """Every game and size, late enough to prove; and openings that a book or table holds."""
+    """Every game, late enough to prove; and openings that a book or table holds."""
     from c3.cli.web.page import every_board
 
     rng, positions = random.Random(bench.seed), []
-    boards = [board for board in every_board() if board.is_small]
+    small = [board for board in every_board() if board.is_small]
+    # The command compiles a kernel for each large board, so two of those must do.
+    boards = [one for one in small if one.rows * one.cols < 35 or one[:2] in [(6, 7), (7, 7)]]
     walled = choose_setup("walls", None, None, None, None)
     while len(positions) < COMPARED:
         game = rng.choice([rng.choice(boards)] * 6 + [walled.draw(rng), new_game("connect4")])

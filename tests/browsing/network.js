@@ -15,8 +15,13 @@
   window.setNetwork = (weather) => {
     sessionStorage.network = weather;
     while (held.length) held.pop()();
-    document.getElementById("try-again")?.click();
   };
+
+  // A site waits for the user to try again.
+  const SPOILT = "The weather is bad.";
+  setInterval(() => {
+    if (document.getElementById("failure")?.textContent === SPOILT) document.getElementById("try-again").click();
+  }, 200);
 
   const realFetch = window.fetch;
   const faults = {
@@ -39,7 +44,7 @@
       const weather = message.ask ? weatherFor(message.ask.url) : "fine";
       if (weather === "fine") return super.postMessage(message);
       super.postMessage({ drop: 0, bell: this.bell });
-      const failure = { id: message.ask.id, news: { status: "unreachable", error: "A download failed." } };
+      const failure = { id: message.ask.id, news: { status: "unreachable", error: SPOILT } };
       if (weather === "late") held.push(() => super.postMessage({ ...message, bell: this.bell }));
       else setTimeout(() => this.onmessage({ data: failure }));
     }

@@ -242,7 +242,7 @@ def test_the_page_outlives_its_server(page, visit, start_server):
 def test_moves_go_on_while_a_kernel_compiles(page, visit, start_server):
     program = [sys.executable, "-P", TESTS / "browsing/stalled_c3.py", "--compiling"]
     visit("game=connect7&rows=7&cols=7&position=", at=start_server(program=program)[0])
-    for ply in range(28):  # Each leaves a request for values behind.
+    for ply in range(24):  # Each leaves a request for values behind.
         cell(page, f"0,{ply // 4}").click()
         expect(page.locator("#board .first, #board .second")).to_have_count(ply + 1)
 

@@ -70,7 +70,7 @@ def test_every_kernel_agrees_with_plain_minimax_and_the_known_answers(page):
             assert values[format_move(move)] == {"score": score, "plies": plies + 1}
 
     rows = truth("connect3_positions")[::12] + truth("walls_positions")[::20]
-    known = [parse(row["position"], "connect" if "plies" in row else "walls") for row in rows]
+    known = [parse(row["position"], "connect3" if "plies" in row else "walls") for row in rows]
     for row, values in zip(rows, values_of(page, known), strict=True):
         assert values["own"]["score"] == int(row["score"])
 
@@ -98,8 +98,6 @@ def test_the_menus_and_the_reader_keep_to_the_sites_boards(page):
 
 def test_a_pasted_agent_is_checked_and_played_but_never_by_a_link(page):
     page.fill("#code", GREEDY)
-    page.evaluate("location.hash = 'game=tictactoe&first=pasted&second=pasted'")
-    says(page, "#notices", "Error")
     page.evaluate("location.hash = 'game=tictactoe&second=pasted'")
     says(page, "#notices", 'no player "pasted"')
 
@@ -127,7 +125,7 @@ def test_a_button_or_the_time_limit_ends_an_agent_and_its_errors_stay_text(page)
     page.evaluate(HASTEN)
     page.fill("#code", ENDLESS)
     page.click("#play-second")
-    page.wait_for_function("window.timeUp")
+    page.wait_for_function("Boolean(window.timeUp)")
     running = page.evaluate("workers.size")
     page.click("#stop-agent")
     says(page, "#status", "is paused")

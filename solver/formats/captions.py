@@ -39,18 +39,22 @@ _ROLES = {
 }
 # What is harmless: these phrases, and the words of a title. A verb makes it a prompt, with more.
 _HARMLESS = [
+    # The lines of c3's own answers, and of Python's prompts.
     r"(with best play|the game is over|best move|line of best play): \S.*|\(it also reads with.*",
     r"^\d\d?(,\d)?: .*(win|won|draw|proven).*|^line \d+: \S*/.*|(?<=\. ).*proven.* settle it",
     r"(columns|cells as row,col) from [01]|with \d+ walls?|^score: \S+ \d+, \S+ \d+$",
-    r"^(>>>|(in |out)\[\d+]:) ?[\w.]*(\(.*\))?$|^>$|^\[\d+ rows x \d+ columns]",  # Python's.
+    r"^(>>>|(in |out)\[\d+]:) ?[\w.]*(\(.*\))?$|^>$|^\[\d+ rows x \d+ columns]",
+    # Results and earlier moves, who plays which side, and people's names.
     rf"({_PLAYER}|\b(you|computer|ai|who|and)) (wins?|won|has won)\b( in \d+( moves?)?)?",
     rf"({_PLAYER}|\b(you|computer|ai)) (played|placed|chose|plays)( at| in| column)* \(?\d[\d, ]*",
     rf"\b((winner|you|player [12]|computer|human|ai)( ?[:=]| is)|you are|you play) ?{_PLAYER}",
-    rf"\b(?!{_PLAYER})\w+('s turn|'s move|(?<!side)(?<!player) to move$)|\w+ vs\.? \w+",  # Names.
+    rf"\b(?!{_PLAYER})\w+('s turn|'s move|(?<!side)(?<!player) to move$)|\w+ vs\.? \w+",
     rf"(player|turn): (?!{_PLAYER})\w+$",
+    # Legal moves, dates, places, ranges, and counts such as Move 12.
     r"\b(legal|valid|available|possible) \w+:[][(), \d]*$|\d{4}-\d\d-\d\d([ T][\d:]{5,8})?",
     r"(\bat|column|row|\)):? \(?\d\d?(, ?\d)?\)?$|after \d+ moves?|\b[01] ?(-|to|and) ?\d\d?\b",
     rf"(?<!next )(?<!to )\b({_NOUNS}|score|id)(?!(?<=turn): [12]$)(: | #?)\d\d?\d?\b(?![ ,]*-?\d)",
+    # Single letters that are English here, and no player.
     rf"(?<!in )\ba (?={_NOUNS}|number|row|col|cell|spot|piece|draw|tie)|\bi (?=[a-z]{{4}})|'s\b",
 ]
 _TITLE_WORDS = (

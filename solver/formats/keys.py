@@ -131,9 +131,8 @@ def _in_key(key: str, value: Any, is_table_row: bool) -> Facts | None:
 def _in_value(field: str, value: Any, text: str | None) -> dict[str, Any]:
     """The fields of `Facts` that a known key gives. One is None if its value makes no sense."""
     if text is None and field == "ply":  # In c3's own answers, `moves` has each move's value.
-        return (
-            {} if any(isinstance(one, Mapping) for one in islice(value, 1)) else {field: len(value)}
-        )
+        is_history = not any(isinstance(one, Mapping) for one in islice(value, 1))
+        return {field: len(value)} if is_history else {}
     if text is None and field == "sides":
         text = "x".join(_text_of(side) or "" for side in islice(value, 3))
     if text is None:

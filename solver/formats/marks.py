@@ -104,9 +104,7 @@ def can_be_token(mark: str) -> bool:
 def is_like_token(name: str) -> bool:
     """As against a person's name, the number of a turn, or the 0 or 1 of whoever began."""
     mark = as_mark(name)
-    if is_number(mark):
-        return mark in ("2", "-1")
-    return can_be_token(mark) and (len(mark) == 1 or mark in WORDS - BLANKS)
+    return mark in ("2", "-1", *WORDS - BLANKS) or (len(mark) == 1 and not is_number(mark))
 
 
 def unnumbered(marks: list[str]) -> list[str]:
@@ -167,19 +165,16 @@ def _are_of_a_pair(marks: list[str], pairs: set[Tokens]) -> bool:
 def too_many(marks: list[str]) -> NotationError:
     """Why some marks have no legend."""
     tokens = [mark for mark in dict.fromkeys(marks) if mark not in BLANKS | WALLS]
-    for mark in tokens:
-        if mark not in EMPTIES and not can_be_token(mark):
-            return NotationError(f"{quoted(mark)} cannot be in a grid")
+    if bad := [mark for mark in tokens if mark not in EMPTIES and not can_be_token(mark)]:
+        return NotationError(f"{quoted(bad[0])} cannot be in a grid")
     listed = ", ".join(map(quoted, tokens[:6]))
     return NotationError(f"a board has two kinds of token, but this has {listed}")
 
 
 def usual_order(pair: Tokens) -> Tokens | None:
     """X begins against O, O against #, and 1 against 2 or -1."""
-    one, two = kind_of(pair[0]), kind_of(pair[1])
-    if (one, two) in _USUAL_ORDERS:
-        return pair
-    return (pair[1], pair[0]) if (two, one) in _USUAL_ORDERS else None
+    orders = (pair, (pair[1], pair[0]))
+    return next((one for one in orders if tuple(map(kind_of, one)) in _USUAL_ORDERS), None)
 
 
 def with_rival(token: str, usual: Tokens) -> Tokens:

@@ -120,14 +120,11 @@ class Options:
     # Moves
 
     def _add_moves(self, rule_set: RuleSet, content: Content, doubt: str = "") -> None:
-        settings, mover = self._settings, marks.as_mark(self._facts.mover or "")
+        settings = self._settings
         with self._trying():
             game = settings.layout or self._game_of_moves(rule_set, content)
             *history, position = moves.play(game, content, settings)
-            first = settings.first
-            if first is None and (mover == "X" or (mover == "O" and "X" in game.tokens)):
-                first = "X" if (mover == "X") == (position.ply % 2 == 0) else "O"
-            tokens = marks.unseen_tokens(first, game.tokens)
+            tokens = marks.unseen_tokens(settings.first, game.tokens)
             self._keep(Reading(position, tokens, settings, history), doubt)
 
     def _game_of_moves(self, rule_set: RuleSet, content: Content) -> Game:

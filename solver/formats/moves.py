@@ -10,7 +10,6 @@ from c3.solver.formats.marks import as_mark
 from c3.solver.formats.request import Cells, Content, Settings
 from c3.solver.games import notation
 from c3.solver.games.game import Game, Move
-from c3.solver.games.notation import MoveList as MoveList
 from c3.solver.games.position import Position
 
 # These stay text until they are needed: a query in c3's own notation loads this module.

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from itertools import pairwise
 from typing import NamedTuple
 
 from c3.solver.errors import NotationError
@@ -11,11 +12,9 @@ MAX_DEPTH = 8
 
 _COLOURS = "red|yellow|blue|large_blue|green|orange|purple|white|black"
 _DIGITS = "zero|one|two|three|four|five|six|seven|eight|nine"
+_DISCS = zip(_COLOURS.split("|"), "🔴🟡🔵🔵🟢🟠🟣⚪⚫", strict=True)
 _SHORTCODES = {
-    **{
-        f"{name}_circle": disc
-        for name, disc in zip(_COLOURS.split("|"), "🔴🟡🔵🔵🟢🟠🟣⚪⚫", strict=True)
-    },
+    **{f"{colour}_circle": disc for colour, disc in _DISCS},
     **{word: str(number) for number, word in enumerate(_DIGITS.split("|"))},
     "x": "❌",
     "o": "⭕",
@@ -106,13 +105,10 @@ def _assembled(pieces: list[_Piece]) -> object:
         return [_assembled(row) for row in _split(pieces, ";") if _values(row)]
     fields = _split(pieces, ",")
     if ":" in pieces:
-        entries = [_values([piece for piece in field if piece != ":"]) for field in fields]
-        if any(
-            len(entry) not in (0, 2) or isinstance(entry[0] if entry else "", list | dict)
-            for entry in entries
-        ):
+        entries = [entry for one in fields if (entry := _values([p for p in one if p != ":"]))]
+        if any(len(entry) != 2 or isinstance(entry[0], list | dict) for entry in entries):
             raise NotationError("each entry of an object is a key, a colon and a value")
-        return {entry[0]: entry[1] for entry in entries if entry}
+        return {entry[0]: entry[1] for entry in entries}
     if len(fields) == 1:
         return _values(pieces)
     if not _values(fields[-1]) and fields[-1] != ["  "]:  # Two spaces are a blank cell in Java.
@@ -121,13 +117,8 @@ def _assembled(pieces: list[_Piece]) -> object:
 
 
 def _split(pieces: list[_Piece], separator: str) -> list[list[_Piece]]:
-    parts: list[list[_Piece]] = [[]]
-    for piece in pieces:
-        if piece == separator:
-            parts.append([])
-        else:
-            parts[-1].append(piece)
-    return parts
+    ends = [-1, *(at for at, piece in enumerate(pieces) if piece == separator), len(pieces)]
+    return [pieces[start + 1 : end] for start, end in pairwise(ends)]
 
 
 def _values(pieces: list[_Piece]) -> list[object]:

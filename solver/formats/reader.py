@@ -4,6 +4,7 @@
 settings that select each of them, and every such remedy has been tried.
 """
 
+from collections.abc import Iterator
 from itertools import chain, pairwise, product
 from typing import Any, SupportsIndex
 
@@ -43,17 +44,14 @@ def parse(
     if not (first is None or isinstance(first, str) or hasattr(first, "__index__")):
         raise refusal("first", "a token", first)
     name, layout = (game.name, game) if isinstance(game, Game) else (game, None)
-    settings = Settings(
-        name,
-        None if rows is None else whole_number("rows", rows),
-        None if cols is None else whole_number("cols", cols),
-        None if connect is None else whole_number("connect", connect),
-        _switch("one_based", one_based),
-        None if first is None else str(first),
-        layout,
-        _switch("by_columns", by_columns),
-    )
-    return read(board, settings).position
+    given = {"rows": rows, "cols": cols, "connect": connect}
+    sizes = {key: whole_number(key, value) for key, value in given.items() if value is not None}
+    for key, switch in (("one_based", one_based), ("by_columns", by_columns)):
+        if getattr(switch, "ndim", 0) or switch not in (None, False, True):
+            raise refusal(key, "True or False", switch)
+    settings = Settings(name, one_based=bool(one_based), layout=layout, by_columns=bool(by_columns))
+    first = None if first is None else str(first)
+    return read(board, settings.changed({**sizes, "first": first})).position
 
 
 def as_position(position: PositionSpec, game: str | None = None, **settings: Any) -> Position:
@@ -81,8 +79,8 @@ def read(board: object, settings: Settings) -> Reading:
         error: InputError = NotationError(_doubt(options.legal))
     else:
         readings, error = _near_misses(content, settings), options.errors[0]
-    remedies = _remedies(content, settings, readings[: 2 * MOST_REMEDIES])[:MOST_REMEDIES]
-    listed = [part for remedy in remedies for part in (" or ", remedy)]
+    remedies = list(dict.fromkeys(_remedies(content, settings, readings[: 2 * MOST_REMEDIES])))
+    listed = [part for remedy in remedies[:MOST_REMEDIES] for part in (" or ", remedy)]
     raise type(error)(error, ADVICE, *listed[1:]) if remedies else error
 
 
@@ -119,12 +117,6 @@ def other_readings(board: object, reading: Reading) -> list[Retry]:
         is_four = game[:2] == CONNECT_4_SIZE and settings.connect is None
         others = [{"connect": 4, "one_based": True} if is_four else {"one_based": True}]
     return [Retry(**one) for one in others if try_reading(board, settings.changed(one))]
-
-
-def _switch(name: str, value: object) -> bool:
-    if not (value is None or (getattr(value, "ndim", 0) == 0 and value in (0, 1))):
-        raise refusal(name, "True or False", value)
-    return bool(value)
 
 
 def _tidied(settings: Settings) -> Settings:
@@ -245,37 +237,29 @@ def _is_likely(reading: Reading) -> bool:
     return game.connect <= min(game.rows, game.cols) and not reading.settings.by_columns
 
 
-def _remedies(content: Content, settings: Settings, readings: list[Reading]) -> list[Retry]:
+def _remedies(content: Content, settings: Settings, readings: list[Reading]) -> Iterator[Retry]:
     """For each reading, the fewest settings that select it. What sets it apart is always named."""
-    described = [_description(reading) for reading in readings]
-    said = content.facts.added_to(settings)
-    remedies: list[Retry] = []
-    for reading, full in zip(readings, described, strict=True):
+    said, games = content.facts.added_to(settings), [one.position.game for one in readings]
 
-        def selects(changes: Changes, wanted: Reading = reading) -> bool:
-            found = _only(Options(content, settings.changed(changes)))
-            return found is not None and found[:2] == wanted[:2]
+    def selects(changes: Changes, wanted: Reading) -> bool:
+        found = _only(Options(content, settings.changed(changes))) if changes else None
+        return found is not None and found[:2] == wanted[:2]
 
-        changes = {name: value for name, value in full.items() if value != getattr(said, name)}
-        if not selects(changes):
+    for reading, game in zip(readings, games, strict=True):
+        full = reading.settings._replace(game=game.name, rows=game.rows, cols=game.cols)
+        full = full._replace(connect=game.connect, first=reading.tokens[0])
+        changes = {
+            key: value for key, value in full._asdict().items() if value != getattr(said, key)
+        }
+        if not selects(changes, reading):
             continue
-        alike = ("game", "one_based", "by_columns")
-        lines = {one["connect"] for one in described if all(one[n] == full[n] for n in alike)}
-        kept = {"connect"} if len(lines) > 1 else set()
+        alike = [one.position.game for one in readings if one.one_based == reading.one_based]
+        lines = {other.connect for other in alike if other.name == game.name}
         # Of the two settings that can each name a game, the one that is tried last stays.
-        is_by_line = len({one["game"] for one in described}) == 1 and lines != {3}
+        is_by_line = all(other.name == game.name for other in games) and lines != {3}
         last = ("game", "connect") if is_by_line else ("connect", "game")
-        for name in ("first", "cols", "rows", *last):
+        for name in ("first", "cols", "rows", *(last if len(lines) == 1 else ["game"])):
             fewer = {key: value for key, value in changes.items() if key != name}
-            if name in changes and name not in kept and fewer and selects(fewer):
+            if name in changes and selects(fewer, reading):
                 changes = fewer
-        if changes and Retry(**changes) not in remedies:
-            remedies.append(Retry(**changes))
-    return remedies
-
-
-def _description(reading: Reading) -> Changes:
-    game, settings = reading.position.game, reading.settings
-    board = {"game": game.name, "rows": game.rows, "cols": game.cols, "connect": game.connect}
-    how = {"one_based": settings.one_based, "first": reading.tokens[0]}
-    return board | how | {"by_columns": settings.by_columns}
+        yield Retry(**changes)

@@ -72,7 +72,7 @@ def is_answer_for(lines, empty, found):
     if len(rows) < 3 or set(chain(*rows)) == {" "}:  # The labels that are left may be a position.
         return any(character.isdigit() for line, _ in lines for character in line) or empty == " "
     given, answer = list(chain(*rows)), list(chain(*found.cells()))
-    if empty == " ":  # Blank rows may come and go, but no token may.
+    if empty == " " or empty not in given:  # Blank rows may come and go, but no token may.
         return len(given) - given.count(" ") == len(answer) - answer.count(".")
     if any(mark.lstrip("-").isdigit() or mark.upper() in "ABC" for mark in given):
         return found.game.rows >= len(rows) and len(answer) >= len(

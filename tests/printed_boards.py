@@ -142,7 +142,8 @@ def any_marks(rng, taken):
     """
     while True:
         marks = rng.sample(sorted(set(string.ascii_uppercase + string.digits) - set(taken)), 3)
-        if not any(set(marks) == set(usual) and marks[0] != usual[0] for usual in CUSTOMS):
+        is_turned = "".join(marks[1:]) in ("OX", "0X", "21")  # By custom, the other one begins.
+        if not (is_turned or any(set(marks) == set(one) and marks[0] != one[0] for one in CUSTOMS)):
             return [rng.choice([mark, mark.lower()]) for mark in marks]
 
 
@@ -161,7 +162,8 @@ def random_printed(rng):
     rows = [[empty if mark == "." else mark for mark in row] for row in position.cells(tokens)]
     mover = None if position.is_over else tokens[position.ply & 1]
     # Where no custom says who began, a program that is any use says whose turn it is.
-    says_mover = mover and (tokens[0] not in ("X", "x", "O", "1", "❌") or rng.random() < 0.2)
+    is_usual = "".join(tokens).upper() in ("XO", "O#", "12", "1-1", "❌⭕")
+    says_mover = mover and (not is_usual or rng.random() < 0.2)
     if says_mover and tokens == ["X", "O"] and rng.random() < 0.5:
         rows = [[{"X": "O", "O": "X"}.get(cell, cell) for cell in row] for row in rows]
         tokens, mover = ["O", "X"], "XO"[mover == "X"]

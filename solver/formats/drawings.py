@@ -209,7 +209,7 @@ def _delimited(fields: Grid, delimiter: str, rules: list[str], margin: int) -> I
     # A blank edge is a cell if it has the room that a cell needs, without the gap beside a bar.
     inner = [field for row in fields for field in row[1:-1]]
     room = min(map(len, inner), default=0)
-    sample = next((field for field in inner if field.strip()), "X".center(room))
+    sample = next((field for field in inner if field.strip()), "X".rjust(room // 2 + 1).ljust(room))
     before = min(len(sample) - len(sample.lstrip()), (room + 1) // 2)
     after = min(len(sample) - len(sample.rstrip()), (room + 1) // 2)
     is_left_blank, is_right_blank = (not any(row[side] for row in grid) for side in (0, -1))
@@ -283,6 +283,8 @@ def _under_labels(rows: list[str], header: str, margin: int) -> Grid:
     spans = [range(*match.span()) for match in re.finditer(label, header)]
     if not spans or spans[0].start < margin or "\t" in header:
         return []
+    if not margin and rows[0][:1].strip() and len(rows[0]) < spans[-1].stop:
+        return []  # The first row may have lost the spaces before it.
     lines = [" " * margin + row for row in rows]
     grid = [[line[span.start : span.stop].strip().upper() for span in spans] for line in lines]
     return grid if "".join(chain(*grid)) == "".join("".join(rows).upper().split()) else []

@@ -55,10 +55,12 @@ class Legend(NamedTuple):
     @property
     def is_odd(self) -> bool:
         """Whether it goes against custom, as when X is the empty cell beside O."""
-        if self.empty is None or self.empty in EMPTIES:
-            return self.walls == {"W"} and len(self.tokens) < 2 and not self.is_customary
-        rivals = [_are_of_a_pair([self.empty, token], _USUAL_PAIRS) for token in self.tokens]
-        return not self.tokens or (any(rivals) and set(self.tokens) != {"X", "O"})
+        if self.is_customary or set(self.tokens) == {"X", "O"}:
+            return False
+        if self.walls == {"W"} and len(self.tokens) < 2:  # W may be the other player.
+            return True
+        rivals = [_are_of_a_pair([self.empty or "", one], _USUAL_PAIRS) for one in self.tokens]
+        return any(rivals) or not self.tokens
 
 
 @lru_cache(maxsize=1024)

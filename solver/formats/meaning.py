@@ -22,6 +22,7 @@ from c3.solver.games.position import Position
 
 _OUTCOMES = {"win", "loss", "draw", "positive", "negative", "true", "false"}  # End a UCI row.
 UNCLEAR_SIZE = "blank space does not show how large the board is"
+UNCLEAR_GAME = "the board does not show what is played on it"
 UNCLEAR_EMPTY = "it is unclear which mark is the empty cell; write a dot for it"
 
 
@@ -226,13 +227,17 @@ class Options:
             raise marks.too_many(given)
         said = settings.first or facts.mover or facts.last_mover or ""
         legends = [one for one in legends if one.empty != marks.as_mark(said)] or legends
-        is_open = len(legends) > 1 and settings.names_no_game and size != CONNECT_4_SIZE
         for legend in legends:
+            # The rules choose among legends only if the game is known, as it is on 6x7.
+            is_known = not settings.names_no_game or (size == CONNECT_4_SIZE and not legend.walls)
+            is_unclear = legend.is_odd or (len(legends) > 1 and not is_known)
             grid = MarkedGrid(cells, legend, settings, facts)
-            self._add_grid(cells, grid, UNCLEAR_EMPTY if legend.is_odd or is_open else doubt)
+            self._add_grid(cells, grid, UNCLEAR_EMPTY if is_unclear else doubt)
 
     def _add_grid(self, cells: Cells, grid: MarkedGrid, doubt: str) -> None:
         settings, likely = self._settings, grid.likely_games(self._named)
+        if grid.tokens == ["O"] and len(likely) > 1:  # It may be tic-tac-toe, where O began.
+            doubt = doubt or UNCLEAR_GAME
         is_as_given = settings.rows or settings.cols or settings.by_columns
         if likely[0][0] is CONNECT and not is_as_given and grid.may_be_columns():
             doubt = "these may be the 7 columns of a 6x7 board, or the rows of a 7x6 board"

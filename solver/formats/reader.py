@@ -11,7 +11,7 @@ from typing import Any, SupportsIndex
 from c3.solver.errors import InputError, NotationError, Retry, Setting
 from c3.solver.formats.grids import CONNECT_4_SIZE, is_board
 from c3.solver.formats.marks import legends, unnumbered
-from c3.solver.formats.meaning import UNCLEAR_EMPTY, Option, Options, plain_array
+from c3.solver.formats.meaning import UNCLEAR_EMPTY, UNCLEAR_GAME, Option, Options, plain_array
 from c3.solver.formats.request import Cells, Content, Reading, Settings
 from c3.solver.games import notation
 from c3.solver.games.board import Board
@@ -197,7 +197,7 @@ def _doubt(options: list[Option]) -> str:
     if len({frozenset(reading.tokens) for reading in readings if reading.position.ply > 1}) > 1:
         return UNCLEAR_EMPTY
     if len({game.name for game in games}) > 1:
-        return "the board does not show what is played on it"
+        return UNCLEAR_GAME
     if len({reading.position.filled for reading in readings}) > 1:
         return "it is unclear which cell is where; give rows, with a dot in each empty cell"
     if len(lengths := sorted({str(game.connect) for game in games})) > 1:

@@ -19,6 +19,7 @@ def test_a_sample_is_seeded_distinct_and_late_first(game):
     assert all(parse(one.labelled) == one and not one.is_over for one in positions)
 
 
+@pytest.mark.slow
 def test_all_of_tic_tac_toe_is_asked_of_a_cs50_agent(c3, write):
     outcome = c3("check --json", write("tictactoe.py", CS50))
     [report] = outcome.json
@@ -107,3 +108,24 @@ def test_bad_input_is_named(flags, cause, c3, write):
     write("bad.txt", "XO./.../...\nXXX/XX./...\n")
     outcome = c3(f"check {flags}")
     assert (outcome.status, cause in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "advice"),
+    [
+        ("gametree.py", "class GameTree: pass", "run c3 grade on its folder"),
+        ("agent.rs", "", "Run c3 adapt"),
+    ],
+)
+@pytest.mark.parametrize("command", ["check", "play --x", "match first --games 2"])
+def test_work_for_another_command_is_sent_there(name, source, advice, command, c3, write):
+    outcome = c3(command, write(name, source))
+    assert (outcome.status, advice in outcome.err) == (2, True)
+
+
+def test_the_solve_that_a_refusal_prints_makes_the_agent_play(c3, write):
+    source = "def best_move(board):\n    return board[0].index(0)\n"
+    shown = c3("check --game connect", write("mine.py", source)).out
+    glued = write("mine.py", source + shown[shown.index("def solve") :])
+    [report] = c3("check --game connect --json", glued).json
+    assert (report["positions"], report["forfeits"]) == (505, 0)

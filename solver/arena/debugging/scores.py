@@ -185,7 +185,7 @@ def _likeliest_scale(claims: Sequence[Claim]) -> Scale:
     """Only the nearest results count, since every agent sees those."""
     last_draws = {claim.score for claim in claims if claim.truth == (0, 1)}
     draws = [0, *filter(math.isfinite, last_draws)] if len(last_draws) == 1 else [0]
-    near = [claim for claim in claims if claim.truth.plies <= 2]
+    near = [claim for claim in claims if claim.truth.score and claim.truth.plies <= 2]
     return max(
         (Scale(view, draw) for draw in draws for view in get_args(View)),
         key=lambda scale: sum(map(scale.is_right, near)),

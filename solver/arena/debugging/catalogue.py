@@ -200,6 +200,9 @@ def _missed_lines(game: Game) -> Iterator[Bug]:
         near = [touching(edge, direction) for direction in range(len(steps))]
         yield bug(f"a line that reaches the {place}", near)
         yield bug(f"a diagonal that reaches the {place}", [0, near[1], 0, near[3]])
+        along = 2 if "row" in place else 0
+        across = [0 if direction == along else lines for direction, lines in enumerate(near)]
+        yield bug(f"a line that ends in the {place}, unless it runs along it", across)
         for direction, name in enumerate(DIRECTIONS):
             yield bug(
                 f"a line along {name}, if it reaches the {place}", only(direction, near[direction])

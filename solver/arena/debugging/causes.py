@@ -8,7 +8,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain, zip_longest
+from itertools import chain
 from typing import NamedTuple
 
 from c3.solver.arena.debugging import scores
@@ -23,6 +23,7 @@ DEPTHS = (NO_LIMIT, 6, 5, 4, 3, 2, 1)  # Each bug is tried at each.
 NODES_A_POSITION, NODES_A_SEARCH = 5000, 60_000  # Larger positions are not tried.
 SCREEN, SCREEN_EMPTIES = 20, 5  # So many small positions come first, to refute most searches.
 CHECKPOINTS = (8, 16, 40, 160, 640)  # After so many, the scores are compared too.
+LEAST_TO_OUTDO = 100  # By then a bug must predict more than a mere depth limit does.
 
 LEAST_POSITIONS = 30
 LEAST_SIGNS = 4  # Answers that the same search, without the bug, could not give.
@@ -94,11 +95,17 @@ class Diagnosis:
         """Unknown estimates can explain any move. So scores must agree, or ties go by one order."""
         if limit.has_its_scores or self._game.rule_set.has_margin:
             return True
-        passed_over: dict[Move, set[Move | None]] = defaultdict(set)
-        for position, expected in limit.expected.items():
-            choice = self._replies[position].choice
-            assert choice is not None
-            passed_over[choice.move] |= {*expected.moves} - {choice.move}
+        ties = [
+            (reply.choice.move, limit.expected[position].moves, list(reply.truth.moves))
+            for position, reply in self._replies.items()
+            if reply.choice
+        ]
+        # A Python set has an order of its own, which changes with what it holds.
+        if all(move == next(m for m in set(every) if m in tied) for move, tied, every in ties):
+            return True
+        passed_over: dict[Move | None, set[Move | None]] = defaultdict(set)
+        for move, tied, _ in ties:
+            passed_over[move] |= {*tied} - {move}
         try:
             graphlib.TopologicalSorter(passed_over).prepare()
         except graphlib.CycleError:
@@ -134,7 +141,7 @@ class Diagnosis:
                 # A limit changes nothing in a position that ends within it.
                 if refuted_at <= min(depth, most_empties) < NO_LIMIT:
                     continue
-                fit = self._try(bug, make, depth, most_empties)
+                fit = self._try(bug, make, depth, most_empties, limit)
                 if isinstance(fit, Position) and depth == most_empties == NO_LIMIT:
                     refuted_at = fit.empties
                 if not isinstance(fit, Fit) or not self._shows_its_bug(fit):
@@ -149,7 +156,9 @@ class Diagnosis:
         if self._game.rule_set.has_margin:  # With estimates of its own, only late moves are known.
             yield from ((NO_LIMIT, empties) for empties in DEPTHS[1:-1])
 
-    def _try(self, bug: Bug, make: MakeSearch, depth: int, most: int) -> Fit | Position | None:
+    def _try(
+        self, bug: Bug, make: MakeSearch, depth: int, most: int, rival: Fit | None = None
+    ) -> Fit | Position | None:
         """If the answers refute the search, the largest position that it took."""
         search, expected, nodes = make(depth), {}, NODES_A_SEARCH
         for position, reply in self._replies.items():
@@ -165,6 +174,9 @@ class Diagnosis:
                     return position
                 if len(expected) in CHECKPOINTS and not self._scores_agree(bug, depth, expected):
                     return max(expected, key=lambda position: position.empties)
+                is_due = len(expected) == LEAST_TO_OUTDO
+                if rival and is_due and self._lead(Fit(bug, depth, expected, False), rival) <= 0:
+                    return None
             if (nodes := nodes - NODES_A_POSITION + search.nodes_left) <= 0:
                 break
         return self._with_scores(bug, depth, expected)
@@ -250,7 +262,7 @@ def _in_trial_order(replies: list[Reply]) -> Iterator[Reply]:
     failures = [reply for reply in by_size if reply.forfeit or reply.is_mistake]
     small = [reply for reply in by_size if reply.position.empties <= SCREEN_EMPTIES]
     spread = small[:: len(small) // SCREEN + 1]
-    return chain(filter(None, chain(*zip_longest(spread, failures[:SCREEN]))), by_size)
+    return chain(spread, failures[:SCREEN], by_size)
 
 
 def _choices(expected: Expected) -> int:

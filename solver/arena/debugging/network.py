@@ -192,7 +192,8 @@ def _sample(game: Game, count: int, seed: int) -> Boards:
 
 def _late_boards(game: Game, games: int, rng: np.random.Generator) -> Boards:
     boards = Boards(game, *(np.repeat(one, games) for one in Boards.of(game, [Position(game)])[1:]))
-    history, lengths, alive = [], np.zeros(games, int), np.arange(games)
+    history: list[tuple[Array, Array]] = []
+    lengths, alive = np.zeros(games, int), np.arange(games)
     while alive.size:
         firsts, seconds = np.zeros((2, games), boards.cells.dtype)
         firsts[alive], seconds[alive], lengths[alive] = boards.firsts, boards.seconds, len(history)

@@ -107,6 +107,11 @@ def _late_position(game: Game, rng: random.Random) -> Position:
     history = [Position(game)]
     while child := _after_a_careful_move(history[-1], rng):
         history.append(child)
+    if history[-1].empties == 2 and not game.rule_set.has_margin:
+        # The last cell wins. That is rare, and only it shows a draw that is tested before a win.
+        endings = [child for child in _children(history[-1]) if not child.is_over]
+        if endings:
+            return endings[0]
     position = history[-1 - int(rng.triangular(0, min(MOST_MOVES_BACK, len(history)), 0))]
     going_on = [child for child in _children(position) if not child.is_over]
     return rng.choice(going_on) if going_on and rng.random() < CARELESS_SHARE else position

@@ -222,6 +222,9 @@ def _size(scale: Scale, claims: list[Claim]) -> float:
     by_empties = defaultdict(list)
     for claim in claims:
         by_empties[claim.position.empties].append(abs(scale.lead(claim)))
+    sizes = [size for group in by_empties.values() for size in group]
+    if sizes and 2 * sizes.count(usual := median_low(sizes)) > len(sizes):
+        return usual
     return min(map(median_low, by_empties.values()), default=0)
 
 

@@ -2,19 +2,28 @@
 
 from typing import Any
 
+from c3.cli.advice import spell
+from c3.cli.reading import other_readings
 from c3.cli.terminal import in_colour, is_terminal
 from c3.solver.evaluation.evaluation import Evaluation
-from c3.solver.formats.request import Tokens
+from c3.solver.formats.request import Reading, Tokens
 from c3.solver.games import rules
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game, Move
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Bounds, Position, Value
+from c3.solver.games.wording import counted
 
 MENU_MAX_SIDE = 7  # As the assignment has it.
 MOST_UNSPACED_COLUMNS = 5
 _COLOURS = ("1;33", "1;36", "2")  # The first player, the second, and walls.
 _LAST_MOVE, _WINNING_LINE = "4", "7"  # Underlined, and in reverse video.
+_SOURCES = {
+    "rules": "by the rules",
+    "table": "from the table",
+    "book": "from the book",
+    "search": "by search",
+}
 
 
 def draw(
@@ -66,7 +75,8 @@ def winning_line(position: Position) -> Bitboard:
 
 
 def name_move(move: Move, one_based: bool) -> str:
-    return "column " * isinstance(move, int) + format_move(move, one_based)
+    name = format_move(move, one_based)
+    return f"column {name}" if isinstance(move, int) else name
 
 
 def _width(mark: str) -> int:
@@ -121,7 +131,41 @@ def evaluation_fields(
 def print_moves(
     evaluation: Evaluation, one_based: bool = False, tokens: Tokens | None = None
 ) -> None:
-    for move, value in evaluation.moves.items():
-        mark = "  (best)" if value and value == evaluation.value else ""
+    for move in evaluation.moves:
+        mark = "  (best)" if evaluation.is_best(move) else ""
         words = evaluation.describe(move, tokens)
         print(f"  {format_move(move, one_based)}: {words}{mark}")
+
+
+def print_heading(board: object, reading: Reading) -> None:
+    """Say how the input was read."""
+    game = reading.position.game
+    moves = "columns" if game.rule_set.moves_are_columns else "cells as row,col"
+    heading = f"{game.title}, {moves} from {reading.one_based:d}, on {game.rows}x{game.cols}"
+    if game.walls:
+        heading += f" with {counted(game.walls.bit_count(), 'wall')}"
+    if others := other_readings(board, reading):
+        heading += f" (it also reads with {' or '.join(map(spell, others))})"
+    print(heading)
+
+
+def print_answer(evaluation: Evaluation, reading: Reading, line: list[str] | None = None) -> None:
+    position, value, best, source = evaluation[:4]
+    tokens, one_based, mover = reading.tokens, reading.one_based, reading.to_move(position)
+    print(draw(position, one_based, tokens))
+    verdict = evaluation.describe(tokens=tokens)
+    if position.is_over:
+        print(f"The game is over: {verdict}.")
+    elif value is None:
+        proven = verdict if verdict.startswith(tokens) else verdict.capitalize()
+        print(f"{mover} to move. {proven}. c3 solve has no clock, and can settle it.")
+    else:
+        print(f"{mover} to move. With best play: {verdict}.")
+    if best is not None:
+        reason = _SOURCES[source] if value else "no other move can be better"
+        print(f"Best move: {format_move(best, one_based)} ({reason})")
+    if line:
+        is_whole = value and len(line) == value.plies
+        cut = "" if is_whole else " ... (the rest was not proven in time)"
+        print(f"Line of best play: {' '.join(line)}{cut}")
+    print_moves(evaluation, one_based, tokens)

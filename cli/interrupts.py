@@ -8,11 +8,14 @@ import _thread
 import signal
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 
 SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
+INTERRUPTED = 130  # The exit status.
 RETRY_SECONDS = 0.01
 
 
@@ -26,6 +29,33 @@ def unwind_on_signals() -> None:
 def ignore_ctrl_c() -> None:
     """For when there is nothing left to stop."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
+def ctrl_c_deferred() -> Iterator[Callable[[], bool]]:
+    """Gives a function that says whether Ctrl-C was pressed, for work that can end tidily.
+
+    Ctrl-C waits only once that function has been called, and is raised on leaving.
+    """
+    presses: list[object] = []
+    usual = signal.getsignal(signal.SIGINT)
+
+    def is_pressed() -> bool:
+        if callable(usual) and signal.getsignal(signal.SIGINT) is usual and not presses:
+            signal.signal(signal.SIGINT, note)
+        return bool(presses)
+
+    def note(number: int, _: object) -> None:
+        presses.append(number)
+        signal.signal(signal.SIGINT, usual)  # A second press does not wait.
+
+    try:
+        yield is_pressed
+    finally:
+        if signal.getsignal(signal.SIGINT) is note:
+            signal.signal(signal.SIGINT, usual)
+    if presses:
+        raise KeyboardInterrupt
 
 
 def _unwind(number: int, frame: FrameType | None) -> None:

@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from c3.cli.advice import explain
-from c3.cli.interrupts import ignore_ctrl_c, unwind_on_signals
+from c3.cli.interrupts import INTERRUPTED, ignore_ctrl_c, unwind_on_signals
 from c3.cli.options import spread_flags
 from c3.cli.terminal import warn
 from c3.solver.errors import C3Error, InputError
@@ -23,10 +23,10 @@ JOBS = {
     "Play and explore": ("play", "query", "tree", "serve", "site"),
     "Write an agent": ("check", "match", "review", "adapt"),
     "Teach a class": ("grade", "tournament"),
-    "Tables and data": ("build-db", "verify", "stats", "export", "survey", "build-book"),
+    "Solve and store": ("solve", "build-book", "build-db", "verify", "stats", "export", "survey"),
 }
 COMMANDS = [name for names in JOBS.values() for name in names]
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED, BAD_INPUT = 1, 2
 
 
 def _print_version(wanted: bool) -> None:

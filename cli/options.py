@@ -30,6 +30,12 @@ Jobs = Annotated[
 Memory = Annotated[
     str | None, Option("--memory", metavar="SIZE", help="Memory cap; 2GiB by default.")
 ]
+Scheduler = Annotated[
+    str | None,
+    Option(
+        "--scheduler", metavar="ADDRESS", help="A Dask scheduler, whose workers share the work."
+    ),
+]
 Clock = Annotated[
     int, Option("--time", min=1, max=MAX_TIME_MS, metavar="MS", help="Milliseconds for a move.")
 ]

@@ -1,6 +1,6 @@
 """Progress bars: one for each stage of a job of games, and one for a build."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +37,20 @@ class StageBars:
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+
+
+@contextmanager
+def counting_progress(unit: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar that is told how many are done, of how many. The total may grow."""
+    with progress_bar(unit) as bar:
+
+        def show(done: int, total: int) -> None:
+            if bar.total is None:  # What an earlier run did says nothing of the pace.
+                bar.initial = bar.n = bar.last_print_n = done
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show
 
 
 LEAST_SHARE_FOR_ESTIMATE = 0.02

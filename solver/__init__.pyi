@@ -17,6 +17,7 @@ from .evaluation.batch import lookup_many as lookup_many
 from .evaluation.evaluator import Evaluation as Evaluation
 from .evaluation.evaluator import Evaluator as Evaluator
 from .evaluation.evaluator import evaluate as evaluate
+from .evaluation.proving import prove as prove
 from .formats.reader import parse as parse
 from .games.board import Board as Board
 from .games.board import Cell as Cell

@@ -64,7 +64,7 @@ def test_every_command_is_documented_and_its_help_examples_run(command, c3, writ
     write("roster.csv", "team,agent\na,first\nb,test\n")
     shutil.copy(FIXTURES / "format-1/tournament/games.jsonl", tmp_path)
     shutil.copytree(FIXTURES / "rust", tmp_path / "project_4_tic_tac_toe")
-    if command not in ("serve", "build-book"):  # One never ends and one is long; both have tests.
+    if command not in ("serve", "site"):  # One never ends and one needs npm; both have tests.
         for example in examples:
             assert c3(example, *["--db", "db"] * (command != "adapt")).status == 0
 

@@ -6,12 +6,14 @@ from typing import Annotated
 from typer import Option
 
 from c3.cli import options
-from c3.cli.terminal import print_json, progress_bar
-from c3.solver.errors import InputError
-from c3.solver.evaluation.book import shipped_path
+from c3.cli.answers import game_fields
+from c3.cli.options import BoardFlags
+from c3.cli.progress import counting_progress
+from c3.cli.terminal import print_json, tell
+from c3.solver.evaluation.book import book_path
 from c3.solver.evaluation.book_making import build_book
-from c3.solver.games.catalogue import CONNECT, WALLS
-from c3.solver.games.game import usual_game
+from c3.solver.games.catalogue import WALLS
+from c3.solver.games.wording import counted
 from c3.solver.system.files import has_content, require_replaceable
 from c3.solver.system.machine import parse_bytes
 from c3.solver.tables.table import SUFFIX
@@ -20,32 +22,31 @@ from c3.store.reader import Reader
 
 
 def run(
-    connect: Annotated[
-        int | None, Option(metavar="4", help="The book of Connect 4 on 6x7, not that of walls.")
-    ] = None,
+    *,
+    flags: BoardFlags,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Where; over the shipped book by default.")
+        Path | None, Option(metavar="FILE", help="Where; in the tables' folder by default.")
     ] = None,
     force: Annotated[
         bool, Option("--force", help="Start again, and replace any file when done.")
     ] = False,
     jobs: options.Jobs = None,
     memory: options.Memory = None,
+    scheduler: options.Scheduler = None,
+    seed: options.Seed = None,
+    db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
-    """Make an opening book. It is saved as it goes, and the same command goes on from there.
+    """Extend a board's book until the AI never guesses. After any stop, the same command goes on.
 
     \b
-    Example:
-      c3 build-book --out walls-book.lmdb
-      c3 build-book --connect 4 --out connect4-book.lmdb
+    Examples:
+      c3 build-book --rows 4 --cols 5
+      c3 build-book
     """
-    with_books = [length for length, variant in CONNECT.variants.items() if variant.book]
-    if connect not in (None, *with_books):
-        raise InputError(f"Connect {connect} has no book; use --connect {with_books[0]}")
-    game = usual_game(WALLS.name) if connect is None else usual_game(CONNECT.name, connect)
-    path = out or shipped_path(game)
-    assert path
+    usual = flags.setup(default=WALLS.name).game
+    game = usual if usual.book else flags.fixed_game(seed)  # A planned book serves every layout.
+    path = out or book_path(game, db)
     cap = None if memory is None else parse_bytes(memory)
     if out:
         require_replaceable(out, _is_ours, force=force)
@@ -54,29 +55,21 @@ def run(
     successor = target.with_name(f"{target.stem}-unfinished{SUFFIX}")
     growing = successor if successor.exists() or (force and has_content(path)) else target
     require_replaceable(successor, _is_ours)
-    searched = False
-    with progress_bar("positions") as bar:
-
-        def show(done: int, known: int) -> None:
-            nonlocal searched
-            if not searched:  # What an earlier run did says nothing of the pace.
-                bar.initial = bar.n = bar.last_print_n = done
-            searched, bar.total = True, known
-            bar.update(done - bar.n)
-
-        entries = build_book(game, growing, jobs=jobs, memory=cap, force=force, on_progress=show)
+    with counting_progress("positions") as show:
+        entries = build_book(
+            game, growing, jobs=jobs, memory=cap, scheduler=scheduler, on_progress=show,
+            from_shipped=not (out or force or growing == successor), on_notice=tell,
+        )  # fmt: skip
     growing.replace(target)
     size = path.stat().st_size
     if as_json:
-        print_json({"game": game.name, "entries": entries, "path": str(path), "bytes": size})
-    elif searched:
-        print(f"{game}: wrote {entries:,} positions to {path} ({size:,} bytes)")
+        print_json({**game_fields(game), "entries": entries, "path": str(path), "bytes": size})
     else:
-        print(f"{game}: {path} has all {entries:,} positions; --force makes it again")
+        print(f"{game}: the book is finished, with {counted(entries, 'position')} in {path}")
 
 
 def _is_ours(path: Path) -> bool:
-    """A sound table or book. `build_book` refuses one that is not this game's book."""
+    """A table or a book, or what is left of one. `build_book` refuses another board's."""
     with suppress(StoreError):
         return bool(Reader(path))
     return False

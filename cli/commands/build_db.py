@@ -19,9 +19,7 @@ def run(
     force: Annotated[bool, Option("--force", help="Build again a table that exists.")] = False,
     jobs: options.Jobs = None,
     memory: options.Memory = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="A Dask scheduler whose workers share --db.")
-    ] = None,
+    scheduler: options.Scheduler = None,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:

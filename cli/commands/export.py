@@ -13,7 +13,7 @@ from c3.cli import options
 from c3.cli.answers import game_fields
 from c3.cli.options import BoardFlags
 from c3.cli.terminal import plain, print_json, progress_bar, tell, warn
-from c3.solver import Evaluation, Evaluator
+from c3.solver import Evaluation, Evaluator, Position
 from c3.solver.arena.agents.registry import command_of
 from c3.solver.arena.conditions import chosen_seed
 from c3.solver.arena.referee import DEFAULT_CLOCK_MS
@@ -27,7 +27,9 @@ from c3.solver.arena.samples import (
     self_play,
 )
 from c3.solver.errors import C3Error, InputError
-from c3.solver.evaluation.stores import build_if_tiny
+from c3.solver.evaluation import book_checking
+from c3.solver.evaluation.book import missing_book
+from c3.solver.evaluation.stores import Stores, build_if_tiny
 from c3.solver.games.game import Game
 from c3.solver.games.wording import counted
 from c3.solver.system.files import has_content, require_replaceable, starts_with, whole_file
@@ -59,6 +61,7 @@ def run(
         Path, Option(metavar="F.csv", help="The file; - is stdout. A sample may be .npz.")
     ],
     flags: BoardFlags,
+    book: Annotated[bool, Option("--book", help="The entries of the board's book.")] = False,
     sample: Sample = None,
     plies: Plies = None,
     by: By = None,
@@ -73,7 +76,7 @@ def run(
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write positions to CSV with their values: all of a table, or a sample of any game.
+    """Write positions to CSV with their values: a table, a book, or a sample of any game.
 
     \b
     Example:
@@ -84,11 +87,17 @@ def run(
         inputs = [*table_folder(db).glob(f"*{SUFFIX}"), *(command_of(by or "random", Path()) or ())]
         is_an_export = _holds_arrays if out.suffix.lower() == ARRAYS else starts_with(CSV_START)
         require_replaceable(out, is_an_export, inputs, force=force)
+    if book and sample is not None:
+        raise InputError("--book writes a whole book; leave out --sample")
     if sample is None:
         if out.suffix.lower() == ARRAYS:
             raise InputError("an .npz file is for a sample: add, say, --sample 1000")
         if plies is not None or by is not None or hard:
             raise InputError("--plies, --by and --hard describe a sample: add, say, --sample 1000")
+        if book:
+            usual = flags.setup().game
+            export_books(usual if usual.book else flags.fixed_game(seed), out, db, as_json)
+            return
         cap = None if memory is None else parse_bytes(memory)
         export_table(flags.fixed_game(seed), out, jobs, cap, db, as_json)
         return
@@ -137,7 +146,18 @@ def export_table(
     build_if_tiny(board, db)
     table = Table.require(board, db)
     total = read_stats(table, board).total("positions")
-    written = write(csv_chunks(table, board, jobs, memory), total, out)
+    report_written(board, write(csv_chunks(table, board, jobs, memory), total, out), out, as_json)
+
+
+def export_books(board: Game, out: Path, db: Path | None, as_json: bool) -> None:
+    books = Stores(db).books(board, Position(board).empties)
+    if not books:
+        raise missing_book(board, db)
+    total = sum(book.about["entries"] for book in books)
+    report_written(board, write(book_checking.csv_chunks(books), total, out), out, as_json)
+
+
+def report_written(board: Game, written: int, out: Path, as_json: bool) -> None:
     if as_json and out != STDOUT:
         print_json({**game_fields(board), "positions": written, "path": str(out)})
     elif out != STDOUT:

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -6,29 +6,27 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from c3.cli import options
-from c3.cli.advice import spell
-from c3.cli.answers import draw, evaluation_fields, print_moves
+from c3.cli.answers import evaluation_fields, print_answer, print_heading
+from c3.cli.interrupts import ctrl_c_deferred
 from c3.cli.options import BoardFlags
 from c3.cli.reading import given_text
 from c3.cli.terminal import print_json, progress_bar, warn
 from c3.solver import Evaluation, Evaluator, InputError, Position
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
-from c3.solver.formats.reader import other_readings, read
+from c3.solver.formats.reader import read
 from c3.solver.formats.request import Reading
 from c3.solver.games.notation import format_move
-from c3.solver.games.wording import counted
 from c3.solver.search.clock import Deadline
 from c3.solver.system.machine import parse_bytes
 
 BATCH = 512  # Positions of a file that are solved together.
 QUIET_SECONDS = 2
 
-_SOURCES = {
-    "rules": "by the rules",
-    "table": "from the table",
-    "book": "from the book",
-    "search": "by search",
-}
+Stops = Callable[[], bool]  # A search asks it now and then whether to stop.
+
+
+def _never() -> bool:
+    return False
 
 
 def run(
@@ -36,6 +34,9 @@ def run(
     position: options.PositionText = None,
     file: Annotated[
         Path | None, Option(metavar="F", help="Positions as lines, CSV or JSON; - is stdin.")
+    ] = None,
+    column: Annotated[
+        str | None, Option(metavar="NAME", help="The column or key of --file that holds the board.")
     ] = None,
     flags: BoardFlags,
     first: options.First = None,
@@ -64,25 +65,30 @@ def run(
     table_bytes = None if memory is None else parse_bytes(memory)
     evaluator = Evaluator(db, tables=not no_table, jobs=jobs, memory=table_bytes)
 
-    def evaluate(position: Position) -> Evaluation:
-        with _showing_progress(time) as deadline:
+    def evaluate(position: Position, stops: Stops = _never) -> Evaluation:
+        with _showing_progress(time, stops) as deadline:
             return evaluator.evaluate_until(position, deadline, moves=not brief)
 
-    def show(board: object, reading: Reading, evaluation: Evaluation) -> None:
-        line = _best_line(evaluator, evaluation, time, reading.one_based) if pv else None
+    def show(
+        board: object, reading: Reading, evaluation: Evaluation, stops: Stops = _never
+    ) -> None:
+        line = _best_line(evaluator, evaluation, time, reading.one_based, stops) if pv else None
         if as_json:
             fields = evaluation_fields(evaluation, brief, reading.one_based, reading.tokens)
             print_json(fields | ({} if line is None else {"pv": line}))
         else:
-            _print_heading(board, reading)
-            _print_answer(evaluation, reading, line)
+            print_heading(board, reading)
+            print_answer(evaluation, reading, line)
 
     settings = flags.settings(first, one_based, by_columns)
     if file is None:
         if position is None:
             raise InputError(options.NO_POSITION)
+        if column is not None:
+            raise InputError("--column names a column of --file, which is not given")
         reading = read(text := given_text(position), settings)
-        show(text, reading, evaluate(reading.position))
+        with ctrl_c_deferred() as is_pressed:
+            show(text, reading, evaluate(reading.position, is_pressed), is_pressed)
         return
     if position is not None:
         raise InputError("give a POSITION or --file, not both")
@@ -90,7 +96,7 @@ def run(
     from c3.solver.evaluation.batch import evaluate_all  # Loads NumPy.
 
     flags.setup()  # A bad flag is one error, not one for each position.
-    items = PositionFile(file, settings, as_json)
+    items = PositionFile(file, settings, as_json, column)
     waiting: list[tuple[int, tuple[object, Reading]]] = []
 
     def answer_waiting() -> None:
@@ -120,7 +126,7 @@ def run(
 
 
 @contextmanager
-def _showing_progress(time_ms: int) -> Iterator[Deadline]:
+def _showing_progress(time_ms: int, stops: Stops) -> Iterator[Deadline]:
     """A deadline that shows how much of its time is used, once a search has run for a while."""
     with ExitStack() as cleanup:
         bars: list[Any] = []
@@ -133,48 +139,17 @@ def _showing_progress(time_ms: int) -> Iterator[Deadline]:
                     bar = progress_bar("", time_ms / 1000, bar_format=layout)
                     bars.append(cleanup.enter_context(bar))
                 bars[0].update(used - bars[0].n)
-            return False
+            return stops()
 
         yield (deadline := Deadline(time_ms, tick))
 
 
 def _best_line(
-    evaluator: Evaluator, evaluation: Evaluation, time_ms: int, one_based: bool
+    evaluator: Evaluator, evaluation: Evaluation, time_ms: int, one_based: bool, stops: Stops
 ) -> list[str]:
     """It begins with the move that the answer names."""
     if evaluation.best is None:
         return []
-    with _showing_progress(time_ms) as deadline:
+    with _showing_progress(time_ms, stops) as deadline:
         rest = evaluator.best_line(evaluation.position.play(evaluation.best), deadline)
     return [format_move(move, one_based) for move in (evaluation.best, *rest)]
-
-
-def _print_heading(board: object, reading: Reading) -> None:
-    game = reading.position.game
-    moves = "columns" if game.rule_set.moves_are_columns else "cells as row,col"
-    walls = game.walls.bit_count()
-    others = other_readings(board, reading)
-    print(
-        f"{game.title}, {moves} from {reading.one_based:d}, on {game.rows}x{game.cols}"
-        + f" with {counted(walls, 'wall')}" * bool(walls)
-        + f" (it also reads with {' or '.join(map(spell, others))})" * bool(others)
-    )
-
-
-def _print_answer(evaluation: Evaluation, reading: Reading, line: list[str] | None) -> None:
-    position, value, best, source = evaluation[:4]
-    tokens, one_based, mover = reading.tokens, reading.one_based, reading.to_move(position)
-    print(draw(position, one_based, tokens))
-    verdict = evaluation.describe(tokens=tokens)
-    if position.is_over:
-        print(f"The game is over: {verdict}.")
-    elif best is None:
-        proven = verdict if verdict.startswith(tokens) else verdict.capitalize()
-        print(f"{mover} to move. {proven}. A longer --time may settle it.")
-    else:
-        print(f"{mover} to move. With best play: {verdict}.")
-        print(f"Best move: {format_move(best, one_based)} ({_SOURCES[source]})")
-    if line and value:
-        cut = " ... (the rest was not proven in time)" * (len(line) < value.plies)
-        print(f"Line of best play: {' '.join(line)}{cut}")
-    print_moves(evaluation, one_based, tokens)

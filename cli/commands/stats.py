@@ -9,7 +9,7 @@ from c3.cli.counts import plot_stats, print_plies, print_summary, stats_fields
 from c3.cli.options import BoardFlags
 from c3.cli.terminal import print_json, print_table, warn
 from c3.solver.errors import InputError, TableError
-from c3.solver.evaluation.book import BOOK_SUFFIX
+from c3.solver.evaluation.book import BOOK_MARK
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS, Evaluator
 from c3.solver.games.position import Position
 from c3.solver.games.wording import describe_value
@@ -70,7 +70,7 @@ def _list_tables(folder: Path, as_json: bool) -> int:
     tables: list[Stats] = []
     status = 0
     for path in sorted(folder.glob(f"*{SUFFIX}")):
-        if path.name.endswith(BOOK_SUFFIX):
+        if BOOK_MARK in path.name:
             continue
         try:
             game = stored_game(path)

@@ -5,16 +5,20 @@ the same kind of file. Reading one needs neither NumPy nor Numba.
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Collection, Container, Iterator
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import c3.data
 from c3.solver.errors import Call, TableError
 from c3.solver.games import bits, rules
+from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.proof import Proof
 from c3.solver.games.symmetry import Symmetry, inverse, representative, standard_form, transform
+from c3.solver.tables import keys
 from c3.solver.tables.table import (
     SUFFIX,
     Folder,
@@ -23,10 +27,19 @@ from c3.solver.tables.table import (
     table_folder,
     table_name,
 )
+from c3.store.format import Block, Key
 
-BOOK_SUFFIX = "-book" + SUFFIX
+BOOK_MARK = "-book"  # In its name, where a table has none.
 NO_MOVE = -1
-_VALUE = struct.Struct("bbb")  # The two bounds, then the move's rank among the playable cells.
+_VALUE = struct.Struct("bbb?")  # The bounds, the move's rank among the playable cells, and a flag.
+
+
+Proven = tuple[Position, Proof]
+
+
+class Entry(NamedTuple):
+    proof: Proof
+    is_covered: bool = False  # Each reply to its move is in the book, or is quick to search.
 
 
 class Book(Table):
@@ -38,15 +51,12 @@ class Book(Table):
         return not self.about["complete"] and self.about["rules"] == describe_rules(board_of(game))
 
     def remedy(self, game: Game) -> Call:
-        board, folder = board_of(game), self.path.parent
         if self.path.name != book_path(game).name:
-            return Call("build_book", game=board, out=str(self.path))
-        elsewhere = {} if folder == table_folder() else {"db": str(folder)}
-        return Call("prove", game=board, **elsewhere)
+            return Call("build_book", game=board_of(game), out=str(self.path), force=True)
+        return _prove_call(game, self.path.parent)
 
     def error(self, predicate: str) -> TableError:
-        advice = "; to keep its sound part and prove the rest again, run: "
-        return TableError(f"the book {self.path} {predicate}{advice}", self._remedy)
+        return TableError(f"the book {self.path} {predicate}; mend it with: ", self._remedy)
 
     @property
     def has_blocks(self) -> bool:
@@ -74,14 +84,53 @@ class Book(Table):
         standard, turn = standardise(position)
         with self.reading() as reader:
             value = reader.get_from_page(key_of(standard))
-        return turned(standard, unpack(standard, value), inverse(turn)) if value else Proof()
+        return turned(standard, unpack(standard, value).proof, inverse(turn)) if value else Proof()
 
-    def page_entries(self) -> Iterator[tuple[Position, Proof]]:
+    def entries(self, chosen: Container[int] | None = None) -> Iterator[Proven]:
+        """Every entry, or those with the chosen numbers. Neighbours mostly share their moves."""
+        numbers = count()
         with self.reading() as reader:
-            for page in map(reader.read_page, range(reader.page_count)):
-                for key, value in page.items():
-                    position = position_of(self.game, key)
-                    yield position, unpack(position, value)
+            for block in reader.blocks():
+                for key, merit, rank in _rows_of(block):
+                    if chosen is None or next(numbers) in chosen:
+                        position = _from_key(self.game, *key)
+                        cell = keys.cell_of(position.game, position.filled, rank, 0)
+                        yield position, Proof(merit, merit, cell)
+            pages = map(reader.read_page, range(reader.page_count))
+            values = {position_of(self.game, k): value for p in pages for k, value in p.items()}
+        proofs = {position: unpack(position, value).proof for position, value in values.items()}
+        for position in _depth_first(proofs):
+            if chosen is None or next(numbers) in chosen:
+                yield position, proofs[position]
+
+
+def _depth_first(positions: Collection[Position]) -> Iterator[Position]:
+    waiting, seen = sorted(positions, key=lambda position: (-position.ply, position)), set()
+    while waiting:
+        if (position := waiting.pop()) not in seen:
+            seen.add(position)
+            yield position
+            children = (position.with_token(cell).standard() for cell in position.next_cells())
+            waiting += (child for child in children if child in positions)
+
+
+def _rows_of(block: Block) -> Iterator[tuple[Key, int, int]]:
+    from c3.store.arrays import decode  # Imported late: it loads NumPy.
+
+    groups, members, values = (array.tolist() for array in decode(block))
+    return zip(zip(groups, members, strict=True), *values, strict=True)
+
+
+def _from_key(board: Game, group: int, member: int) -> Position:
+    """The opposite of `keys.group_of` and `keys.member_of`."""
+
+    def spread(packed: int, places: Bitboard) -> Bitboard:
+        return sum(cell for index, cell in enumerate(bits.each(places)) if packed >> index & 1)
+
+    group &= (1 << keys.PLY_SHIFT) - 1
+    filled = spread(group, board.cells)
+    first, walls = spread(member, filled), spread(group >> bits.count(board.cells), board.cells)
+    return Position(board.with_walls(walls), first, filled ^ first)
 
 
 def board_of(game: Game) -> Game:
@@ -90,7 +139,19 @@ def board_of(game: Game) -> Game:
 
 
 def book_path(game: Game, db: Folder = None) -> Path:
-    return table_folder(db) / (table_name(board_of(game)) + BOOK_SUFFIX)
+    return table_folder(db) / (table_name(board_of(game)) + BOOK_MARK + SUFFIX)
+
+
+def missing_book(game: Game, db: Folder) -> TableError:
+    folder = table_folder(db)
+    return TableError(
+        f"{folder} has no book of {game}; begin one with: ", _prove_call(game, folder)
+    )
+
+
+def _prove_call(game: Game, folder: Path) -> Call:
+    elsewhere = {} if folder == table_folder() else {"db": str(folder)}
+    return Call("prove", game=game, **elsewhere)
 
 
 def shipped_path(game: Game) -> Path | None:
@@ -135,12 +196,15 @@ def position_of(board: Game, key: bytes) -> Position:
     return Position(board.with_walls(walls), first, second)
 
 
-def pack(position: Position, proof: Proof) -> bytes:
-    lower_cells = rules.playable(position.game, position.filled) & (proof.cell - 1)
-    return _VALUE.pack(proof.low, proof.high, bits.count(lower_cells) if proof.cell else NO_MOVE)
+def pack(position: Position, entry: Entry) -> bytes:
+    low, high, cell = entry.proof
+    rank = keys.rank_of(position.game, position.filled, cell) if cell else NO_MOVE
+    return _VALUE.pack(low, high, rank, entry.is_covered)
 
 
-def unpack(position: Position, value: bytes) -> Proof:
-    low, high, rank = _VALUE.unpack(value)
+def unpack(position: Position, value: bytes) -> Entry:
+    low, high, rank, is_covered = _VALUE.unpack(value)
     cells = rules.playable(position.game, position.filled)
-    return Proof(low, high, 0 if rank == NO_MOVE else bits.nth_lowest(cells, rank))
+    return Entry(
+        Proof(low, high, 0 if rank == NO_MOVE else bits.nth_lowest(cells, rank)), is_covered
+    )

@@ -1,49 +1,35 @@
-"""Make an opening book, as its game's definition plans it.
+"""Extend a book until `solution` never has to guess.
 
-The file is a sound book at every step, and a later run goes on from it. The searches come in an
-order that depends on the game alone, so the book is the same for any number of threads.
+It follows the book's move and then every reply. A turn that search settles quickly from cold
+needs nothing. Any other is proven and entered, and its replies are followed in their turn.
 """
 
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
-from c3.solver.errors import InputError, Retry, ignore
-from c3.solver.evaluation.batch import solve_many
-from c3.solver.evaluation.boards import Boards
-from c3.solver.evaluation.book import Book
-from c3.solver.evaluation.evaluator import Evaluator
-from c3.solver.evaluation.stores import OneBook
-from c3.solver.games import rules
-from c3.solver.games.bits import Bitboard
+from c3.solver.errors import OnNotice, ignore
+from c3.solver.evaluation.book import Book, board_of, shipped_path
+from c3.solver.evaluation.book_writing import OpenBook
+from c3.solver.evaluation.crews import Crew, crew_for, table_bytes_within
+from c3.solver.evaluation.prover import Goal, Prover
+from c3.solver.evaluation.proving import settle
 from c3.solver.games.catalogue import BookPlan
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
-from c3.solver.games.rules import UNSETTLED, Merit
+from c3.solver.games.proof import EXACT, WHO_WINS, Proof, Reach, by_the_rules
 from c3.solver.games.symmetry import distinct_layouts
-from c3.solver.search.clock import Deadline
+from c3.solver.search.clock import Deadline, OutOfTime
+from c3.solver.search.engines import engine_for
 from c3.solver.search.exact import Search
 from c3.solver.system.arguments import job_count
-from c3.solver.system.machine import format_bytes
-from c3.solver.tables import bulk, keys
-from c3.solver.tables.estimate import usual_memory
-from c3.solver.tables.table import SUFFIX, describe_rules
-from c3.store import arrays, writer
-from c3.store.arrays import Array
-from c3.store.format import StoreError, UnreachableError
-from c3.store.reader import Reader
 
-SAVE_SECONDS = 120
-SEARCH_SLAB, LOOKUP_SLAB = 1024, 1 << 17  # Positions in hand at once.
-INLINE_NODES = 2_000_000  # Nothing here is on a clock, and Ctrl-C can wait a fifth of a second.
-BYTES_BESIDE_TABLE = 1280 << 20  # Python, Numba, and the positions of a ply.
-LEAST_TABLE_BYTES = 64 << 20
+PIECES_A_TURN = 3  # So many pieces' nodes are about a tenth of `solution`'s usual clock.
+MOVES_AT_ONCE = 8  # Book moves whose replies are in hand together.
 
-OnSearch = Callable[[int, int], object]  # Searches done, of those known so far to be needed.
+OnTurn = Callable[[int, int], object]  # Positions done, of those known so far to be needed.
 
 
 def build_book(
@@ -52,214 +38,145 @@ def build_book(
     *,
     jobs: int | None = None,
     memory: int | None = None,
-    force: bool = False,
-    on_progress: OnSearch = ignore,
+    scheduler: str | None = None,
+    from_shipped: bool = False,
+    on_progress: OnTurn = ignore,
+    on_notice: OnNotice = ignore,
     plan: BookPlan | None = None,
 ) -> int:
-    """Write the book, or go on with the one at `path`, and return its number of entries."""
-    plan = plan or game.book
-    assert plan
-    file = _BookFile(path, game, plan, afresh=force)
-    if not file.finished:
-        table_bytes = (memory or usual_memory()) - BYTES_BESIDE_TABLE
-        if table_bytes < LEAST_TABLE_BYTES:
-            enough = format_bytes(BYTES_BESIDE_TABLE + 2 * LEAST_TABLE_BYTES)
-            raise InputError("too little memory for a book; it needs ", Retry(memory=enough))
-        maker = _Maker(game, plan, file, job_count(jobs), table_bytes, on_progress)
-        file.save()  # A folder that cannot be written to should not show only after an hour.
-        try:
-            maker.cover_every_position()
-            maker.cover_own_turns()
-            file.finished = True
-        finally:
-            file.save()
-    return file.entries
+    """Make the book at `path`, or go on with it, and return its number of entries.
+
+    A board with a `plan` gets exact values for both sides, as the books that ship with c3 have.
+    """
+    plan, threads = plan or game.book, job_count(jobs)
+    book = OpenBook(game, path, on_notice)
+    try:
+        if from_shipped and (shipped := shipped_path(game)) and shipped.exists():
+            Book(shipped, game).check()
+            book.take_in(shipped)
+        if plan and book.notes == {"finished": True, "whole_plies": plan.whole_plies}:
+            return book.entries
+        if plan and plan.whole_plies:
+            from c3.solver.evaluation.first_plies import cover_first_plies  # It loads NumPy.
+
+            cover_first_plies(book, plan, threads, memory, on_progress)
+        with (
+            crew_for(book.board, threads, table_bytes_within(memory), scheduler) as crew,
+            ThreadPoolExecutor(threads) as pool,
+        ):
+            _Follower(game, book, plan, crew, pool, on_progress).follow()
+        if plan:
+            book.note(finished=True, whole_plies=plan.whole_plies)
+    finally:
+        book.save()
+    return book.entries
 
 
-def counting_search(game: Game) -> Search:
-    """One thread and the smallest table: after `forget`, its nodes depend on the position alone."""
-    return Search(game, 1, 0, INLINE_NODES)
+def is_quick(search: Search, position: Position, reach: Reach, nodes: int) -> bool:
+    """Whether `solution`'s own search settles a position within so many nodes, from cold."""
+    search.forget()
+    out_of_nodes = Deadline(None, lambda: search.nodes >= nodes)
+    with suppress(OutOfTime):
+        for proof in search.narrowing(position, out_of_nodes, Proof()):
+            if proof.settles(reach):
+                return search.nodes < nodes
+    return False
 
 
-class _BookFile:
-    """A book's entries while it is made. `searched` counts the own turns that it has tried."""
-
-    def __init__(self, path: Path, game: Game, plan: BookPlan, afresh: bool) -> None:
-        self.entries = self.searched = 0
-        self.finished = False
-        self._path, self._game, self._plan = path, game, plan
-        self._saved_at = time.monotonic()
-        # Each part is the groups, the members and the values of some entries.
-        self._parts = [(*np.zeros((2, 0), np.int64), np.zeros((keys.VALUE_BYTES, 0), np.int8))]
-        if (reader := self._open()) and not afresh:
-            self._resume(reader)
-
-    def add(self, game: Game, firsts: Array, seconds: Array, merits: Array, cells: Array) -> None:
-        """Enter positions in standard form that it lacks, with their merits and best cells."""
-        self._parts.append(bulk.entries_for(game, firsts, seconds, merits, cells))
-
-    def save_if_due(self) -> None:
-        if time.monotonic() > self._saved_at + SAVE_SECONDS:
-            self.save()
-
-    def save(self) -> Book:
-        groups, members, values = (
-            np.concatenate(part, -1) for part in zip(*self._parts, strict=True)
-        )
-        order = np.lexsort((members, groups))
-        self._parts = [(groups[order], members[order], values[:, order])]
-        self.entries = len(order)
-        about = {"rules": describe_rules(self._game), "complete": False, "entries": self.entries}
-        about["whole_plies"] = self._plan.whole_plies
-        if not self.finished:
-            about["searched"] = self.searched
-        blocks = arrays.encode(*self._parts[0]) if self.entries else ()
-        draft = self._path.with_name(self._path.name + ".draft")
-        writer.write(self._path, draft, self._plan.name, about, blocks)
-        self._saved_at = time.monotonic()
-        return Book(self._path, self._game)
-
-    def _open(self) -> Reader | None:
-        """The book that is there; None for none, or a damaged one. Other files are not ours."""
-        if not self._path.exists() or not self._path.stat().st_size:
-            return None
-        try:
-            reader = Reader(self._path)
-        except UnreachableError as error:
-            raise InputError(f"{self._path} {error}") from None
-        except StoreError:
-            if self._path.suffix == SUFFIX and self._path.is_file():
-                return None
-        else:
-            if reader.name == self._plan.name:
-                return reader
-        raise InputError(f"{self._path} is not a book of {self._game}; name another file")
-
-    def _resume(self, reader: Reader) -> None:
-        try:
-            self._parts += [arrays.decode(block) for block in reader.blocks()]
-        except StoreError:
-            return
-        self.entries = reader.about["entries"]
-        if reader.about.get("whole_plies", 0) == self._plan.whole_plies:  # Else it is deepened.
-            self.searched = reader.about.get("searched", 0)
-            self.finished = "searched" not in reader.about
+def counting_search(game: Game, nodes: int) -> Search:
+    """One thread and the smallest table, so that its count depends on the position alone."""
+    return Search(game, 1, memory=0, inline_nodes=nodes)
 
 
-class _Maker:
+class _Follower:
+    """Follows `solution`'s games. A *turn* is a position in which it has to move."""
+
     def __init__(
         self,
         game: Game,
-        plan: BookPlan,
-        file: _BookFile,
-        jobs: int,
-        table_bytes: int,
-        on_progress: OnSearch,
+        book: OpenBook,
+        plan: BookPlan | None,
+        crew: Crew,
+        pool: Executor,
+        on_progress: OnTurn,
     ) -> None:
-        self._game, self._plan, self._file = game, plan, file
-        self._jobs, self._table_bytes, self._on_progress = jobs, table_bytes, on_progress
-        self._last_ply = self._turns = 0  # The searches of each kind that are known to be needed.
+        self._game, self._book, self._plan, self._pool = game, book, plan, pool
+        self._prover = Prover(book, crew, lambda: on_progress(self._done, self._known))
+        self._on_progress, self._done, self._known = on_progress, 0, 0
+        self._reach = EXACT if plan or game.rule_set.has_margin else WHO_WINS
+        self._nodes = plan.least_nodes if plan else PIECES_A_TURN * engine_for(game).piece_nodes
+        self._first_plies = Book(book.path, game) if book.path and book.blocks else None
+        self._seen: set[Position] = set()
+        self._own = threading.local()
 
-    def cover_every_position(self) -> None:
-        """Search the last of the whole plies, and back the earlier ones up by minimax."""
-        if not self._plan.whole_plies:
-            return
-        plies = [Boards.of(self._game, list(self._starts()))]
-        while len(plies) <= self._plan.whole_plies:
-            plies.append(_next_ply(plies[-1]))
-
-        # Neighbours in this order have many moves in common, so they share much of their search.
-        searcher = Evaluator(tables=False, jobs=self._jobs, memory=self._table_bytes)
-        self._last_ply, waiting = self._lacking(plies.pop())
-        done = self._last_ply - waiting.size
-        for boards in _slabs(waiting, SEARCH_SLAB):
-            self._solve(searcher, boards, by_minimax=False)
-            self._on_progress(done := done + boards.size, self._last_ply)
-        while plies:
-            book = self._file.save()
-            reader = Evaluator(tables=False, jobs=self._jobs)
-            reader.stores = OneBook(book)
-            for boards in _slabs(self._lacking(plies.pop())[1], LOOKUP_SLAB):
-                self._solve(reader, boards, by_minimax=True)
-
-    def cover_own_turns(self) -> None:
-        """Follow the book's move and then any reply, as either player, while search is slow."""
-        starts, whole_plies = list(self._starts()), self._plan.whole_plies
-        turns, seen = {*starts, *self._replies(starts)}, set()
+    def follow(self) -> None:
+        turns = self._enter(self._first_turns())
         while turns:
-            seen |= turns
-            self._search_all(sorted(t for t in turns if t.ply > whole_plies or not whole_plies))
-            book = self._file.save()
-            entries = ((turn, book.lookup(turn)) for turn in filter(_needs_entry, turns))
-            played = (turn.with_token(entry[1]) for turn, entry in entries if entry)
-            turns = set(self._replies(played)) - seen
+            self._known += len(turns)
+            later = []
+            for start in range(0, len(turns), MOVES_AT_ONCE):
+                later += self._cover(turns[start : start + MOVES_AT_ONCE])
+            turns = later
 
-    def _lacking(self, boards: Boards) -> tuple[int, Boards]:
-        """How many of some positions need an entry, and those that have none yet."""
-        book, needed, lacking = self._file.save(), 0, []
-        for some in _slabs(boards, LOOKUP_SLAB):
-            needed += int((bulk.settled(some.game, *some[1:])[0] == UNSETTLED).sum())
-            lacking.append(bulk.stored(book, some.game, *some[2:])[0] == UNSETTLED)
-        return needed, boards.take(np.concatenate(lacking))
+    def _first_turns(self) -> Iterator[Position]:
+        """Those of both sides in a planned book, and otherwise of a side that need not lose."""
+        for start in first_positions(self._game, self._plan):
+            proof = Proof() if self._plan else settle(self._prover, self._book, start, self._reach)
+            if proof.high >= 0:
+                yield start
+            if proof.low <= 0:
+                yield from self._replies(start)
 
-    def _solve(self, evaluator: Evaluator, boards: Boards, by_minimax: bool) -> None:
-        solved = solve_many(evaluator, boards, moves=by_minimax)
-        cells = boards.playable()[np.arange(boards.size), solved.best]
-        self._file.add(boards.game, *boards[2:], solved.merit, cells)
-        self._file.save_if_due()
+    def _cover(self, turns: list[Position]) -> list[Position]:
+        """Deal with each reply to the book's moves, and return those that are in the book."""
+        replies: list[Position] = []
+        for turn in turns:
+            some = self._replies(turn.with_token(self._proof(turn).cell))
+            replies += filter(self._is_entered, some) if self._book.entry(turn).is_covered else some
+        following = self._enter(replies)
+        for turn in turns:
+            if (proof := self._book.proof(turn)).cell:
+                self._book.add(turn, proof, is_covered=True)
+        self._done += len(turns)
+        self._on_progress(self._done, self._known)
+        self._book.save_if_due()
+        return following
 
-    def _starts(self) -> Iterator[Position]:
-        game = self._game
-        spare = Position(game).empties - self._plan.least_empties
-        for walls in range(spare + 1 if game.rule_set.allows_walls else 1):
-            yield from map(Position, distinct_layouts(game, walls))
+    def _enter(self, turns: Iterable[Position]) -> list[Position]:
+        """Prove the turns that are not quick, and return all the new ones that the book has."""
+        new = [turn for turn in dict.fromkeys(turns) if turn not in self._seen]
+        self._seen.update(new)
+        lacking = [turn for turn in new if not by_the_rules(turn) and not self._is_entered(turn)]
+        verdicts = list(self._pool.map(self._is_quick, lacking))
+        dear = (turn for turn, quick in zip(lacking, verdicts, strict=True) if not quick)
+        self._prover.reach(Goal(turn, -self._reach, self._reach, guess=1) for turn in dear)
+        return list(filter(self._is_entered, new))
 
-    def _replies(self, positions: Iterable[Position]) -> Iterator[Position]:
-        for position in positions:
-            if position.empties > self._plan.least_empties:
-                yield from (position.play(move).standard() for move in position.moves())
+    def _is_quick(self, turn: Position) -> bool:
+        if not hasattr(self._own, "search"):
+            self._own.search = counting_search(self._book.board, self._nodes)
+        return is_quick(self._own.search, turn, self._reach, self._nodes)
 
-    def _search_all(self, positions: list[Position]) -> None:
-        """Enter those that take enough nodes, skipping the searches that the file covers."""
-        file, game, least_nodes = self._file, self._game, self._plan.least_nodes
-        positions = list(filter(_needs_entry, positions))
-        waiting = positions[max(file.searched - self._turns, 0) :]
-        self._turns += len(positions)
-        book, own, stop = file.save(), threading.local(), threading.Event()
+    def _is_entered(self, turn: Position) -> bool:
+        proof = self._proof(turn)
+        return proof.settles(self._reach) and proof.cell != 0
 
-        def solve(position: Position) -> tuple[Merit, Bitboard] | None:
-            if book.lookup(position):
-                return None
-            if not hasattr(own, "search"):
-                own.search = counting_search(game)
-            if least_nodes:
-                own.search.forget()
-            entry: tuple[Merit, Bitboard] = own.search.solve(position, Deadline(None, stop.is_set))
-            return entry if own.search.nodes >= least_nodes else None
+    def _proof(self, turn: Position) -> Proof:
+        early = self._first_plies.proof(turn) if self._first_plies else Proof()
+        return early.joined(self._book.proof(turn))
 
-        pool = ThreadPoolExecutor(self._jobs)
-        try:
-            for position, entry in zip(waiting, pool.map(solve, waiting), strict=True):
-                if entry:
-                    file.add(position.game, *np.array([*position[1:], *entry])[:, None])
-                file.searched += 1
-                self._on_progress(self._last_ply + file.searched, self._last_ply + self._turns)
-                file.save_if_due()
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
+    def _replies(self, position: Position) -> list[Position]:
+        if self._plan and position.empties <= self._plan.least_empties:
+            return []
+        return [position.with_token(cell).standard() for cell in position.next_cells()]
 
 
-def _next_ply(boards: Boards) -> Boards:
-    """Repeats are dropped a slab at a time first, which keeps the memory small."""
-    slabs = (some.children(some.playable()).distinct()[0] for some in _slabs(boards, LOOKUP_SLAB))
-    columns = zip(*(some[1:] for some in slabs), strict=True)
-    return Boards(boards.game, *map(np.concatenate, columns)).distinct()[0]
-
-
-def _slabs(boards: Boards, size: int) -> Iterator[Boards]:
-    return (boards.take(slice(start, start + size)) for start in range(0, boards.size, size))
-
-
-def _needs_entry(position: Position) -> bool:
-    return rules.settled_merit(position.game, *position.sides) == UNSETTLED
+def first_positions(game: Game, plan: BookPlan | None) -> Iterator[Position]:
+    """The empty board. A planned book serves every layout of walls that leaves enough cells."""
+    if plan is None:
+        yield Position(game).standard()
+        return
+    board = board_of(game)
+    spare = Position(board).empties - plan.least_empties
+    for walls in range(spare + 1 if board.rule_set.allows_walls else 1):
+        yield from map(Position, distinct_layouts(board, walls))

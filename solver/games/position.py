@@ -21,7 +21,7 @@ class Value(NamedTuple):
     """The end of the game under best play."""
 
     score: int  # The first player's: +1, 0 or -1, or the final margin in walls.
-    plies: int  # The moves left.
+    plies: int  # The moves left. None only from `prove`, if that is asked just who wins.
 
 
 class Bounds(NamedTuple):

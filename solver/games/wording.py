@@ -19,6 +19,8 @@ def describe_value(game: Game, value: Value | None, tokens: tuple[str, str] | No
     if value is None:
         return "not proven in time"
     words = describe_score(game, value.score, tokens)
+    if value.plies is None:
+        return words
     if value.plies == 0:
         return words.replace("wins", "has won")
     return words if game.rule_set.has_margin else f"{words} in {counted(value.plies, 'move')}"

@@ -243,6 +243,15 @@ def heaviest_move(
 
 
 @helper
+def as_connect(game: Game) -> Game:
+    """The same game with constant flags, which the compiler folds into the code."""
+    return Game(
+        game.rows, game.cols, game.connect, True, False, game.walls, game.cells, False,
+        game.stride, game.bottom, 0,
+    )  # fmt: skip
+
+
+@helper
 def probe(
     game: Game,
     mover: Bitboard,
@@ -253,10 +262,7 @@ def probe(
     meter: Memory,
 ) -> Merit:
     """`search`, from a position that the rules do not settle."""
-    game = Game(
-        game.rows, game.cols, game.connect, True, False, game.walls, game.cells, False,
-        game.stride, game.bottom, 0,
-    )  # fmt: skip
+    game = as_connect(game)
     filled = mover | other
     empties, danger = count(game.cells ^ filled), threats(game, other) & ~filled
     moves = safe_moves(game, filled, danger)

@@ -9,6 +9,7 @@ from c3.solver.games.game import Game
 from c3.solver.games.prospects import prospects, prospects_after
 from c3.solver.games.rules import Merit
 from c3.solver.search import connect_order, connect_table
+from c3.solver.search.calls import WORD_BYTES
 
 HARD_CELLS = 35
 WALLS_TABLE_WORDS = 1 << 22
@@ -24,6 +25,9 @@ class Engine(NamedTuple):
     teamwork: bool = False  # Threads can search one move together. Otherwise each takes its own.
     one_board: bool = False  # Its kernel is compiled for this very board.
     any_board: bool = False  # What it learns on one board holds on all those with the same line.
+    playouts: bool = False  # A proof can order its moves by `connect_playouts`.
+    piece_nodes: int = 30_000  # The budget of a piece of a proof: about a twentieth of a second.
+    most_table_bytes: int = 1 << 30  # More would not help a proof.
 
 
 def engine_for(game: Game) -> Engine:
@@ -38,8 +42,22 @@ def _connect(game: Game) -> Engine:
     least_bits = connect_table.LEAST_OPENING_BITS
     bits = least_bits if not is_hard else 22 if game.is_small else 24
     words, least = (connect_table.table_words(game, n) for n in (bits, least_bits))
-    weigh = connect_order.weigh_first_move
-    return Engine("connect_kernel", words, least, weigh, teamwork=True, one_board=is_hard)
+    return Engine(
+        "connect_kernel",
+        words,
+        least,
+        connect_order.weigh_first_move,
+        teamwork=True,
+        one_board=is_hard,
+        playouts=is_hard,
+        piece_nodes=100_000 if game.is_wide else 300_000,
+        most_table_bytes=WORD_BYTES * connect_table.table_words(game, _most_bits(game, is_hard)),
+    )
+
+
+def _most_bits(game: Game, is_hard: bool) -> int:
+    """A proof's nodes about double with each cell of the board."""
+    return min(count(game.cells) - 15, 40) if is_hard else connect_table.LEAST_OPENING_BITS
 
 
 def _tictactoe(game: Game) -> Engine:

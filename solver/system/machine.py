@@ -9,6 +9,7 @@ from pathlib import Path
 
 from c3.solver.errors import InputError, quoted
 
+DEFAULT_MEMORY = 2 << 30
 OWN_GROUPS = Path("/proc/self/cgroup")
 GROUPS = Path("/sys/fs/cgroup")
 
@@ -25,6 +26,11 @@ def usable_memory() -> int:
 
     quotas = (*_limits("memory", "memory.max"), *_limits("memory", "memory.limit_in_bytes"))
     return min([psutil.virtual_memory().total, *(size for [size] in quotas)])
+
+
+def usual_memory() -> int:
+    """The cap on a long job, unless the user sets one."""
+    return min(DEFAULT_MEMORY, usable_memory() // 2)
 
 
 def _limits(controller: str, *files: str) -> Iterator[list[int]]:

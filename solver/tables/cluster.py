@@ -1,4 +1,4 @@
-"""A Dask cluster as a build's pool: checked before the work, and watched during it."""
+"""A Dask cluster for a build or a proof: checked before the work, and watched during it."""
 
 import logging
 import time
@@ -18,6 +18,15 @@ DASK_LOGGERS = ("distributed", "distributed.client", "tornado.application", "asy
 
 @contextmanager
 def cluster_pool(address: str, memory: int, standing: int, folder: Path) -> Iterator[Pool]:
+    with connected(address, folder) as (client, watch):
+        workers = watch()
+        threads, executor = sum(workers.values()), client.get_executor(pure=False)
+        yield Pool(executor, threads, memory, standing, len(workers), threads, watch)
+
+
+@contextmanager
+def connected(address: str, folder: Path | None) -> Iterator[tuple[Any, "Watch"]]:
+    """Dask's client, and a watch on its workers. They must all see `folder`, if there is one."""
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -35,12 +44,9 @@ def cluster_pool(address: str, memory: int, standing: int, folder: Path) -> Iter
             client.wait_for_workers(1, timeout=ANSWER_SECONDS)
         except TimeoutError:
             raise C3Error(f"the Dask scheduler at {address} has no workers") from None
-        watch = _Watch(client, address, folder)
-        workers = watch()
-        threads = sum(workers.values())
+        watch = Watch(client, address, folder)
         try:
-            executor = client.get_executor(pure=False)
-            yield Pool(executor, threads, memory, standing, len(workers), threads, watch)
+            yield client, watch
         except C3Error:
             raise
         except (KilledWorker, CancelledError) as error:
@@ -51,10 +57,10 @@ def cluster_pool(address: str, memory: int, standing: int, folder: Path) -> Iter
             raise
 
 
-class _Watch:
-    """When called, gives each worker's threads, or raises if the build cannot go on."""
+class Watch:
+    """When called, gives each worker's threads, or raises if the work cannot go on."""
 
-    def __init__(self, client: Any, address: str, folder: Path) -> None:
+    def __init__(self, client: Any, address: str, folder: Path | None) -> None:
         self._client, self._address, self._folder = client, address, folder
         self._admitted: set[str] = set()
         self._had_workers_at = time.monotonic()
@@ -86,7 +92,7 @@ class _Watch:
             if code != own_code:
                 has = "another version of c3" if code else "no c3"
                 raise C3Error(f"the Dask worker at {worker} has {has}; install this one there")
-            if not sees_folder:
+            if self._folder and not sees_folder:
                 advice = "; give ", Setting("db"), " a folder that all share"
                 raise C3Error(f"not every worker can see {self._folder}", *advice)
             self._admitted.add(worker)

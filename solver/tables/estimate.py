@@ -17,10 +17,9 @@ from c3.solver.errors import Call, InputError, Setting
 from c3.solver.games import bits, rules
 from c3.solver.games.game import Game, move_targets
 from c3.solver.system.arguments import whole_number
-from c3.solver.system.machine import as_setting, format_bytes, usable_memory
+from c3.solver.system.machine import as_setting, format_bytes, usual_memory
 from c3.solver.tables.keys import table_obstacle
 
-DEFAULT_MEMORY = 2 << 30
 RUNTIME_BYTES = 220 << 20  # Python, NumPy and Numba, while compiling.
 BYTES_PER_WEIGHT = 60
 BYTES_PER_ENTRY = 0.03  # For the handles of shards, which are kept until they are scored.
@@ -61,10 +60,6 @@ def memory_bytes(game: Game) -> int:
 def memory_for(weight: int, standing: int) -> int:
     """The cap under which a step of this weight can run, with room to be rounded in print."""
     return math.ceil(1.01 * (standing + BYTES_PER_WEIGHT * weight))
-
-
-def usual_memory() -> int:
-    return min(DEFAULT_MEMORY, usable_memory() // 2)
 
 
 def require_room(game: Game, folder: Path, memory: int | None, *, quiet: bool = False) -> int:

@@ -14,6 +14,7 @@ import bench_arena
 import bench_boards
 import bench_check
 import bench_connect4
+import bench_explorer
 import bench_grading
 import bench_labels
 import bench_matches
@@ -43,12 +44,14 @@ SECTIONS = {
     "labels": bench_labels.run,
     "tournaments": bench_tournaments.run,
     "site": bench_site.run,
+    "explorer": bench_explorer.run,
     "scale": bench_scale.run,
 }
 # These take long, and run only when they are named.
 EXTRAS = {
     "buffer": bench_connect4.label_a_large_buffer,
     "whole-book": bench_connect4.check_whole_book,
+    "explorer-untimed": bench_explorer.untimed,
     "largest": bench_boards.largest_empty_boards,
 }
 

@@ -51,7 +51,9 @@ def test_a_list_of_moves_is_reviewed_in_its_own_numbering(c3, moves, flags, word
 def test_mistakes_and_their_punishment_agree_with_plain_minimax(c3, seed):
     history = random_game(new_game("tictactoe"), random.Random(seed))
     scores = [minimax(one.game, str(one))[0] for one in history]
-    moves = " ".join("{},{}".format(*a.move_into(a.filled ^ b.filled)) for a, b in pairwise(history))
+    moves = " ".join(
+        "{},{}".format(*a.move_into(a.filled ^ b.filled)) for a, b in pairwise(history)
+    )
     changes = [ply for ply in range(1, len(history)) if scores[ply] != scores[ply - 1]]
     assert mistakes_in(c3("review --game tictactoe --json", moves).json[0]) == changes
     lines = c3("review --game tictactoe", moves).out.split(" first: ")[1:]

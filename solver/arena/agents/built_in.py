@@ -64,6 +64,7 @@ RESERVE_MS = 25
 RESERVE_SHARE = 0.1
 PROOF_SHARE = 0.75  # The rest is for a guess, should the proof not come.
 TRAP_SHARE = 0.5
+QUICKER_WIN_SHARE = 0.02  # Where a book has a win, but does not say how soon.
 
 
 class HeuristicAgent(Agent):
@@ -97,8 +98,11 @@ class SolutionAgent(Agent):
 
     def choose(self, position: Position, time_ms: int) -> Choice:
         deadline = _safe_deadline(time_ms)
+        stored, _ = self._evaluator.look_up(position, deadline)
+        is_won = stored.low > 0 and not position.game.rule_set.has_margin
+        share = QUICKER_WIN_SHARE if is_won else PROOF_SHARE
         try:
-            merit, cell, source = self._evaluator.solve(position, deadline.share(PROOF_SHARE))
+            merit, cell, source = self._evaluator.solve(position, deadline.share(share))
         except Unfinished as proven:
             return _best_so_far(position, proven, deadline)
         # Any other move than the book's would leave the book.

@@ -4,12 +4,15 @@ from functools import partial
 import pytest
 
 from c3.solver import Evaluator, Position, build_table, new_game
-from c3.solver.evaluation import book_making
-from c3.solver.evaluation.book import Book, shipped_book, shipped_path
-from c3.solver.evaluation.book_making import build_book, counting_search
+from c3.solver.arena.agents.built_in import SolutionAgent
+from c3.solver.evaluation import book_making, first_plies
+from c3.solver.evaluation.book import Book, book_path, shipped_book, shipped_path
+from c3.solver.evaluation.book_checking import verify_book
+from c3.solver.evaluation.book_making import build_book, counting_search, is_quick
 from c3.solver.games.catalogue import BookPlan
+from c3.solver.games.proof import EXACT, WHO_WINS, by_the_rules
 from c3.solver.games.symmetry import distinct_layouts
-from c3.solver.search.clock import Deadline
+from c3.solver.search.clock import Deadline, OutOfTime
 from support import all_positions
 
 WALLS = new_game("walls", 5, 5)
@@ -19,79 +22,124 @@ SMALL, SMALL_PLAN = new_game("connect", 4, 5, 4), BookPlan("small", 8, 3, least_
 @pytest.fixture
 def small(monkeypatch):
     """A board that is solved in a moment, and planned as 6x7 is."""
-    monkeypatch.setattr(book_making, "SEARCH_SLAB", 5)
+    monkeypatch.setattr(first_plies, "SEARCH_SLAB", 5)
     variants = SMALL.rule_set.variants
     monkeypatch.setitem(variants, 4, variants[4]._replace(usual_size=(4, 5), book=SMALL_PLAN))
     return partial(build_book, SMALL)
 
 
-def stop_at(searches, seen):
+@pytest.mark.parametrize("size", [(4, 6), (5, 4)], ids=["the second player wins", "a draw"])
+def test_solution_keeps_the_result_against_any_replies(size, small_pieces, tmp_path, searcher):
+    """At each turn, the book has the move or search settles it within its share of the clock."""
+    game = new_game("connect", *size, 4)
+    build_book(game, path := book_path(game, tmp_path), jobs=2)
+    reader, nodes, start = Evaluator(tmp_path), 3 * 128, Position(game)
+    search, result = counting_search(game, nodes), searcher.merit(start, Deadline(), WHO_WINS)
+    turns, seen, from_the_book = [start.play(move) for move in start.moves()], set(), 0
+    turns += [start] if result == 0 else []
+    while turns:
+        if (turn := turns.pop().standard()) in seen or by_the_rules(turn):
+            continue
+        seen.add(turn)
+        proof, _ = reader.look_up(turn, Deadline())
+        if not proof.settles(WHO_WINS):
+            assert is_quick(search, turn, WHO_WINS, nodes)
+            continue
+        played, from_the_book = turn.with_token(proof.cell), from_the_book + 1
+        assert -searcher.merit(played, Deadline(), WHO_WINS) >= abs(result)
+        turns += map(played.play, played.moves())
+    assert from_the_book > 10
+    verify_book(Book(path, game))
+
+
+def test_solution_plays_a_stored_win_without_guessing(small_pieces, tmp_path, monkeypatch):
+    game = new_game("connect", 4, 6, 4)
+    build_book(game, book_path(game, tmp_path))
+    reader, turn = Evaluator(tmp_path), Position(game).play(0)
+    proof, _ = reader.look_up(turn, Deadline())
+    assert 0 < proof.low < proof.high
+
+    def no_time(_):
+        raise OutOfTime
+
+    monkeypatch.setattr(Deadline, "check", no_time)
+    assert SolutionAgent(reader).choose(turn, 2000)[:2] == (turn.move_into(proof.cell), False)
+
+
+def test_a_book_goes_on_without_trying_covered_replies_again(small_pieces, tmp_path, monkeypatch):
+    game, tried = new_game("connect", 4, 6, 4), []
+    monkeypatch.setattr(book_making, "is_quick", lambda *a: tried.append(a) or is_quick(*a))
+    build = partial(build_book, game, tmp_path / "book.lmdb", jobs=1)
+    with pytest.raises(KeyboardInterrupt):
+        build(on_progress=stop_at(40))
+    before = {turn for _, turn, *_ in tried}
+    tried.clear()
+    entries = build()
+    assert len(before & {turn for _, turn, *_ in tried}) < len(before) / 2
+    tried.clear()
+    assert build() == entries and len(tried) <= game.cols
+
+
+def stop_at(most):
     def count(done, known):
-        seen.append(done)
-        if done == searches:
+        if done >= most:
             raise KeyboardInterrupt
 
     return count
 
 
-def test_a_book_holds_what_its_plan_says_and_agrees_with_the_table(small, tmp_path):
-    entries = small(tmp_path / "book.lmdb")
+def test_a_planned_book_holds_what_its_plan_says_and_agrees_with_the_table(small, tmp_path):
+    path, nodes = tmp_path / "book.lmdb", SMALL_PLAN.least_nodes
+    with pytest.raises(KeyboardInterrupt):
+        small(path, on_progress=stop_at(10))
+    assert Book(path, SMALL).about["entries"] == 10
+    small(path)
     build_table(SMALL, tmp_path)
-    book, tables = Book(tmp_path / "book.lmdb", SMALL), Evaluator(tmp_path)
-    search = counting_search(SMALL)
-    held = set()
+    book, tables, search = Book(path, SMALL), Evaluator(tmp_path), counting_search(SMALL, nodes)
+    plies = set()
 
     def check(position):
-        merit, cell = book.lookup(position)
-        assert tables.solve(position, Deadline()).merit == merit
-        assert tables.solve(position.with_token(cell), Deadline()).merit == -merit
-        held.add(position.standard())
+        low, high, cell = book.proof(position)
+        assert tables.solve(position, Deadline()).merit == low == high
+        assert tables.solve(position.with_token(cell), Deadline()).merit == -low
+        plies.add(position.ply)
         return position.with_token(cell)
 
     def own_turn(position):
-        if position.ply > SMALL_PLAN.whole_plies:
-            if position.empties < SMALL_PLAN.least_empties or position.is_over:
-                return
-            search.forget()
-            search.solve(position.standard(), Deadline())
-            if search.nodes < SMALL_PLAN.least_nodes:
-                assert book.lookup(position) is None
-                return
-        played = check(position.standard())
+        if position.empties < SMALL_PLAN.least_empties or by_the_rules(position):
+            return
+        if not book.proof(position).settles(EXACT):
+            assert is_quick(search, position, EXACT, nodes)
+            return
+        played = check(position)
         for reply in played.moves():
-            own_turn(played.play(reply))
+            own_turn(played.play(reply).standard())
 
     for position in all_positions(SMALL):
         if position.ply > SMALL_PLAN.whole_plies:
             break
         check(position)
         if position.ply <= 1:
-            own_turn(position)
-    assert len(held) == entries
-    assert max(position.ply for position in held) > SMALL_PLAN.whole_plies + 2
+            own_turn(position.standard())
+    assert max(plies) > SMALL_PLAN.whole_plies + 2
+    finished = path.read_bytes()
+    small(path, on_progress=stop_at(0))
+    assert path.read_bytes() == finished
 
 
-def test_a_book_goes_on_from_its_own_file_to_the_same_bytes(small, tmp_path):
-    whole, pieces, all_searches, seen = tmp_path / "whole.lmdb", tmp_path / "pieces.lmdb", [], []
-    small(whole, jobs=1, on_progress=stop_at(None, all_searches))
-    for searches in (5, all_searches[len(all_searches) // 2], all_searches[-2]):
-        with pytest.raises(KeyboardInterrupt):
-            small(pieces, jobs=3, on_progress=stop_at(searches, seen))
-        assert Book(pieces, SMALL).about["entries"] > 0
-    small(pieces, jobs=2, memory=1400 << 20, on_progress=stop_at(None, seen))
-    assert seen == all_searches
-    assert pieces.read_bytes() == whole.read_bytes()
-    small(pieces, on_progress=stop_at(None, seen))
-    assert seen == all_searches
-    small(pieces, force=True, on_progress=stop_at(None, seen))
-    assert seen == 2 * all_searches
-
-
+@pytest.mark.slow
 def test_the_walls_book_is_made_as_it_is_shipped(tmp_path):
     path = tmp_path / "book.lmdb"
-    assert build_book(WALLS, path, plan=WALLS.book._replace(least_empties=24)) == 13
+    build_book(WALLS, path, plan=WALLS.book._replace(least_empties=24))
     for start in map(Position, distinct_layouts(WALLS, 1)):
-        assert Book(path, WALLS).lookup(start) == shipped_book(WALLS).lookup(start)
+        assert Book(path, WALLS).proof(start)[:2] == shipped_book(WALLS).proof(start)[:2]
+
+
+def test_a_shipped_book_is_left_alone(c3, tmp_path):
+    before = shipped_path(WALLS).stat()
+    [built] = c3("build-book --db db --json").json
+    assert (built["entries"], built["path"]) == (11_585, str(book_path(WALLS, tmp_path / "db")))
+    assert shipped_path(WALLS).stat().st_mtime_ns == before.st_mtime_ns
 
 
 def test_no_other_file_is_overwritten(c3, write, tmp_path):
@@ -101,11 +149,10 @@ def test_no_other_file_is_overwritten(c3, write, tmp_path):
         outcome = c3("build-book --connect 4 --out", path)
         assert (outcome.status, path.read_bytes()) == (2, before)
         assert "is not a book of Connect 4" in outcome.err or "another kind" in outcome.err
-    assert "has all 11,585 positions" in c3("build-book --out walls.lmdb").out
-    assert "Connect 3 has no book" in c3("build-book --connect 3").err
+    assert "finished, with 11,585 positions" in c3("build-book --out walls.lmdb").out
 
 
 def test_the_memory_that_a_refusal_names_is_enough(small, c3):
-    refusal = c3("build-book --connect 4 --out book.lmdb --memory 100MiB")
+    refusal = c3("build-book --connect 4 --out book.lmdb --memory 200MiB")
     assert refusal.status == 2
     assert c3("build-book --connect 4 --out book.lmdb", *refusal.err.split()[-2:]).status == 0

@@ -7,8 +7,9 @@ import pytest
 from c3.solver import Evaluator, Position, new_game, parse
 from c3.solver.arena.agents.built_in import SolutionAgent
 from c3.solver.evaluation.book import shipped_book, shipped_path
-from c3.solver.evaluation.book_making import counting_search
+from c3.solver.evaluation.book_making import counting_search, is_quick
 from c3.solver.games import rules
+from c3.solver.games.proof import EXACT
 from c3.solver.search.clock import Deadline
 from support import random_game
 
@@ -61,7 +62,7 @@ def test_sampled_entries_agree_with_search(book, searcher):
 
 def test_solution_leaves_the_book_only_where_search_is_quick(book):
     rng, agent, deepest = random.Random(12), SolutionAgent(Evaluator(jobs=1)), 0
-    search = counting_search(GAME)
+    search = counting_search(GAME, nodes := 2 * GAME.book.least_nodes)  # Any tuning moves a count.
     for side in (0, 1) * 40:
         position = Position(GAME)
         while rules.settled_merit(GAME, *position.sides) == rules.UNSETTLED:
@@ -74,9 +75,7 @@ def test_solution_leaves_the_book_only_where_search_is_quick(book):
                 position = position.play(agent.choose(position, 2000).move)
                 assert position.filled & entry[1]
             else:
-                search.forget()
-                search.solve(position.standard(), Deadline())
-                assert search.nodes < GAME.book.least_nodes
+                assert is_quick(search, position.standard(), EXACT, nodes)
                 break
     assert deepest >= 12
 

@@ -1,0 +1,115 @@
+"""Prove one position, with no clock, and keep the proof in its board's book."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from c3.solver.errors import OnNotice, ignore
+from c3.solver.evaluation.book import book_path, standardise, turned
+from c3.solver.evaluation.book_writing import OpenBook
+from c3.solver.evaluation.crews import crew_for, table_bytes_within
+from c3.solver.evaluation.evaluation import Evaluation, Source, evaluation_of
+from c3.solver.evaluation.evaluator import Evaluator
+from c3.solver.evaluation.prover import Goal, Prover
+from c3.solver.formats.reader import PositionSpec, as_position
+from c3.solver.games.position import Position
+from c3.solver.games.proof import EXACT, WHO_WINS, Proof, Reach, by_the_rules, to_children
+from c3.solver.games.symmetry import inverse
+from c3.solver.search.clock import Deadline
+from c3.solver.search.engines import engine_for
+from c3.solver.search.playouts import Playouts
+from c3.solver.system.arguments import callback, job_count, paths_as_input
+from c3.solver.tables.table import Folder
+
+REPORT_SECONDS = 0.2
+
+
+class ProofProgress(NamedTuple):
+    proven: Evaluation  # All that is proven so far.
+    share: float  # Of the question in hand. It is rough, and can fall.
+    nodes: int  # Searched in this run.
+    entries: int  # In the book.
+    path: Path
+
+
+def prove(
+    position: PositionSpec,
+    *,
+    plies: bool = True,
+    db: Folder = None,
+    jobs: int | None = None,
+    memory: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[ProofProgress], object] | None = None,
+    on_notice: OnNotice = ignore,
+) -> Evaluation:
+    """The value and a best move. After any stop, the same call goes on from the book.
+
+    Without `plies` it proves only who wins, and the value's `plies` is None.
+    """
+    position, report = as_position(position), callback("progress", progress)
+    game, threads, table_bytes = position.game, job_count(jobs), table_bytes_within(memory)
+    reach = EXACT if plies or game.rule_set.has_margin else WHO_WINS
+    (standard, turn), path = standardise(position), book_path(game, db)
+    with paths_as_input():
+        book = OpenBook(game, path, on_notice)
+    known, source = Evaluator(db, on_notice=on_notice).look_up(position, Deadline())
+    prover: Prover | None = None
+
+    def tell(source: Source) -> Evaluation:
+        proof = known.joined(turned(standard, book.proof(standard), inverse(turn)))
+        answer = _answer(position, source, proof, reach, plies)
+        share, nodes = (prover.share_done(), prover.nodes) if prover else (1, 0)
+        report(ProofProgress(answer, share, nodes, book.entries, path))
+        return answer
+
+    if known.settles(reach):
+        return tell(source)
+    try:
+        with crew_for(standard.game, threads, table_bytes, scheduler) as crew:
+            prover = Prover(book, crew, _now_and_then(lambda: tell("search")))
+            settle(prover, book, standard, reach)
+    finally:
+        book.save()
+    return tell("search")
+
+
+def settle(prover: Prover, book: OpenBook, position: Position, reach: Reach) -> Proof:
+    """First who wins, since that is what most people want, and then how soon."""
+    if proof := by_the_rules(position):
+        return proof
+    game, guess = position.game, 0
+    if not game.rule_set.has_margin:
+        # One question proves a win for either side, so begin with the likelier winner.
+        if engine_for(game).playouts and not book.proof(position).settles(WHO_WINS):
+            guess = Playouts(game).likelier_winner(position)
+            prover.reach([Goal(position, min(guess, 0), max(guess, 0), guess)])
+        prover.reach([Goal(position, -WHO_WINS, WHO_WINS, guess=0)])
+        guess = book.proof(position).within(WHO_WINS).low
+    prover.reach([Goal(position, -reach, reach, guess)])
+    return book.proof(position)
+
+
+def _answer(
+    position: Position, source: Source, proof: Proof, reach: Reach, plies: bool
+) -> Evaluation:
+    if proof.settles(reach) and not proof.cell and not position.is_over:  # Every move loses.
+        proof = proof._replace(cell=position.next_cells()[0])
+    children = to_children(position, proof)
+    answer = evaluation_of(position, source, proof, children, reach, moves=False)
+    if answer.value and not plies:
+        return answer._replace(value=answer.value._replace(plies=None))  # type: ignore[arg-type]
+    return answer
+
+
+def _now_and_then(call: Callable[[], object]) -> Callable[[], None]:
+    due = 0.0
+
+    def when_due() -> None:
+        nonlocal due
+        if (now := time.monotonic()) >= due:
+            due = now + REPORT_SECONDS
+            call()
+
+    return when_due

@@ -91,7 +91,7 @@ class NetworkInterview(Interview):
         return self._counts.copy() or super().counts(replies)
 
     def code_for(self, asked: Sequence[Position]) -> str:
-        rows = _as_array(Boards.of(asked[-1].game, asked[-1:])).tolist()
+        rows = as_array(Boards.of(asked[-1].game, asked[-1:])).tolist()
         return f"print({self.entrant.name}(numpy.array({rows}, numpy.int8)))"
 
 
@@ -114,7 +114,7 @@ class NetworkAgent(Agent):
     def move_numbers(self, boards: Boards) -> Array:
         """A column, or row * cols + col, for each board. It may be illegal."""
         game, size, legal = boards.game, boards.size, boards.playable() != 0
-        returned = self._network(_as_array(boards))
+        returned = self._network(as_array(boards))
         if hasattr(returned, "detach"):  # A PyTorch tensor, which may be part of a graph.
             returned = returned.detach().cpu()
         try:
@@ -141,7 +141,7 @@ class NetworkAgent(Agent):
         )
 
 
-def _as_array(boards: Boards) -> Array:
+def as_array(boards: Boards) -> Array:
     """1 for the mover's tokens, -1 for the other side's, and 0 for the rest."""
     game = boards.game
     places = [[game.bit(row, col) for col in range(game.cols)] for row in range(game.rows)]

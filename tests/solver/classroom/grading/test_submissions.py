@@ -140,7 +140,7 @@ def check_scores(runner):
         ("the game goes on after the result", check_two_player, "goes on after the game"),
         slow("Q never quits", check_two_player, "Q does not quit"),
         ("Q fails after a game", check_two_player, "Q does not quit"),
-        slow("a column off the board crashes", check_two_player, "IndexError"),
+        slow("a column off the board crashes", check_two_player, "AssertionError."),
         slow("a column off the board crashes", check_ai, "stopped with AssertionError."),
         slow("You win! when the AI has won", check_ai, "Got: You win!"),
         slow(

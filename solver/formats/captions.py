@@ -41,7 +41,8 @@ _ROLES = {
 _HARMLESS = [
     # The lines of c3's own answers, and of Python's prompts.
     r"(with best play|the game is over|best move|line of best play): \S.*|\(it also reads with.*",
-    r"^\d\d?(,\d)?: .*(win|won|draw|proven).*|^line \d+: \S*/.*|(?<=\. ).*proven.* settle it",
+    r"^\d\d?(,\d)?: .*(win|won|draw|proven).*|^line \d+: \S*/.*|(?<=move\. ).* settle it",
+    r"^searched [\d,]+ nodes?\..* positions?\.$",
     r"(columns|cells as row,col) from [01]|with \d+ walls?|^score: \S+ \d+, \S+ \d+$",
     r"^(>>>|(in |out)\[\d+]:) ?[\w.]*(\(.*\))?$|^>$|^\[\d+ rows x \d+ columns]",
     # Results and earlier moves, who plays which side, and people's names.

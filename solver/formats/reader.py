@@ -104,21 +104,6 @@ def try_reading(board: object, settings: Settings) -> Reading | None:
         return None
 
 
-def other_readings(board: object, reading: Reading) -> list[Retry]:
-    """The settings for other games that c3's own notation may stand for, where it has a default."""
-    game, settings = reading.position.game, reading.settings
-    others: list[Changes] = []
-    if reading.history is None and settings.names_no_game and not game.walls:
-        if not reading.position.ply and max(game[:2]) <= WALLS.max_side:
-            others = [{"game": one.name} for one in (TICTACTOE, WALLS) if one is not game.rule_set]
-        elif game.rule_set is WALLS:
-            others = [{"game": TICTACTOE.name, "connect": 4}]
-    elif reading.history and game.rule_set.moves_are_columns and not reading.one_based:
-        is_four = game[:2] == CONNECT_4_SIZE and settings.connect is None
-        others = [{"connect": 4, "one_based": True} if is_four else {"one_based": True}]
-    return [Retry(**one) for one in others if try_reading(board, settings.changed(one))]
-
-
 def _tidied(settings: Settings) -> Settings:
     if settings.game is not None:
         rule_set, connect = rules_named(settings.game, settings.connect)

@@ -33,6 +33,11 @@ from support import (
 )
 
 CONNECT_4 = new_game(connect=4)
+QUICK_GAMES = new_game(), new_game("tictactoe"), CONNECT_4  # The others each compile a kernel.
+
+
+def some_slow(games):
+    return [g if g in QUICK_GAMES else pytest.param(g, marks=pytest.mark.slow) for g in games]
 
 
 def played(game, games, most_empties):
@@ -58,7 +63,9 @@ def assert_same(one, other):
     assert all(np.array_equal(mine, theirs) for mine, theirs in zip(one, other, strict=True))
 
 
-@pytest.mark.parametrize("game", [game for game in GAMES if Position(game).empties < 26], ids=str)
+@pytest.mark.parametrize(
+    "game", some_slow(game for game in GAMES if Position(game).empties < 26), ids=str
+)
 def test_labels_agree_with_plain_minimax(game):
     positions = played(game, 20, 6)
     labels = evaluate_many(game, arrays_of(positions))
@@ -72,7 +79,7 @@ def test_labels_agree_with_plain_minimax(game):
         assert moves[best] == value if moves else best is None
 
 
-@pytest.mark.parametrize("game", GAMES, ids=str)
+@pytest.mark.parametrize("game", some_slow(GAMES), ids=str)
 def test_every_way_of_asking_agrees_with_one_position_at_a_time(game, searcher):
     rng = random.Random(2)
     positions = [p for _ in range(3) for p in random_game(game, rng, prolong=True)[-7:]]
@@ -93,6 +100,7 @@ def test_every_way_of_asking_agrees_with_one_position_at_a_time(game, searcher):
             assert {signs[names[each.best[at]]] for each in winners} == {np.sign(value[0])}
 
 
+@pytest.mark.slow
 def test_compiled_steps_and_small_slabs_change_nothing(monkeypatch):
     game = new_game("tictactoe", 3, 4)
     cells = arrays_of(played(game, 20, 9))
@@ -103,6 +111,7 @@ def test_compiled_steps_and_small_slabs_change_nothing(monkeypatch):
     assert_same(evaluate_many(game, cells, jobs=3), expected)
 
 
+@pytest.mark.slow
 def test_a_table_and_the_books_spare_the_search(tmp_path, monkeypatch, evaluator):
     game = new_game("connect", 4, 4)
     cells = arrays_of(played(game, 10, 16))
@@ -117,7 +126,7 @@ def test_a_table_and_the_books_spare_the_search(tmp_path, monkeypatch, evaluator
         assert (value, moves) == (answer.value, answer.moves)
 
 
-@pytest.mark.parametrize("name", ["tictactoe", "walls"])
+@pytest.mark.parametrize("name", [pytest.param("tictactoe", marks=pytest.mark.slow), "walls"])
 def test_each_board_may_have_its_own_walls(name):
     setup, rng = choose_setup(name, layout="10"), random.Random(1)
     positions = [Position(setup.draw(rng)) for _ in range(12)]
@@ -127,6 +136,7 @@ def test_each_board_may_have_its_own_walls(name):
         assert (value, moves) == (answer.value, answer.moves)
 
 
+@pytest.mark.slow
 def test_labels_agree_with_the_walls_yardstick():
     known = [row for row in truth("walls_positions") if row["position"].count(".") <= 17]
     labels = evaluate_many("walls", [row["position"] for row in known])
@@ -134,6 +144,7 @@ def test_labels_agree_with_the_walls_yardstick():
         assert " ".join(f"{r},{c}:{score}" for (r, c), (score, _) in moves.items()) == row["moves"]
 
 
+@pytest.mark.slow
 @needs_outside_truth
 def test_kaggles_boards():
     rows = list(map(json.loads, (OUTSIDE_TRUTH / "kaggle_100.jsonl").read_text().splitlines()))
@@ -242,6 +253,7 @@ def test_repeats_and_mirror_images_are_searched_once(monkeypatch):
     assert steps[-1] == (100, 100) and steps == sorted(steps)
 
 
+@pytest.mark.slow
 def test_a_hard_board_holds_up_no_easy_one():
     game = new_game("connect", 6, 10, 4)
     easy = played(game, 3, 30)[-2]
@@ -250,6 +262,7 @@ def test_a_hard_board_holds_up_no_easy_one():
     assert (labels.score[0], labels.plies[0], labels.best[0]) == (0, -1, -1)
 
 
+@pytest.mark.slow
 def test_an_interrupt_stops_every_thread():
     game, threads = new_game("connect", 6, 10, 4), threading.active_count()
 

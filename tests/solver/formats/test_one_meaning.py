@@ -115,6 +115,8 @@ def test_a_caption_says_who_moves(caption):
         "Legal moves: [2, 5]",
         "== Puzzle 12 ==",
         "Last move: 2",
+        "X to move. O wins by at least 2. c3 solve has no clock, and can settle it.",
+        "Searched 1,200 nodes. db/book has 3 positions.",
     ],
 )
 def test_a_caption_may_say_nothing(caption):

@@ -30,6 +30,10 @@ Jobs = Annotated[
 Memory = Annotated[
     str | None, Option("--memory", metavar="SIZE", help="Memory cap; 2GiB by default.")
 ]
+TableMemory = Annotated[
+    str | None,
+    Option("--memory", metavar="SIZE", help="The most for the search's table, such as 2GiB."),
+]
 Scheduler = Annotated[
     str | None,
     Option(

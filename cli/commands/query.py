@@ -45,9 +45,7 @@ def run(
     no_table: Annotated[bool, Option("--no-table", help="Use neither table nor book.")] = False,
     time: options.Patience = DEFAULT_TIME_MS,
     jobs: options.Jobs = None,
-    memory: Annotated[
-        str | None, Option(metavar="SIZE", help="The search's transposition table, such as 2GiB.")
-    ] = None,
+    memory: options.TableMemory = None,
     one_based: options.OneBased = False,
     by_columns: options.ByColumns = False,
     db: options.Db = None,

@@ -21,7 +21,7 @@ def run(
     flags: BoardFlags,
     outcome: Annotated[bool, Option("--outcome", help="Prove who wins, but not how soon.")] = False,
     jobs: options.Jobs = None,
-    memory: options.Memory = None,
+    memory: options.TableMemory = None,
     scheduler: options.Scheduler = None,
     seed: options.Seed = None,
     first: options.First = None,

@@ -15,7 +15,7 @@ from itertools import islice
 from c3.solver.errors import TableError, ignore
 from c3.solver.evaluation.book import Book, Proven
 from c3.solver.evaluation.book_writing import OpenBook
-from c3.solver.evaluation.crews import crew_for, table_bytes_within
+from c3.solver.evaluation.crews import crew_for
 from c3.solver.evaluation.prover import Goal, Prover
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
@@ -64,7 +64,7 @@ def verify_book(
             raise _wrong(book, claimant)
 
     fresh = OpenBook(book.game)
-    with crew_for(book.game, job_count(jobs), table_bytes_within(memory), None) as crew:
+    with crew_for(book.game, job_count(jobs), memory, None) as crew:
         Prover(fresh, crew).reach(goals(), judge)
     if checked != total:
         raise TableError(f"the book {book.path} has {checked:,} entries, but says {total:,}")

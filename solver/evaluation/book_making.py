@@ -13,7 +13,7 @@ from pathlib import Path
 from c3.solver.errors import OnNotice, ignore
 from c3.solver.evaluation.book import Book, board_of, shipped_path
 from c3.solver.evaluation.book_writing import OpenBook
-from c3.solver.evaluation.crews import Crew, crew_for, table_bytes_within
+from c3.solver.evaluation.crews import Crew, crew_for
 from c3.solver.evaluation.prover import Goal, Prover
 from c3.solver.evaluation.proving import settle
 from c3.solver.games.catalogue import BookPlan
@@ -61,7 +61,7 @@ def build_book(
 
             cover_first_plies(book, plan, threads, memory, on_progress)
         with (
-            crew_for(book.board, threads, table_bytes_within(memory), scheduler) as crew,
+            crew_for(book.board, threads, memory, scheduler) as crew,
             ThreadPoolExecutor(threads) as pool,
         ):
             _Follower(game, book, plan, crew, pool, on_progress).follow()

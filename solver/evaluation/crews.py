@@ -9,17 +9,14 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
-from c3.solver.errors import InputError, Retry
 from c3.solver.games.game import Game
 from c3.solver.search.engines import engine_for
 from c3.solver.search.exact import Search
 from c3.solver.search.pieces import Question, Report, Seat
 from c3.solver.search.searches import checked_memory
-from c3.solver.system.machine import as_setting, usual_memory
+from c3.solver.system.machine import usual_memory
 from c3.solver.tables.cluster import connected
 
-BYTES_BESIDE_TABLE = 128 << 20  # Python, LLVM and the book.
-LEAST_TABLE_BYTES = 32 << 20
 POLL_SECONDS = 0.1  # Between waits, Python hears Ctrl-C.
 WATCH_SECONDS = 2
 REMOTE_BUDGETS = 8  # A piece for a cluster is this much larger, to be worth its trip.
@@ -59,7 +56,9 @@ class Crew(ABC):
 
 
 @contextmanager
-def crew_for(game: Game, jobs: int, table_bytes: int, scheduler: str | None) -> Iterator[Crew]:
+def crew_for(game: Game, jobs: int, memory: int | None, scheduler: str | None) -> Iterator[Crew]:
+    """`memory` is the most for a transposition table, of which each process has one."""
+    table_bytes = checked_memory(memory) or usual_memory()
     if scheduler is not None:
         with connected(scheduler, None) as (client, watch):
             yield _Cluster(game, table_bytes, client, watch)
@@ -71,15 +70,6 @@ def crew_for(game: Game, jobs: int, table_bytes: int, scheduler: str | None) -> 
         finally:
             for seat in threads.seats():
                 threads.stop(seat)
-
-
-def table_bytes_within(memory: int | None, beside: int = BYTES_BESIDE_TABLE) -> int:
-    """What a cap on the process leaves for the transposition table."""
-    table_bytes = (checked_memory(memory) or usual_memory()) - beside
-    if table_bytes < LEAST_TABLE_BYTES:
-        enough = as_setting(beside + LEAST_TABLE_BYTES)
-        raise InputError("too little memory; this needs ", Retry(memory=enough))
-    return table_bytes
 
 
 def _search_within(game: Game, table_bytes: int) -> Search:

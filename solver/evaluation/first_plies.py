@@ -5,22 +5,24 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from c3.solver.errors import InputError, Retry
 from c3.solver.evaluation.batch import solve_many
 from c3.solver.evaluation.boards import Boards
 from c3.solver.evaluation.book import Book
 from c3.solver.evaluation.book_writing import OpenBook
-from c3.solver.evaluation.crews import table_bytes_within
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.evaluation.stores import OneBook
 from c3.solver.games.catalogue import BookPlan
 from c3.solver.games.position import Position
 from c3.solver.games.rules import UNSETTLED
+from c3.solver.system.machine import as_setting, usual_memory
 from c3.solver.tables import bulk, keys
 from c3.store import arrays
 
 SAVE_SECONDS = 120  # Sorting and packing millions of entries takes a few.
 SEARCH_SLAB, LOOKUP_SLAB = 1024, 1 << 17  # Positions in hand at once.
 BYTES_BESIDE_TABLE = 1280 << 20  # Python, Numba, and the positions of a ply.
+LEAST_TABLE_BYTES = 64 << 20
 
 
 def cover_first_plies(
@@ -31,7 +33,10 @@ def cover_first_plies(
     on_progress: Callable[[int, int], object],
 ) -> None:
     """Search the last of the plies, and back the earlier ones up by minimax."""
-    table_bytes, blocks = table_bytes_within(memory, BYTES_BESIDE_TABLE), _Blocks(book, plan)
+    table_bytes, blocks = (memory or usual_memory()) - BYTES_BESIDE_TABLE, _Blocks(book, plan)
+    if table_bytes < LEAST_TABLE_BYTES:
+        enough = as_setting(BYTES_BESIDE_TABLE + LEAST_TABLE_BYTES)
+        raise InputError("too little memory for this book; it needs ", Retry(memory=enough))
     plies = [Boards.of(book.board, [Position(book.board)])]
     while len(plies) <= plan.whole_plies:
         plies.append(_next_ply(plies[-1]))

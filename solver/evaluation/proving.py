@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from c3.solver.errors import OnNotice, ignore
 from c3.solver.evaluation.book import book_path, standardise, turned
 from c3.solver.evaluation.book_writing import OpenBook
-from c3.solver.evaluation.crews import crew_for, table_bytes_within
+from c3.solver.evaluation.crews import crew_for
 from c3.solver.evaluation.evaluation import Evaluation, Source, evaluation_of
 from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.evaluation.prover import Goal, Prover
@@ -18,7 +19,9 @@ from c3.solver.games.proof import EXACT, WHO_WINS, Proof, Reach, by_the_rules, t
 from c3.solver.games.symmetry import inverse
 from c3.solver.search.clock import Deadline
 from c3.solver.search.engines import engine_for
+from c3.solver.search.exact import Search
 from c3.solver.search.playouts import Playouts
+from c3.solver.search.searches import checked_memory
 from c3.solver.system.arguments import callback, job_count, paths_as_input
 from c3.solver.tables.table import Folder
 
@@ -49,7 +52,7 @@ def prove(
     Without `plies` it proves only who wins, and the value's `plies` is None.
     """
     position, report = as_position(position), callback("progress", progress)
-    game, threads, table_bytes = position.game, job_count(jobs), table_bytes_within(memory)
+    game, threads, memory = position.game, job_count(jobs), checked_memory(memory)
     reach = EXACT if plies or game.rule_set.has_margin else WHO_WINS
     (standard, turn), path = standardise(position), book_path(game, db)
     with paths_as_input():
@@ -67,7 +70,7 @@ def prove(
     if known.settles(reach):
         return tell(source)
     try:
-        with crew_for(standard.game, threads, table_bytes, scheduler) as crew:
+        with crew_for(standard.game, threads, memory, scheduler) as crew:
             prover = Prover(book, crew, _now_and_then(lambda: tell("search")))
             settle(prover, book, standard, reach)
     finally:
@@ -83,7 +86,7 @@ def settle(prover: Prover, book: OpenBook, position: Position, reach: Reach) -> 
     if not game.rule_set.has_margin:
         # One question proves a win for either side, so begin with the likelier winner.
         if engine_for(game).playouts and not book.proof(position).settles(WHO_WINS):
-            guess = Playouts(game).likelier_winner(position)
+            guess = Playouts(game, Search(game, 1, memory=0)).likelier_winner(position)
             prover.reach([Goal(position, min(guess, 0), max(guess, 0), guess)])
         prover.reach([Goal(position, -WHO_WINS, WHO_WINS, guess=0)])
         guess = book.proof(position).within(WHO_WINS).low
@@ -95,7 +98,8 @@ def _answer(
     position: Position, source: Source, proof: Proof, reach: Reach, plies: bool
 ) -> Evaluation:
     if proof.settles(reach) and not proof.cell and not position.is_over:  # Every move loses.
-        proof = proof._replace(cell=position.next_cells()[0])
+        weigh = partial(engine_for(position.game).weigh, position.game, *position.sides)
+        proof = proof._replace(cell=max(position.next_cells(), key=weigh))
     children = to_children(position, proof)
     answer = evaluation_of(position, source, proof, children, reach, moves=False)
     if answer.value and not plies:

@@ -19,7 +19,8 @@ _HEADER, _TASK = struct.Struct("<8q"), struct.Struct("<16s16s16s2q16x")
 
 # A meter counts the nodes that a kernel visits. Another thread stops it by lowering the limit.
 # Threads that search one position together each have a SEAT, from 0, in a TEAM of that size.
-NODES, LIMIT, SEAT, TEAM = range(4)
+# A Connect search that stops leaves the index of the move that it was in, at STOPPED_IN.
+NODES, LIMIT, SEAT, STOPPED_IN, TEAM = range(5)
 METER_WORDS = 512  # The rest is the kernel's own.
 NO_LIMIT = 1 << 62
 STOPPED = 1 << 30  # Returned all the way up in place of a result, with nothing stored.
@@ -52,13 +53,13 @@ class MachineCode:
         from c3.solver.native.loader import entry_point  # Imported late: a browser has no LLVM.
 
         self._run = entry_point(module, shape)
-        self._table = new_table(table_words)
+        self.table = new_table(table_words)
 
     def forget(self) -> None:
-        ctypes.memset(self._table, 0, ctypes.sizeof(self._table))
+        ctypes.memset(self.table, 0, ctypes.sizeof(self.table))
 
     def run(self, request: Words, meter: Words) -> int:
-        arrays = request, self._table, meter
+        arrays = request, self.table, meter
         return self._run(*(n for each in arrays for n in (ctypes.addressof(each), len(each))))
 
 
@@ -70,9 +71,12 @@ class Kernel:
     def __init__(
         self, module: str, game: Game, table_words: int = 0, one_board: bool = False
     ) -> None:
-        code = Kernel.load(f"{__package__}.{module}", shape_of(game, one_board), table_words)
-        self.run: Callable[[Words, Words], int] = code.run
-        self.forget: Callable[[], None] = code.forget
+        self._code = Kernel.load(f"{__package__}.{module}", shape_of(game, one_board), table_words)
+        self.run: Callable[[Words, Words], int] = self._code.run
+        self.forget: Callable[[], None] = self._code.forget
+
+    def read_table_of(self, other: "Kernel") -> None:
+        self._code.table = other._code.table
 
 
 def new_request(game: Game, tasks: bytes, with_best: bool = False) -> Words:
@@ -90,7 +94,7 @@ def _packed(board: Bitboard) -> bytes:
 
 
 def new_meter(limit: int = NO_LIMIT, seat: int = 0, team: int = 1) -> Words:
-    return _Meter(0, limit, seat, team)
+    return _Meter(0, limit, seat, 0, team)
 
 
 def new_table(words: int) -> Words:

@@ -25,7 +25,7 @@ from c3.solver.native.words import (
 )
 from c3.solver.search import connect_order, connect_table, follow_up
 from c3.solver.search import connect_team as team
-from c3.solver.search.calls import NO_LIMIT, SEAT, STOPPED
+from c3.solver.search.calls import NO_LIMIT, SEAT, STOPPED, STOPPED_IN
 from c3.solver.search.connect_order import (
     HISTORY_WEIGHT_SHIFT,
     learn,
@@ -206,6 +206,7 @@ def search(
             child, 1 - beta, table, opening_bits, meter,
         )  # fmt: skip
         if reply == STOPPED:
+            meter[STOPPED_IN] = lowest_index(cell)
             break
         best = max(best, -reply)
         if best >= beta and tried:

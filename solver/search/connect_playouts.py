@@ -13,7 +13,7 @@ from c3.solver.games.game import Game
 from c3.solver.games.rules import MAX_MERIT, Merit, threats
 from c3.solver.native.compiler import helper, kernel
 from c3.solver.native.intrinsics import stack_words
-from c3.solver.native.words import deal, flagged, get, put
+from c3.solver.native.words import deal, flagged, get, put, words_in
 from c3.solver.search import calls
 from c3.solver.search.calls import GOLDEN_RATIO, NO_LIMIT, Shape
 from c3.solver.search.connect_kernel import (
@@ -24,19 +24,18 @@ from c3.solver.search.connect_kernel import (
     survey,
 )
 from c3.solver.search.connect_order import weigh_place, weigh_tactics
+from c3.solver.search.connect_table import opening_bits_in, tier_of
 from c3.solver.search.kernel_tools import read_task, zero_word
-from c3.solver.search.playouts import VISITS_AT
+from c3.solver.search.playouts import TREE_AT, TREE_END, VISITS_AT
 
 # These were fitted to the nodes of whole proofs.
 NOISE = 600  # The most that chance adds to a move's weight.
 PRIOR_WEIGHT = 400  # A move that weighs this much less than the best gets a quarter of its prior.
-EXPLORATION = 0.7
-CHOICES_THAT_HALVE_A_GAIN = 5
+EXPLORATION = 0.25
 
 # A node of the tree. Its children lie side by side, and its gain is that of the side that moved.
 BIT, FIRST_CHILD, CHILDREN, VISITS, GAIN, PRIOR, NODE_WORDS = range(7)
-NO_TIER = (0, 1)  # `survey` reads this empty table, at the start of the tree's memory.
-ROOT = 4
+ROOT = TREE_AT
 ONE = 1024  # Gains and priors are in parts of this.
 WON = -1
 
@@ -47,7 +46,9 @@ def list_moves(
     mover: Bitboard,
     filled: Bitboard,
     beta: Merit,
-    tree: Memory,
+    table: Memory,
+    opening_bits: int,
+    seat: int,
     bits: Memory,
     weights: Memory,
 ) -> int:
@@ -62,10 +63,10 @@ def list_moves(
         stack_words(MOVE_WORDS),
         stack_words(MOVE_WORDS),
     )
-    listed = 0
+    listed, tier = 0, tier_of(count(empty) - 1, seat, opening_bits)
     while moves:
         some, moves = deal(moves)
-        children = survey(game, mover, filled, some, beta, tree, NO_TIER)
+        children = survey(game, mover, filled, some, beta, table, tier)
         if flagged(children.floor >= beta):
             return WON
         put(cells, 0, some)
@@ -140,9 +141,10 @@ def entry(shape: Shape) -> Any:
     """It plays as many rounds as the meter's limit, and returns the mover's mean gain."""
     zero = zero_word(shape.wide)
 
-    def play(request: Memory, tree: Memory, meter: Memory, tree_words: int) -> int:
+    def play(request: Memory, table: Memory, meter: Memory, table_words: int) -> int:
         game, first_mover, other = read_task(request, calls.HEADER_WORDS, shape, zero())
         game, one = as_connect(game), zero() | 1
+        tree, seat, tiers = meter, meter[calls.SEAT], opening_bits_in(table_words // words_in(one))
         bits, weights = stack_words(MOVE_WORDS), stack_words(MOVE_WORDS)
         path, choices = stack_words(MAX_MERIT), stack_words(2)
         tree[ROOT + CHILDREN] = tree[ROOT + VISITS] = tree[ROOT + GAIN] = 0
@@ -161,8 +163,9 @@ def entry(shape: Shape) -> Any:
                 beta = 1 - beta
 
             # 2. Give its leaf children, and play on from there.
-            ply, moves = depth, list_moves(game, mover, filled, beta, tree, bits, weights)
-            if moves > 0 and free + moves * NODE_WORDS <= tree_words:
+            ply = depth
+            moves = list_moves(game, mover, filled, beta, table, tiers, seat, bits, weights)
+            if moves > 0 and free + moves * NODE_WORDS <= TREE_END:
                 add_children(tree, path[depth], free, moves, bits, weights)
                 free += moves * NODE_WORDS
             while moves > 0:
@@ -173,11 +176,11 @@ def entry(shape: Shape) -> Any:
                     filled | one << bits[noisy_choice(moves, weights, seed)],
                 )
                 beta = 1 - beta
-                moves = list_moves(game, mover, filled, beta, tree, bits, weights)
+                moves = list_moves(game, mover, filled, beta, table, tiers, seat, bits, weights)
 
             # 3. Credit the winner's moves, and debit the loser's.
             loser = (ply + (moves == WON)) & 1
-            gain = ONE * CHOICES_THAT_HALVE_A_GAIN // (CHOICES_THAT_HALVE_A_GAIN + choices[loser])
+            gain = ONE // (1 + choices[loser])
             for step in range(depth + 1):
                 tree[path[step] + VISITS] += 1
                 tree[path[step] + GAIN] += gain if step & 1 == loser else -gain

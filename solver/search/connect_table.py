@@ -19,8 +19,6 @@ MARK_BITS = 12
 ENDGAME_BITS, ENDGAME_EMPTIES = 16, 15
 MIDDLE_BITS, MIDDLE_EMPTIES = 18, 21
 LEAST_OPENING_BITS = 18
-# An opening tier this large serves a search of hours. Half of it is kept for the dearest nodes.
-VAST_BITS, DEAREST_EMPTIES = 25, 26
 SEATS = 8  # Threads beyond these share an endgame tier, which is slower but as exact.
 
 HISTORY_WORDS = 2 * MAX_BITS  # For each side, a word for each bit of a bitboard.
@@ -79,10 +77,7 @@ def tier_of(empties: int, seat: int, opening_bits: int) -> Tier:
         return ENDGAME_START + ((seat & SEATS - 1) << ENDGAME_BITS), ENDGAME_BITS
     if empties <= MIDDLE_EMPTIES:
         return MIDDLE_START, MIDDLE_BITS
-    if opening_bits < VAST_BITS:
-        return OPENING_START, opening_bits
-    half = opening_bits - 1
-    return OPENING_START + (1 << half if empties >= DEAREST_EMPTIES else 0), half
+    return OPENING_START, opening_bits
 
 
 def slot_of(hashed: int, tier: Tier) -> int:

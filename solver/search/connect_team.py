@@ -19,8 +19,9 @@ assert LEAST_SHARED_EMPTIES > ENDGAME_EMPTIES, "teammates must see each other's 
 
 # In a thread's meter: the node that a teammate has settled, by its empty cells, with its merit;
 # and the path from the root, as the hash, slot and beta of the node with so many empty cells.
-OVERTAKEN_AT, OVERTAKEN_MERIT, PATH = range(TEAM + 1, TEAM + 4)
+OVERTAKEN_AT, OVERTAKEN_MERIT, _, PATH = range(TEAM + 1, TEAM + 5)
 HASH, _, SLOT, BETA, STEP_WORDS = range(5)  # A wide hash takes two words.
+assert PATH % 2 == 0, "a wide word starts at an even place"
 assert PATH + STEP_WORDS * (MAX_MERIT - LEAST_SHARED_EMPTIES) <= METER_WORDS
 
 

@@ -58,12 +58,12 @@ class Search:
         words = engine.table_words
         if memory is not None and engine.least_table_words:
             words = max(memory // WORD_BYTES, engine.least_table_words)
-        self._kernel = Kernel(engine.module, game, words, engine.one_board)
+        self.kernel = Kernel(engine.module, game, words, engine.one_board)
 
     def forget(self) -> None:
         """Start afresh, so that `nodes` depends on the next position alone."""
         self.nodes = 0
-        self._kernel.forget()
+        self.kernel.forget()
 
     def solve(
         self, position: Position, deadline: Deadline, reach: Reach = EXACT, known: Known = NOTHING
@@ -90,7 +90,7 @@ class Search:
 
     def run(self, request: Words, meter: Words) -> int:
         """Solve a request's tasks on this thread, and say how many of them the meter allowed."""
-        finished = self._kernel.run(request, meter)
+        finished = self.kernel.run(request, meter)
         self.nodes += meter[NODES]
         return finished
 

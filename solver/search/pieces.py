@@ -11,7 +11,7 @@ from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.proof import Proof, by_the_rules
 from c3.solver.games.rules import MAX_MERIT, Merit
-from c3.solver.search.calls import LIMIT, NODES, new_meter
+from c3.solver.search.calls import LIMIT, NODES, STOPPED_IN, new_meter
 from c3.solver.search.engines import engine_for
 from c3.solver.search.exact import Search
 from c3.solver.search.playouts import Playouts
@@ -41,7 +41,7 @@ class Seat:
 
     def __init__(self, game: Game, search: Search, number: int) -> None:
         self._search, self._meter = search, new_meter(seat=number)
-        self._playouts = Playouts(game) if engine_for(game).playouts else None
+        self._playouts = Playouts(game, search, number) if engine_for(game).playouts else None
         self._nodes = 0
         self._stopped = threading.Event()
 
@@ -59,7 +59,7 @@ class Seat:
         proof = self._ask(position, beta, budget)
         if proof.high < beta:
             return Report(self._nodes, proof)
-        cells = self._search.ordered_cells(position)
+        cells, begun = self._search.ordered_cells(position), 1 << self._meter[STOPPED_IN]
         if proof.low >= beta:
             # The kernel names no move, but its table mostly shows one at the first look.
             for nodes in (FIRST_LOOK_NODES, budget // GLANCE_SHARE, budget):
@@ -68,7 +68,7 @@ class Seat:
         report = self._glance(position, beta, cells, budget // GLANCE_SHARE)
         if len(report.open_cells) < 2 or self._playouts is None or self._stopped.is_set():
             return report
-        ordered = self._playouts.best_first(position, beta, report.open_cells)
+        ordered = self._playouts.best_first(position, beta, report.open_cells, begun)
         return report._replace(open_cells=ordered)
 
     def _glance(self, position: Position, beta: Merit, cells: list[Bitboard], nodes: int) -> Report:

@@ -1,39 +1,55 @@
 """Guesses that steer a proof, from quick games played out. They change only its cost."""
 
-from c3.solver.games.bits import Bitboard, lowest_index
+import ctypes
+
+from c3.solver.games.bits import MAX_BITS, Bitboard, lowest_index
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.rules import Merit
-from c3.solver.search.calls import Kernel, Words, new_meter, new_request, task
+from c3.solver.search.calls import LIMIT, METER_WORDS, SEAT, Kernel, new_request, task
+from c3.solver.search.exact import Search
 
-ROUNDS = 2_000
+ROUNDS = 3_000
 ROUNDS_FOR_THE_WINNER = 50_000
-TREE_WORDS = 1 << 20
+# The search's own choice is half searched already, and resembles its other choices, whose
+# positions the table holds. So another move must get this many times its visits to go first.
+LEAD_TO_OVERRULE = 5
 
-# In the meter, whose limit is the number of rounds: for each bit, the visits to that move.
-VISITS_AT = 128
+# The meter's limit is the number of rounds. After its usual words come the visits to each move,
+# by the index of its bit, and then the tree.
+VISITS_AT = METER_WORDS
+TREE_AT, TREE_END = VISITS_AT + MAX_BITS, 1 << 20
 
 
 class Playouts:
-    """For one thread. Its guesses depend on the position alone, so a proof resumes on its path."""
+    """For one thread. A playout ends at any position that the search's table has settled."""
 
-    def __init__(self, game: Game) -> None:
-        self._kernel = Kernel("connect_playouts", game, TREE_WORDS)
+    def __init__(self, game: Game, search: Search, seat: int = 0) -> None:
+        self._kernel = Kernel("connect_playouts", game)
+        self._kernel.read_table_of(search.kernel)
+        self._meter = (ctypes.c_int64 * TREE_END)()
+        self._meter[SEAT] = seat
 
     def best_first(
-        self, position: Position, beta: Merit, cells: tuple[Bitboard, ...]
+        self, position: Position, beta: Merit, cells: tuple[Bitboard, ...], begun: Bitboard
     ) -> tuple[Bitboard, ...]:
-        """Some moves, with the likeliest to reach `beta` first."""
-        _, meter = self._play(position, beta, ROUNDS)
-        return tuple(sorted(cells, key=lambda cell: -meter[VISITS_AT + lowest_index(cell)]))
+        """Some moves, with the likeliest to reach `beta` first. The search had `begun` on one."""
+
+        def promise(cell: Bitboard) -> int:
+            visits: int = 1 + self._meter[VISITS_AT + lowest_index(cell)]
+            return LEAD_TO_OVERRULE * visits if cell == begun else visits
+
+        self._play(position, beta, ROUNDS)
+        return tuple(sorted(cells, key=promise, reverse=True))
 
     def likelier_winner(self, position: Position) -> int:
         """1 for the mover, or -1 for the opponent."""
-        wins, holds = (self._play(position, beta, ROUNDS_FOR_THE_WINNER)[0] for beta in (1, 0))
+        wins, holds = (self._play(position, beta, ROUNDS_FOR_THE_WINNER) for beta in (1, 0))
         return 1 if wins > -holds else -1
 
-    def _play(self, position: Position, beta: Merit, rounds: int) -> tuple[int, Words]:
-        """The mover's mean gain, which is above 0 if it mostly reaches `beta`, and the meter."""
-        game, meter = position.game, new_meter(rounds)
+    def _play(self, position: Position, beta: Merit, rounds: int) -> int:
+        """The mover's mean gain, which is above 0 if it mostly reaches `beta`."""
+        game = position.game
+        self._meter[LIMIT], self._meter[VISITS_AT:TREE_AT] = rounds, [0] * MAX_BITS
         request = new_request(game, task(game, *position.sides, beta - 1, beta))
-        return self._kernel.run(request, meter), meter
+        return self._kernel.run(request, self._meter)

@@ -19,6 +19,7 @@ import bench_grading
 import bench_labels
 import bench_matches
 import bench_play
+import bench_proofs
 import bench_reading
 import bench_scale
 import bench_search
@@ -34,6 +35,9 @@ SECTIONS = {
     "book": bench_connect4.check_book,
     "boards": bench_boards.run,
     "empty": bench_boards.empty_boards,
+    "proofs": bench_proofs.run,
+    "plies": bench_proofs.with_plies,
+    "books": bench_proofs.books,
     "arrays": bench_connect4.label_arrays,
     "reading": bench_reading.run,
     "play": bench_play.run,
@@ -52,7 +56,7 @@ EXTRAS = {
     "buffer": bench_connect4.label_a_large_buffer,
     "whole-book": bench_connect4.check_whole_book,
     "explorer-untimed": bench_explorer.untimed,
-    "largest": bench_boards.largest_empty_boards,
+    "largest": bench_proofs.largest,
 }
 
 
@@ -63,6 +67,7 @@ def main():
     )
     parser.add_argument("--pons", type=Path, help="Pascal Pons' Test_L2_R2")
     parser.add_argument("--steininger", type=Path, help="Christophe Steininger's 5x9 middle games")
+    parser.add_argument("--before", type=Path, help="a Python with c3 2.0, to compare proofs with")
     parser.add_argument("--seed", type=int, default=1, help="for the random games and layouts")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - {*SECTIONS, *EXTRAS}:
@@ -70,7 +75,10 @@ def main():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["C3_DB"] = f"{folder}/db"
-        files = (path and path.absolute() for path in (arguments.pons, arguments.steininger))
+        files = (
+            path and path.absolute()
+            for path in (arguments.pons, arguments.steininger, arguments.before)
+        )
         bench = Bench(Path(folder), *files, arguments.seed)
         print("| Work | Measured | Target | Met |\n|---|---|---|---|")
         for name in arguments.sections or SECTIONS:

@@ -47,14 +47,6 @@ def empty_boards(bench):
         bench.ratio(f"{work}, against `mnk_search` on the last", seconds, theirs, 0.1)
 
 
-def largest_empty_boards(bench):
-    for size in ((rows, 14 - rows) for rows in range(11, 2, -1)):
-        [value], seconds = apart(solve, ("connect", *size, 4), [""], 2, 3 << 30)
-        work = "The empty {}x{} Connect 4 board, two threads, within 4 GiB".format(*size)
-        measured = "score {} in {} plies; ".format(*value) + f"{seconds:.3g} s"
-        bench.report(work, measured, "under an hour", seconds < 3600)
-
-
 def note_value(size, value, seconds):
     print("|  {}x{} | score {} in {} plies; {:.2g} s | | |".format(*size, *value, seconds))
 

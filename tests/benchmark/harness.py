@@ -26,9 +26,9 @@ class Run(NamedTuple):
 
 
 class Bench:
-    def __init__(self, folder, pons, steininger, seed):
+    def __init__(self, folder, pons, steininger, before, seed):
         self.folder, self.pons, self.steininger, self.seed = folder, pons, steininger, seed
-        self.missed = 0
+        self.before, self.missed = before, 0
 
     def report(self, work, measured, target, met):
         self.missed += not met

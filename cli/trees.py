@@ -40,7 +40,9 @@ def visit_fields(visit: Visit) -> dict[str, Any]:
 
 def text_lines(reading: Reading, nodes: Iterable[Node]) -> Iterator[str]:
     game, (first, second) = reading.position.game, reading.tokens
-    flags = game_flags(game) + f" {spell(Retry(first=first))}" * (reading.tokens != game.tokens)
+    flags = game_flags(game)
+    if reading.tokens != game.tokens:
+        flags += f" {spell(Retry(first=first))}"
     yield f"{game} ({flags}). Max is {first}, Min is {second}; * is the best line."
     trunk: list[str] = []
     search = None
@@ -53,7 +55,7 @@ def text_lines(reading: Reading, nodes: Iterable[Node]) -> Iterator[str]:
             trunk.append("   " if node.is_last else "│  ")
         else:
             search = node.visit
-        value = ": ".join(_value_words(reading, node)) + " *" * node.on_best_path
+        value = ": ".join(_value_words(reading, node)) + (" *" if node.on_best_path else "")
         notes = f"  {'; '.join(_search_words(node.visit))}" if node.visit else ""
         yield f"{branch}{reading.grid(node.position)}  {value}{notes}"
     if search:
@@ -69,14 +71,15 @@ def graphviz_lines(reading: Reading, nodes: Iterable[Node]) -> Iterator[str]:
         lines = [*reading.grid(node.position).split("/"), *_value_words(reading, node)]
         lines += _search_words(node.visit) if node.visit else []
         pen = f"penwidth={3 if node.on_best_path else 1}"
-        styles = ["rounded"] * (node.position.ply & 1)
+        styles = ["rounded"] if node.position.ply & 1 else []
         dashes = ""
         if node.visit and node.visit.pruned:
             pen += ", color=gray50, fontcolor=gray50"
             styles, dashes = [*styles, "dashed"], ", style=dashed"
         style = ",".join(styles)
         style = f'"{style}"' if "," in style else style
-        yield f"  n{number} [label={_label(lines)}, {pen}{f', style={style}' * bool(style)}]"
+        look = f"{pen}, style={style}" if style else pen
+        yield f"  n{number} [label={_label(lines)}, {look}]"
         ancestors[len(node.path) :] = [number]
         if node.path:
             move = format_move(node.path[-1], reading.one_based)
@@ -100,7 +103,7 @@ def _value_words(reading: Reading, node: Node) -> list[str]:
 def _search_words(visit: Visit) -> list[str]:
     if visit.pruned:
         below = visit.nodes - 1
-        return ["PRUNED" + f", with {counted(below, 'node')} below" * (below > 0)]
+        return [f"PRUNED, with {counted(below, 'node')} below" if below else "PRUNED"]
     words = [f"alpha {_signed(visit.alpha)}, beta {_signed(visit.beta)}"]
     if visit.children:
         words.append(f"returns {_BOUND_WORDS[visit.bound]}{_signed(visit.returned)}")

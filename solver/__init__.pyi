@@ -14,7 +14,7 @@ from .errors import NotationError as NotationError
 from .errors import TableError as TableError
 from .evaluation.batch import evaluate_many as evaluate_many
 from .evaluation.batch import lookup_many as lookup_many
-from .evaluation.evaluator import Evaluation as Evaluation
+from .evaluation.evaluation import Evaluation as Evaluation
 from .evaluation.evaluator import Evaluator as Evaluator
 from .evaluation.evaluator import evaluate as evaluate
 from .evaluation.proving import prove as prove

@@ -7,7 +7,8 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from c3.solver.errors import C3Error, InputError, Retry
-from c3.solver.evaluation.evaluator import Evaluation, Evaluator
+from c3.solver.evaluation.evaluation import Evaluation
+from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games.game import Move
 from c3.solver.games.position import Position, Value
 from c3.solver.teaching.ladder import best_of, is_max, narrowed

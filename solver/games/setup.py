@@ -14,6 +14,7 @@ from c3.solver.games.catalogue import (
 )
 from c3.solver.games.game import Game, move_targets, usual_game
 from c3.solver.games.notation import MAX_POSITION_LENGTH, read_grid
+from c3.solver.games.wording import counted
 
 if TYPE_CHECKING:
     from random import Random
@@ -38,7 +39,7 @@ class Setup(NamedTuple):
 
     def __str__(self) -> str:
         walls = self.random_walls
-        return f"{self.game}" + (f" with {walls} random wall{'s' * (walls > 1)}" if walls else "")
+        return f"{self.game} with {counted(walls, 'random wall')}" if walls else str(self.game)
 
 
 def choose_setup(

@@ -5,14 +5,14 @@ from c3.solver.games.position import Bounds, Value
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def describe_score(game: Game, score: int, tokens: tuple[str, str] | None = None) -> str:
     if score == 0:
         return "a draw"
     winner = (tokens or game.tokens)[score < 0]
-    return f"{winner} wins" + f" by {abs(score)}" * game.rule_set.has_margin
+    return f"{winner} wins by {abs(score)}" if game.rule_set.has_margin else f"{winner} wins"
 
 
 def describe_value(game: Game, value: Value | None, tokens: tuple[str, str] | None = None) -> str:

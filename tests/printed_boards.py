@@ -138,7 +138,7 @@ def printed_lists(rows, rng):
 def any_marks(rng, taken):
     """Three letters or digits, but none that custom gives another part, as in X, O and 0.
 
-    W is `taken` where it can only be a wall.
+    W is `taken` where it may as well be a wall.
     """
     while True:
         marks = rng.sample(sorted(set(string.ascii_uppercase + string.digits) - set(taken)), 3)
@@ -158,7 +158,8 @@ def random_printed(rng):
     game = position.game
     empty, *tokens = rng.choice(DROPPED_MARKS if game.name == "connect" else PLACED_MARKS)
     if rng.random() < 0.25:
-        empty, *tokens = any_marks(rng, "W" if game.walls or position.ply < 2 else "")
+        has_three_marks = position.ply >= 2 and position.empties and not game.walls
+        empty, *tokens = any_marks(rng, "" if has_three_marks else "W")
     rows = [[empty if mark == "." else mark for mark in row] for row in position.cells(tokens)]
     mover = None if position.is_over else tokens[position.ply & 1]
     # Where no custom says who began, a program that is any use says whose turn it is.

@@ -106,7 +106,10 @@ def _without_row_labels(rows: list[str]) -> Iterator[tuple[list[str], int]]:
     without_right = [label.string[: label.start()] for label in labels(_RIGHT_LABEL, inked)]
     for lines in (without_right, inked):
         if left := labels(_LEFT_LABEL, lines):
-            yield [label.string[label.end() :] for label in left], left[0].end()
+            yield (
+                [label.string[label.end() :] for label in left],
+                max(label.end() for label in left),
+            )
     yield from ((lines, 0) for lines in (without_right, rows) if lines)
 
 
@@ -250,10 +253,10 @@ def _unframed(rows: list[str], header: str, margin: int) -> Iterator[Cells]:
     fields = [row.split("\t") for row in rows]
     is_whole = any(row[-1:].isspace() for row in rows)  # Trimming leaves no such line.
     if max(map(len, fields)) > 1:
-        if (is_whole or header) and len(set(map(len, fields))) == 1:
+        if len(set(map(len, fields))) == 1 and (is_whole or (header and margin)):
             yield from _delimited(fields, "\t", [], margin)
-        else:
-            yield Cells(_marks(fields), size_by="trimmed")
+        else:  # Column labels show the width, but blank rows may be lost.
+            yield Cells(_marks(fields), size_by="spaces" if header else "trimmed")
     elif is_whole and len(set(map(len, rows))) == 1:
         yield from (Cells(grid, size_by="spaces") for grid in _evenly_placed(rows))
     else:

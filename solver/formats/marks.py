@@ -49,6 +49,8 @@ class Legend(NamedTuple):
 
     @property
     def is_customary(self) -> bool:
+        if self.walls == {"W"} and self.empty == "B":  # They may be black and white.
+            return False
         pairs = _USUAL_ORDERS if self.walls else _USUAL_PAIRS
         return _are_of_a_pair(self.tokens, pairs) and (self.empty or "") in EMPTIES
 
@@ -114,8 +116,8 @@ def unnumbered(marks: list[str]) -> list[str]:
     if marks.count("0") > 1 or isqrt(len(marks)) ** 2 != len(marks) or BLANKS.intersection(marks):
         return marks
     numbers = {at: int(mark) for at, mark in enumerate(marks) if is_number(mark)}
-    if max(Counter(marks).values(), default=0) > (len(marks) - len(numbers)) // 2 + 1:
-        return marks  # So common a mark is no player's.
+    if len(numbers) < 2 or max(Counter(marks).values()) > (len(marks) - len(numbers)) // 2 + 1:
+        return marks  # One number is like any other mark, and so common a mark is no player's.
     keypad = [7, 8, 9, 4, 5, 6, 1, 2, 3] if len(marks) == 9 else range(len(marks))
     for order in (range(len(marks)), range(1, len(marks) + 1), keypad):
         if all(order[at] == number for at, number in numbers.items()):
@@ -161,7 +163,8 @@ def _all_legends(marks: list[str]) -> list[Legend]:
 
 
 def _are_of_a_pair(marks: list[str], pairs: set[Tokens]) -> bool:
-    return any(set(map(kind_of, marks)) <= set(pair) for pair in pairs)
+    kinds = set(map(kind_of, marks))
+    return len(kinds) == len(marks) and any(kinds <= set(pair) for pair in pairs)
 
 
 def too_many(marks: list[str]) -> NotationError:

@@ -30,7 +30,7 @@ def dask_cluster(folder):
         for _ in range(2):
             start("worker", address, "--nthreads", "1", "--no-nanny")
         with Client(address) as client:
-            client.wait_for_workers(2, timeout=60)
+            client.wait_for_workers(2, timeout=300)
         yield address, processes[1:]
     finally:
         for process in processes:

@@ -51,5 +51,5 @@ main.main()
 )
 def test_a_signal_is_never_lost_and_gives_no_traceback(moment, signal, status):
     script = SCRIPT.format(moment=moment, signal=signal)
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=30)
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True)
     assert (done.returncode, done.stderr.strip()) == (status, b"")

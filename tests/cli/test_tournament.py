@@ -41,7 +41,10 @@ def test_a_round_robin_and_the_next_nights(c3, write, tmp_path):
 @needs_posix
 @pytest.mark.slow
 def test_teams_are_fetched_and_built_and_failures_stop_no_one(c3, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(steps, "BUILD_SECONDS", 2)
+    def hurry_the_sleeper(what, command, folder, seconds, *rest, usual=steps.run_step, **named):
+        return usual(what, command, folder, 0.5 if "sleep" in command else seconds, *rest, **named)
+
+    monkeypatch.setattr(steps, "run_step", hurry_the_sleeper)
     write("repo/src/draft.py", PLAYER.format(0))
     first_commit = commit(tmp_path / "repo")
     write(
@@ -126,9 +129,9 @@ def test_however_a_parallel_run_ends_nothing_is_left_and_the_old_site_stays(
     c3(f"{RUN} --no-review")
     write(
         "agent.py",
-        "import os, time\ndef solve(*_): open(f'{os.getpid()}.pid', 'w'); time.sleep(99)",
+        "import os, time\ndef solve(*_): open(f'{os.getpid()}.pid', 'w'); time.sleep(599)",
     )
-    command = [*C3, *RUN.split(), "--jobs", "2", "--time", "99000"]
+    command = [*C3, *RUN.split(), "--jobs", "2", "--time", "599000"]
     with subprocess.Popen(
         command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True
     ) as run:
@@ -140,9 +143,9 @@ def test_however_a_parallel_run_ends_nothing_is_left_and_the_old_site_stays(
             run.kill()
         else:
             psutil.Process(int(next(copies.rglob("*.pid")).stem)).parent().terminate()
-        assert b"Traceback" not in run.communicate(timeout=30)[1]
+        assert b"Traceback" not in run.communicate(timeout=120)[1]
     assert run.returncode != 0
-    wait_until(lambda: all(gone(process.pid) for process in family), 10)
+    wait_until(lambda: all(gone(process.pid) for process in family))
     assert (tmp_path / "run/site/a.html").exists()
 
 

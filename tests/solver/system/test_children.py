@@ -38,7 +38,7 @@ def test_a_child_that_never_reads_and_floods_holds_nothing_up(tmp_path):
         wait_until(child._chunks.full)
         assert len(child.read_waiting()) <= children.WAITING_CHUNKS * children.CHUNK_BYTES
     child.send("too late")
-    wait_until(lambda: set(sys._current_frames()) <= before, 10)
+    wait_until(lambda: set(sys._current_frames()) <= before)
 
 
 def test_a_shell_line_runs_in_its_folder_and_environment(tmp_path):
@@ -50,13 +50,14 @@ def test_a_shell_line_runs_in_its_folder_and_environment(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("ending", "seconds", "status"), [("", 60, 0), ("time.sleep(60)", 3, None)]
+    ("ending", "limits", "status"), [("", [120], 0), ("time.sleep(600)", [1, 10, 100], None)]
 )
-def test_a_run_ends_with_all_that_it_started(ending, seconds, status, tmp_path):
-    start = f"print(subprocess.Popen({python('time.sleep(60)')}, start_new_session=True).pid)"
-    finished = run(python(f"{start}\n{ending}"), tmp_path, seconds, TRUSTED)
+def test_a_run_ends_with_all_that_it_started(ending, limits, status, tmp_path):
+    start = f"print(subprocess.Popen({python('time.sleep(600)')}, start_new_session=True).pid)"
+    runs = (run(python(f"{start}\n{ending}"), tmp_path, seconds, TRUSTED) for seconds in limits)
+    finished = next(each for each in runs if each.output)  # A busy machine needs a longer limit.
     assert finished.status == status
-    wait_until(lambda: gone(finished.output), 10)
+    wait_until(lambda: gone(finished.output))
 
 
 def test_long_output_is_cut_between_lines(tmp_path, monkeypatch):

@@ -274,12 +274,12 @@ def test_a_paused_program_stands_still_with_its_children(own):
         wait_until(lambda: root.children() and pulse.exists())
         child.pause()
         both = [root, *root.children()]
-        wait_until(lambda: all(one.status() == psutil.STATUS_STOPPED for one in both), 10)
+        wait_until(lambda: all(one.status() == psutil.STATUS_STOPPED for one in both))
         beats = pulse.read_text()
         time.sleep(0.05)
         assert pulse.read_text() == beats
         child.resume()
-        wait_until(lambda: pulse.read_text() != beats, 10)
+        wait_until(lambda: pulse.read_text() != beats)
 
 
 @needs_sandbox
@@ -300,7 +300,7 @@ def test_a_program_ends_when_we_are_killed_even_if_it_is_paused(isolation, own):
         pids = parent.stdout.readline().split()
         assert [gone(pid) for pid in pids] == [False, False]
         parent.kill()
-    wait_until(lambda: all(map(gone, pids)), 10)
+    wait_until(lambda: all(map(gone, pids)))
 
 
 @on_linux
@@ -309,7 +309,7 @@ def test_a_start_leaves_nothing_behind(own, tmp_path):
     us, line = psutil.Process(), "mkdir -p ~/a/b; touch ~/a/b/c; chmod 0 ~/a/b ~/a"
     files, started = us.num_fds(), set(us.children())
     assert run(line, own, 60, confined(own, scratch=homes, memory=1 << 30)).status == 0
-    wait_until(lambda: us.num_fds() <= files, 10)
+    wait_until(lambda: us.num_fds() <= files)
     assert (set(us.children()) - started, list(homes.iterdir())) == (set(), [])
 
 

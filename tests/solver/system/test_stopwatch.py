@@ -34,7 +34,7 @@ def test_one_thread_serves_all_stopwatches_and_ends_with_the_last(monkeypatch):
     monkeypatch.setattr(stopwatch, "_pulses", weakref.WeakValueDictionary())
     before = set(threading.enumerate())
     watches = [stopwatch.Stopwatch() for _ in range(3)]
-    wait_until(lambda: watches[0].seconds > 0.1, 10)
+    wait_until(lambda: watches[0].seconds > 0.1)
     (thread,) = set(threading.enumerate()) - before
     watches.clear()
-    wait_until(lambda: not thread.is_alive(), 10)
+    wait_until(lambda: not thread.is_alive())

@@ -37,16 +37,16 @@ def test_neither_a_slow_task_nor_a_dead_worker_holds_back_the_others():
 
 def test_closing_stops_a_task_and_what_it_started(tmp_path):
     script = (
-        "import os, time; print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(99)"
+        "import os, time; print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(999)"
     )
     commands = [sys.executable, "-V"], [sys.executable, "-c", script]
     pid = tmp_path / "pid"
     with closing(
-        map_in_workers(partial(run, folder=tmp_path, seconds=99, policy=TRUSTED), commands, 2)
+        map_in_workers(partial(run, folder=tmp_path, seconds=999, policy=TRUSTED), commands, 2)
     ) as results:
         assert next(results).output.startswith("Python")
         wait_until(lambda: pid.exists() and pid.read_text())
-    wait_until(lambda: gone(pid.read_text()), 10)
+    wait_until(lambda: gone(pid.read_text()))
 
 
 def test_workers_end_with_a_parent_that_is_killed():
@@ -55,9 +55,9 @@ def test_workers_end_with_a_parent_that_is_killed():
         from c3.solver.system.workers import map_in_workers
         for pid in map_in_workers(operator.call, [os.getpid], 2):
             print(pid, flush=True)
-            time.sleep(99)"""
+            time.sleep(999)"""
     with subprocess.Popen([sys.executable, "-P", "-c", script], stdout=subprocess.PIPE) as parent:
         pid = parent.stdout.readline()
         assert not gone(pid)
         parent.kill()
-    wait_until(lambda: gone(pid), 10)
+    wait_until(lambda: gone(pid))

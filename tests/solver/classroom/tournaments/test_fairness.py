@@ -4,7 +4,6 @@ import pytest
 from repositories import PLAYER
 
 from c3.solver import InputError, Position, read_records, review, run_tournament
-from c3.solver.arena.agents import outside
 from c3.solver.system.machine import usable_cores
 from support import needs_posix
 
@@ -18,6 +17,26 @@ def hold(write, tmp_path):
         return {row.team: row for row in standings}, read_records(tmp_path / "run/games.jsonl")
 
     return hold_tournament
+
+
+SHORT_WAIT = """
+from c3.solver.arena.agents import outside
+
+def await_ready(agent, usual=outside.OutsideAgent.await_ready):
+    agent._await(b"started\\n", outside.Stopwatch(), 120_000)
+    usual(agent)
+
+patch(outside.OutsideAgent, "await_ready", await_ready)
+patch(outside, "START_SECONDS", 0.1)
+"""
+
+
+@pytest.fixture
+def short_wait(write, monkeypatch):
+    """A program has a moment to get ready, counted from when it prints "started"."""
+    exec(SHORT_WAIT, {"patch": monkeypatch.setattr})
+    for_workers = write("site/sitecustomize.py", f"patch = setattr{SHORT_WAIT}")
+    monkeypatch.setenv("PYTHONPATH", str(for_workers.parent))
 
 
 @pytest.mark.slow
@@ -49,39 +68,31 @@ def test_teams_that_never_move_win_nothing(hold, write):
             if name != "plays":
                 ending, cause = record.fault_of(side)
                 assert ending == ("illegal" if name == "illegal" else "crash")
-                assert {"unready": "in unready.py", "crashes": "in crashes.py"}.get(
-                    name, "9"
-                ) in cause
+                assert ("9" if name == "illegal" else f"in {name}.py") in cause
 
 
 @needs_posix
 @pytest.mark.parametrize("jobs", sorted({1, min(2, usable_cores())}))
 @pytest.mark.slow
 def test_an_agent_that_never_gets_ready_is_waited_for_twice(
-    jobs, hold, write, tmp_path, monkeypatch
+    jobs, short_wait, hold, write, tmp_path
 ):
-    monkeypatch.setattr(outside, "START_SECONDS", 1)
-    write(
-        "site/sitecustomize.py", "import c3.solver.arena.agents.outside as o\no.START_SECONDS = 1\n"
-    )
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))  # For the workers.
-    write("stuck.sh", "echo >> starts; sleep 99")
+    write("stuck.sh", "echo >> starts; echo started; sleep 99")
     rows = ["stuck,cmd:sh stuck.sh", "a,first", "b,random"]
     standings, records = hold(rows, games=4, jobs=jobs, unconfined=True)  # To see its count.
     assert (tmp_path / "starts").read_text() == "\n" * 2
     assert (standings["stuck"].forfeits, standings["a"].forfeits) == (8, 0)
-    assert {record.detail for record in records} == {"", "not ready after 1 s"}
+    assert {record.detail for record in records} == {"", "not ready after 0.1 s"}
 
 
 @needs_posix
-def test_one_slow_start_is_forgiven_and_two_in_mid_run_are_not(hold, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(outside, "START_SECONDS", 1)
+def test_one_slow_start_is_forgiven_and_two_in_mid_run_are_not(short_wait, hold, write, tmp_path):
     write(
         "fickle.sh",
         """
         echo >> starts
-        case $(($(wc -l < starts))) in 2|3) ;; *) sleep 99;; esac
-        echo ready; read turn; echo move 9,9
+        case $(($(wc -l < starts))) in 2|3) ;; *) echo started; sleep 99;; esac
+        printf 'started\\nready\\n'; read turn; echo move 9,9
         """,
     )
     _, records = hold(["fickle,cmd:sh fickle.sh", "other,first"], games=8, unconfined=True)

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from c3.solver.search.clock import Deadline
 from support import C3, heed_ctrl_c, needs_posix
 
 
@@ -156,6 +157,41 @@ def test_ctrl_c_stops_a_search_quietly():
         assert process.stderr.read() == b""
 
 
+# O has three in column 4, so each other move loses at once. No search proves the rest quickly.
+FORCED = ["query", "40414", "--connect", "4", "--no-table"]
+
+
+def assert_names_the_forced_move(out, cols=7):
+    assert "Best move: 4 (no other move can be better)" in out
+    assert out.count("O wins in 2 moves") == cols - 1
+
+
+@pytest.mark.parametrize("cols", [7, pytest.param(9, marks=pytest.mark.slow)])
+def test_out_of_time_it_names_the_only_move_that_does_not_lose_at_once(cols, c3):
+    status, out, _ = c3("", *FORCED, "--rows", 6, "--cols", cols, "--time", 1)
+    assert status == 0
+    assert_names_the_forced_move(out, cols)
+    assert "Not proven in time. c3 solve has no clock" in out
+
+
+def test_ctrl_c_prints_what_is_proven(c3, monkeypatch):
+    check, presses = Deadline.check, [signal.SIGINT]
+
+    def check_and_press(deadline):
+        check(deadline)
+        if presses:
+            signal.raise_signal(presses.pop())
+
+    monkeypatch.setattr(Deadline, "check", check_and_press)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # It may be ignored here.
+    try:
+        status, out, _ = c3("", *FORCED, "--time", 600_000)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert status == 130
+    assert_names_the_forced_move(out)
+
+
 def test_with_nowhere_to_keep_a_table_search_answers(c3, write):
     [answer] = c3("query 1 --json --db", write("a-file", "") / "db").json
     assert (answer["source"], answer["best"]) == ("search", "1")
@@ -170,8 +206,6 @@ def test_the_line_of_best_play_starts_with_the_best_move_and_ends_the_game(c3):
 
 
 def test_an_unproven_answer_gives_its_bounds(c3):
-    [answer] = c3(
-        "query --rows 6 --cols 10 --connect 4 --time 50 --memory 16MiB --pv --json", ""
-    ).json
+    [answer] = c3("query --connect 4 --no-table --time 5 --memory 16MiB --pv --json", "").json
     assert (answer["exact"], answer["bounds"], answer["pv"]) == (False, [-1, 1], [])
     assert "within this machine's" in c3("query 0 --memory 999TiB").err

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from c3.solver import Position, new_game, parse
+from c3.solver.search.engines import HARD_CELLS
 from c3.solver.system.sandbox.systems import missing_sandbox
 
 TESTS = Path(__file__).parent
@@ -44,6 +45,28 @@ GAMES = [
     new_game("tictactoe", 4, 4, 4),
     new_game("tictactoe", 7, 6, 6),
 ]
+
+
+def needs_own_kernel(game):
+    """Whether a search of this game compiles code that the quick tests do without."""
+    if game.connect == 4 and game.gravity:
+        return not game.is_small or (game.rows * game.cols >= HARD_CELLS and game[:2] != (6, 7))
+    return not game.is_small or game.connect > 3
+
+
+def slow_if(is_slow, *values):
+    """One case of a parametrized test."""
+    return pytest.param(*values, marks=[pytest.mark.slow] if is_slow else [])
+
+
+def slow_cases(*cases):
+    return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
+
+
+def searched(games):
+    """The cases of a test that searches. Each kernel takes many seconds to compile."""
+    return [slow_if(needs_own_kernel(game), game) for game in games]
+
 
 needs_posix = pytest.mark.skipif(
     sys.platform == "win32", reason="uses the shell, signals or files of POSIX"

@@ -68,7 +68,14 @@ def test_the_other_readings_of_an_answer_work(c3, line):
 
 
 @pytest.mark.parametrize(
-    "board", ["", "--rows 6 --cols 7", "--connect 5", "--first R", "--connect 4 --rows 4 --cols 4"]
+    "board",
+    [
+        "",
+        "--rows 6 --cols 7",
+        "--first R",
+        "--connect 4 --rows 4 --cols 4",
+        pytest.param("--connect 5", marks=pytest.mark.slow),
+    ],
 )
 def test_a_trees_flags_read_its_grids_back(c3, board):
     heading, root = c3(f"tree 0 --depth 0 --time 1 {board}").out.splitlines()[:2]

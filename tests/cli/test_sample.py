@@ -14,7 +14,7 @@ import pytest
 
 from c3.solver import Position, evaluate_many, new_game, parse
 from c3.solver.arena import samples
-from support import C3, all_positions, heed_ctrl_c, wait_until
+from support import C3, all_positions, heed_ctrl_c, slow_cases, wait_until
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_a_sample_is_distinct_and_spread_over_layouts_and_plies(c3, tmp_path):
     assert sorted(plies) == list(range(8, 15)) and min(plies.values()) > 25
 
 
-@pytest.mark.parametrize("agent", ["random", "solution", "test"])
+@pytest.mark.parametrize("agent", ["random", *slow_cases("solution", "test")])
 def test_the_seed_alone_decides_the_file(c3, sample, agent):
     flags = f"--rows 3 --cols 4 --by {agent} --db tables"
     rows, _ = sample(f"{flags} --sample 150 --jobs 1")
@@ -110,6 +110,7 @@ def test_plies_that_random_games_seldom_reach_are_sampled_widely(sample):
     assert len({grid[-7:] for grid in grids(rows)}) > 30
 
 
+@pytest.mark.slow
 def test_the_usual_plies_leave_out_the_hardest_openings(sample):
     rows, err = sample("--connect 4 --rows 7 --cols 7 --sample 1")
     assert "of 15 to 48 plies" in err and rows[0]["position"].count(".") <= 34
@@ -162,6 +163,7 @@ def test_bad_requests_are_refused(c3, tmp_path, flags, cause):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="a child cannot be sent Ctrl-C")
 def test_ctrl_c_stops_a_long_search():
     flags = "export --connect 4 --rows 7 --cols 7 --sample 1 --plies 0 --out -"

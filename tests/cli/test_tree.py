@@ -1,11 +1,12 @@
 import math
+import operator
 import random
 import shutil
 import subprocess
 
 import pytest
 
-from support import GAMES, minimax, plain_children, random_game
+from support import GAMES, minimax, plain_children, random_game, searched
 
 
 def textbook(game, grid, depth, path=(), alpha=-math.inf, beta=math.inf):
@@ -28,33 +29,31 @@ def textbook(game, grid, depth, path=(), alpha=-math.inf, beta=math.inf):
     return value, listed
 
 
-@pytest.mark.parametrize("game", [g for g in GAMES if g.rows < 6], ids=str)
+@pytest.mark.parametrize("game", searched(g for g in GAMES if g.rows < 6), ids=str)
 def test_alpha_beta_is_the_textbook_search_over_the_tree_shown(c3, game):
     rng = random.Random(3)
     for depth in (0, 1, 2, 3, 4):
         history = random_game(game, rng, prolong=True)
         grid = str(next((p for p in history if p.empties <= 6), history[-1]))
         command = f"tree {grid} --game {game.name} --connect {game.connect} --depth {depth} --json"
-        whole, searched = c3(command).json, c3(command, "--alpha-beta").json
+        whole, pruned = c3(command).json, c3(command, "--alpha-beta").json
         score, listed = textbook(game, grid, depth)
         assert list(listed.items()) == [
             (tuple(node["path"]), None if node["pruned"] else (node["alpha"], node["beta"]))
-            for node in searched
+            for node in pruned
         ]
         visited = sum(window is not None for window in listed.values())
-        root = searched[0]
+        root = pruned[0]
         assert (root["returned"], root["visited"], root["nodes"]) == (score, visited, len(whole))
         plain = {tuple(node["path"]): node for node in whole}
-        assert all(plain[tuple(node["path"])].items() <= node.items() for node in searched)
+        assert all(plain[tuple(node["path"])].items() <= node.items() for node in pruned)
 
         best_first = c3(command, "--alpha-beta", "--best-first").json
         assert (best_first[0]["returned"], best_first[0]["nodes"]) == (score, len(whole))
-        for node in searched + best_first:
+        agrees = {"exact": operator.eq, "lower": operator.ge, "upper": operator.le}
+        for node in pruned + best_first:
             if not node["pruned"]:
-                signs = {"exact": {0}, "lower": {0, 1}, "upper": {0, -1}}[node["bound"]]
-                assert (node["score"] > node["returned"]) - (
-                    node["score"] < node["returned"]
-                ) in signs
+                assert agrees[node["bound"]](node["score"], node["returned"])
 
 
 def test_the_whole_tic_tac_toe_tree(c3):
@@ -71,6 +70,7 @@ def test_graphviz_draws_pruned_nodes_dashed_and_gives_the_count(c3):
     assert (drawn.stdout.count("PRUNED"), drawn.stdout.count("stroke-dasharray")) == (4, 8)
 
 
+@pytest.mark.slow
 def test_alpha_beta_refuses_to_search_over_an_unproven_leaf(c3):
     status, out, err = c3("tree 3 --connect 4 --rows 7 --cols 7 --time 1 --alpha-beta")
     assert (status, out) == (1, "")

@@ -38,6 +38,7 @@ def test_a_table_keeps_only_true_bounds_under_any_window():
         assert least <= minimax(game, str(position))[0] <= most
 
 
+@pytest.mark.slow
 def test_the_manuals_node_counts(tmp_path):
     page = (ROOT / "docs/algorithms.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(\w+)` \| (\d)x(\d) \| (.*) \|$", page, re.MULTILINE)

@@ -29,15 +29,11 @@ from support import (
     needs_outside_truth,
     plain_children,
     random_game,
+    searched,
     truth,
 )
 
 CONNECT_4 = new_game(connect=4)
-QUICK_GAMES = new_game(), new_game("tictactoe"), CONNECT_4  # The others each compile a kernel.
-
-
-def some_slow(games):
-    return [g if g in QUICK_GAMES else pytest.param(g, marks=pytest.mark.slow) for g in games]
 
 
 def played(game, games, most_empties):
@@ -63,9 +59,7 @@ def assert_same(one, other):
     assert all(np.array_equal(mine, theirs) for mine, theirs in zip(one, other, strict=True))
 
 
-@pytest.mark.parametrize(
-    "game", some_slow(game for game in GAMES if Position(game).empties < 26), ids=str
-)
+@pytest.mark.parametrize("game", searched(g for g in GAMES if Position(g).empties < 26), ids=str)
 def test_labels_agree_with_plain_minimax(game):
     positions = played(game, 20, 6)
     labels = evaluate_many(game, arrays_of(positions))
@@ -79,7 +73,7 @@ def test_labels_agree_with_plain_minimax(game):
         assert moves[best] == value if moves else best is None
 
 
-@pytest.mark.parametrize("game", some_slow(GAMES), ids=str)
+@pytest.mark.parametrize("game", searched(GAMES), ids=str)
 def test_every_way_of_asking_agrees_with_one_position_at_a_time(game, searcher):
     rng = random.Random(2)
     positions = [p for _ in range(3) for p in random_game(game, rng, prolong=True)[-7:]]

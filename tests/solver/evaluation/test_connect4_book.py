@@ -52,6 +52,7 @@ def test_every_early_position_is_there_and_follows_from_its_children(evaluator):
         assert merit == -evaluator.solve(position.with_token(cell), Deadline(0)).merit
 
 
+@pytest.mark.slow
 def test_sampled_entries_agree_with_search(book, searcher):
     rng = random.Random(11)
     for _ in range(12):
@@ -60,6 +61,7 @@ def test_sampled_entries_agree_with_search(book, searcher):
             assert book.lookup(position)[0] == searcher.solve(position, Deadline()).merit
 
 
+@pytest.mark.slow
 def test_solution_leaves_the_book_only_where_search_is_quick(book):
     rng, agent, deepest = random.Random(12), SolutionAgent(Evaluator(jobs=1)), 0
     search = counting_search(GAME, nodes := 2 * GAME.book.least_nodes)  # Any tuning moves a count.

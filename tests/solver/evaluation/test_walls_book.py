@@ -36,6 +36,7 @@ def test_no_turn_is_missing_and_the_book_is_small(our_turns):
     assert shipped_path(ANY_WALLS).stat().st_size <= 256_000
 
 
+@pytest.mark.slow
 def test_sampled_entries_agree_with_search(our_turns, searcher):
     for position, (merit, cell) in random.Random(3).sample(sorted(our_turns.items()), 150):
         score = position.value_of(merit).score

@@ -3,7 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.slow
 def test_kernels_in_checked_mode():
     """The mode is fixed when kernels are first imported. Unoptimised, they compile sooner."""
     runs = Path(__file__).with_name("checked_runs.py")

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import numba
@@ -25,6 +26,10 @@ def compiles():
     return bool(compiled.stats.cache_misses)
 
 
+def code_in(folder):
+    return [path for path in folder.iterdir() if path.name != "locks"]
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "code"))
@@ -43,7 +48,7 @@ def folder(tmp_path, monkeypatch):
 )
 def test_a_damaged_file_is_compiled_again_and_replaced(damage, folder):
     assert compiles()
-    [file] = folder.iterdir()
+    [file] = code_in(folder)
     file.write_bytes(damage(file.read_bytes()))
     assert compiles()
     assert not compiles()
@@ -61,7 +66,7 @@ def test_kernels_run_on_a_full_disk(folder, monkeypatch):
 
     monkeypatch.setattr(Path, "replace", refuse)
     assert compiles()
-    assert not list(folder.iterdir())
+    assert not code_in(folder)
 
 
 def test_each_signature_has_its_own_code(folder):
@@ -74,6 +79,60 @@ def test_another_numba_compiles_again(folder, monkeypatch):
     assert compiles()
     monkeypatch.setattr(numba, "__version__", "another")
     assert compiles()
+
+
+# Says when it waits for a lock. Once it has compiled, it stops until its input is closed.
+COMPILER = """
+import logging, sys
+from c3.solver.native import code_cache, compiler, loader
+
+def answer():
+    return 42
+
+def entry(constants):
+    return lambda request, table, meter, words: 42
+
+def stop_and_save(path, save=code_cache.whole_file):
+    print("compiled", flush=True)
+    sys.stdin.read()
+    return save(path)
+
+def tell(record):
+    if "not acquired" in record.msg:
+        print("waiting", flush=True)
+
+code_cache.whole_file = stop_and_save
+logging.getLogger("filelock").setLevel(logging.DEBUG)
+logging.getLogger("filelock").addFilter(tell)
+print({call})
+"""
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "loader.entry_point('__main__', ())(*[0] * 6)",
+        pytest.param("compiler.kernel(answer)()", marks=pytest.mark.slow),
+    ],
+    ids=["a search", "a kernel of the tables"],
+)
+def test_two_processes_do_not_compile_one_kernel_twice(call, folder, write):
+    command = [sys.executable, write("script.py", COMPILER.format(call=call))]
+    with ExitStack() as running:
+
+        def start(stdin):
+            process = subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, text=True)
+            running.enter_context(process)
+            running.callback(process.kill)
+            return process
+
+        first = start(subprocess.PIPE)
+        assert first.stdout.readline() == "compiled\n"
+        second = start(subprocess.DEVNULL)
+        assert second.stdout.readline() == "waiting\n"
+        first.stdin.close()
+        assert first.stdout.read() == "42\n"
+        assert second.stdout.read().replace("waiting\n", "") == "42\n"
 
 
 def test_imports_are_followed_however_they_are_written(write):
@@ -94,6 +153,7 @@ def test_imports_are_followed_however_they_are_written(write):
     assert not found & {"workers", "notation"}
 
 
+@pytest.mark.slow
 def test_code_is_kept_until_something_that_it_imports_changes(folder, tmp_path, write):
     for part in ("solver", "store"):
         shutil.copytree(ROOT / part, tmp_path / "c3" / part)
@@ -129,6 +189,7 @@ print(sorted({"numba", "numpy"} & set(sys.modules)))
 """
 
 
+@pytest.mark.slow
 def test_a_search_loads_without_numba_and_its_file_heals(tmp_path):
     def run():
         command = [sys.executable, "-P", "-c", QUERY]
@@ -150,7 +211,7 @@ def test_a_search_loads_without_numba_and_its_file_heals(tmp_path):
 
 def test_only_c3s_own_unused_files_are_pruned(folder):
     assert compiles()
-    [used] = folder.iterdir()
+    [used] = code_in(folder)
     unused, foreign = folder / "c3.solver.gone-0123456789abcdef", folder / "notes-0123456789abcdef"
     for file in (used, unused, foreign):
         file.touch()

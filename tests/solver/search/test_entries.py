@@ -42,6 +42,7 @@ def look_up_with_a_bit_changed(zero):
     return look_up
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [64, 128])
 def test_every_bit_of_a_connect_key_is_in_the_slot_or_the_tag(width):
     look_up = numba.njit(look_up_with_a_bit_changed(zero_word(width > 64)))

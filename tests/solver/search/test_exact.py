@@ -13,12 +13,15 @@ from support import (
     assert_matches_minimax,
     needs_outside_truth,
     random_game,
+    searched,
     truth,
 )
 
+slow = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
-    "game", [game for game in GAMES if game.rows * game.cols < 49 or game.connect > 6], ids=str
+    "game", searched(g for g in GAMES if g.rows * g.cols < 49 or g.connect > 6), ids=str
 )
 def test_search_agrees_with_plain_minimax(game, searcher):
     rng, is_large = random.Random(2), game.rows * game.cols > 42 or game.connect > 4
@@ -55,6 +58,7 @@ def test_known_walls_positions(inline_nodes, monkeypatch):
         assert " ".join(moves) == row["moves"]
 
 
+@slow
 def test_known_walls_layouts(searcher, evaluator):
     for row in truth("walls_layouts"):
         for source in (searcher, evaluator):
@@ -62,6 +66,7 @@ def test_known_walls_layouts(searcher, evaluator):
             assert evaluation.value.score == int(row["score"])
 
 
+@slow
 @needs_outside_truth
 @pytest.mark.parametrize("name", ["Test_L1_R1", "Test_L2_R1", "Test_L2_R2", "Test_L3_R1"])
 def test_pons_connect_4(name, searcher):
@@ -73,17 +78,21 @@ def test_pons_connect_4(name, searcher):
         assert score * (-1) ** position.ply * size == int(expected)
 
 
-def test_threads_change_no_value_and_no_best_move():
+@pytest.mark.parametrize(
+    "game",
+    searched(new_game("connect", *board) for board in ((6, 7, 4), (5, 7, 4), (7, 6, 4), (7, 7, 3))),
+    ids=str,
+)
+def test_threads_change_no_value_and_no_best_move(game):
     rng = random.Random(4)
-    boards = [new_game("connect", *board) for board in ((6, 7, 4), (5, 7, 4), (7, 6, 4), (7, 7, 3))]
-    for game in boards:
-        alone, team = exact.Search(game, jobs=1), exact.Search(game, jobs=3, inline_nodes=0)
-        for _ in range(15):
-            history = random_game(game, rng, prolong=True)
-            position = history[min(3 if game.connect == 3 else 14, len(history) - 2)]
-            assert team.solve(position, Deadline()) == alone.solve(position, Deadline())
+    alone, team = exact.Search(game, jobs=1), exact.Search(game, jobs=3, inline_nodes=0)
+    for _ in range(15):
+        history = random_game(game, rng, prolong=True)
+        position = history[min(3 if game.connect == 3 else 14, len(history) - 2)]
+        assert team.solve(position, Deadline()) == alone.solve(position, Deadline())
 
 
+@slow
 def test_fhourstones_positions(searcher):
     for played, for_mover in (("45461667", 1), ("35333571", -1)):
         position = parse(played, connect=4, one_based=True)
@@ -120,7 +129,7 @@ def test_what_is_not_proven_is_none_and_leaves_no_thread(searcher):
         (parse("226744515337", connect=4, one_based=True), (1, 17)),
         (parse("313305", rows=7, cols=7), (1, 31)),
         (parse("...../...../...../...../....."), (1, 25)),
-        (Position(new_game("tictactoe", 5, 6, 4)), (1, 11)),
+        pytest.param(Position(new_game("tictactoe", 5, 6, 4)), (1, 11), marks=slow),
     ],
     ids=str,
 )
@@ -142,7 +151,7 @@ def test_stopped_searches_store_nothing_false(position, value):
         (parse("313305", rows=7, cols=7), 5_723),
         (parse("45461667", connect=4, one_based=True), 2_425),
         (Position(new_game("walls", 5, 5)), 139_668),
-        (Position(new_game("tictactoe", 5, 6, 4)), 6_303),
+        pytest.param(Position(new_game("tictactoe", 5, 6, 4)), 6_303, marks=slow),
     ],
     ids=str,
 )

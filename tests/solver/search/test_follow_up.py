@@ -99,6 +99,7 @@ def test_the_bound_without_loops_is_a_case_of_the_full_one(endgames):
     assert settled > 1000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("condition", CONDITIONS)
 def test_each_condition_is_needed(condition, endgames):
     needed, left = CONDITIONS[condition]

@@ -14,7 +14,7 @@ from c3.solver.games.proof import Proof
 from c3.solver.search import clock, exact
 from c3.solver.search.clock import Deadline, Unfinished
 from c3.solver.search.exact import Search
-from support import OUTSIDE_TRUTH, TESTS, needs_outside_truth, needs_posix, random_game
+from support import OUTSIDE_TRUTH, TESTS, needs_outside_truth, needs_posix, random_game, searched
 
 slow = pytest.mark.slow
 needs_c = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
@@ -54,6 +54,7 @@ def after(game, plies, rng):
             return position, moves
 
 
+@slow
 @needs_c
 @needs_posix
 @pytest.mark.parametrize(
@@ -71,6 +72,7 @@ def test_tic_tac_toe_agrees_with_the_yardstick(size, plies, mnk_search, searcher
         assert searcher.evaluate(position.play(best), moves=False).value == (score, left - 1)
 
 
+@slow
 @needs_c
 @needs_posix
 @pytest.mark.parametrize(
@@ -86,6 +88,7 @@ def test_connect_agrees_with_the_yardstick(size, plies, searcher, tmp_path):
     assert [searcher.evaluate(position, moves=False).value for position in positions] == expected
 
 
+@slow
 @needs_outside_truth
 @pytest.mark.parametrize(
     "name", ["5x9_endgame_L1", "5x9_midgame_L2", "6x10_endgame_L1", "6x10_midgame_L1"]
@@ -100,6 +103,7 @@ def test_steiningers_positions(name, searcher):
         assert score * (-1) ** position.ply * size == int(expected)
 
 
+@slow
 @needs_outside_truth
 def test_published_empty_boards(searcher):
     """Those that take moments. The benchmark solves the larger ones."""
@@ -118,6 +122,7 @@ def test_a_board_must_fit_two_words():
         new_game("connect", 11, 11)
 
 
+@slow
 def test_threads_share_a_wide_table():
     game, rng = new_game("connect", 6, 10, 4), random.Random(3)
     alone, team = Search(game, 1, memory=0), Search(game, 3, memory=0, inline_nodes=0)
@@ -136,7 +141,7 @@ def test_the_best_line_keeps_the_value_to_the_end(searcher):
 
 @pytest.mark.parametrize(
     "game",
-    [new_game("connect", 5, 5, 4), pytest.param(new_game("tictactoe", 5, 6, 4), marks=slow)],
+    searched([new_game("connect", 5, 5, 4), new_game("tictactoe", 5, 6, 4)]),
     ids=str,
 )
 def test_what_an_unfinished_search_has_proven_is_true(game, searcher, monkeypatch):

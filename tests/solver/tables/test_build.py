@@ -22,6 +22,7 @@ from support import (
     assert_matches_minimax,
     needs_posix,
     random_game,
+    slow_if,
     truth,
     wait_until,
 )
@@ -35,6 +36,10 @@ def medium_table(tmp_path_factory):
     return build_table(MEDIUM, tmp_path_factory.mktemp("medium")).path.read_bytes()
 
 
+def sized(row):
+    return slow_if(int(row["positions"]) > 700_000, row)
+
+
 def assert_counts(stats, row):
     assert stats.value == (int(row["score"]), int(row["plies"]))
     for name in set(row) & set(PlyCounts._fields):
@@ -43,7 +48,7 @@ def assert_counts(stats, row):
 
 @pytest.mark.parametrize(
     "row",
-    [row for row in truth("connect_counts") if int(row["positions"]) < 30_000_000],
+    [sized(row) for row in truth("connect_counts") if int(row["positions"]) < 30_000_000],
     ids="{0[rows]}x{0[cols]}-{0[connect]}".format,
 )
 def test_connect_counts(row, tmp_path):
@@ -51,7 +56,9 @@ def test_connect_counts(row, tmp_path):
     assert_counts(build_table(game, tmp_path), row)
 
 
-@pytest.mark.parametrize("row", truth("placement_counts"), ids="{0[game]}-{0[position]}".format)
+@pytest.mark.parametrize(
+    "row", [sized(row) for row in truth("placement_counts")], ids="{0[game]}-{0[position]}".format
+)
 def test_placement_counts(row, tmp_path):
     assert_counts(build_table(parse(row["position"], row["game"]).game, tmp_path), row)
 
@@ -67,7 +74,7 @@ def test_published_counts_of_tic_tac_toe(tmp_path):
     [
         ("..../..../....", "connect"),
         (".../.../...", "tictactoe"),
-        ("W.../..../...W", "tictactoe"),
+        pytest.param("W.../..../...W", "tictactoe", marks=pytest.mark.slow),
         (".../.../...", "walls"),
     ],
 )
@@ -94,6 +101,7 @@ def test_a_table_answers_its_layout_turned_and_reflected(grid, tmp_path, searche
                 assert stored.moves == searched.moves
 
 
+@pytest.mark.slow
 def test_the_file_is_the_same_for_any_jobs_and_shard_size(medium_table, tmp_path, monkeypatch):
     monkeypatch.setattr(shards, "SHARD_POSITIONS", 100)
     monkeypatch.setattr(pool, "MOST_STEP", 20_000)
@@ -116,6 +124,7 @@ def test_counts_stay_exact_past_64_bits(tmp_path):
     assert int(stored["tree_nodes"]) == nodes
 
 
+@pytest.mark.slow
 def test_path_counts_of_a_walls_game_are_factorials(tmp_path):
     stats = build_table(parse("W.W../..WW./.W..W/W..WW/...W.").game, tmp_path)
     assert stats.total("positions") == 3_492_117
@@ -131,6 +140,7 @@ def interrupt_at(moment, stages):
     return report
 
 
+@pytest.mark.slow
 def test_an_interrupted_rebuild_resumes_and_spares_the_old_table(medium_table, tmp_path):
     path = table_path(MEDIUM, tmp_path)
     path.write_bytes(medium_table)
@@ -143,6 +153,7 @@ def test_an_interrupted_rebuild_resumes_and_spares_the_old_table(medium_table, t
         assert path.read_bytes() == medium_table
 
 
+@pytest.mark.slow
 def test_a_build_survives_kill_9(medium_table, tmp_path):
     work = tmp_path / build.WORK_FOLDER / "connect4-4x5"
     for moment in ("forward-9", "expanded-15-*", "backward-16"):
@@ -154,6 +165,7 @@ def test_a_build_survives_kill_9(medium_table, tmp_path):
     assert not work.exists()
 
 
+@pytest.mark.slow
 def test_a_table_that_cannot_be_replaced_is_named_and_the_work_kept(
     medium_table, tmp_path, monkeypatch
 ):
@@ -173,6 +185,7 @@ def test_a_table_that_cannot_be_replaced_is_named_and_the_work_kept(
     assert build_table(MEDIUM, tmp_path, force=True).path.read_bytes() == medium_table
 
 
+@pytest.mark.slow
 @needs_posix
 def test_two_builds_at_once_and_a_reader(medium_table, tmp_path):
     table_path(MEDIUM, tmp_path).write_bytes(medium_table)
@@ -186,6 +199,7 @@ def test_two_builds_at_once_and_a_reader(medium_table, tmp_path):
     assert table_path(MEDIUM, tmp_path).read_bytes() == medium_table
 
 
+@pytest.mark.slow
 def test_damaged_work_is_dropped_and_never_used(medium_table, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         build_table(MEDIUM, tmp_path, report=interrupt_at("finding ply 15", []))
@@ -206,6 +220,7 @@ def test_a_full_disk_is_a_clear_error(tmp_path, monkeypatch):
         build_table(MEDIUM, tmp_path)
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_table_though_a_worker_dies(medium_table, tmp_path):
     pytest.importorskip("distributed")
     from cluster import dask_cluster

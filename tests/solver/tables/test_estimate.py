@@ -26,6 +26,7 @@ def test_the_estimate_is_near_every_large_count_of_the_analysis():
     assert not {board: ratio for board, ratio in ratios.items() if not 1 / 1.5 < ratio < 1.5}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "game",
     [

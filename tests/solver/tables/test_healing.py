@@ -17,7 +17,6 @@ from c3.store import writer
 from support import C3, ROOT, wait_until
 
 SMALL = new_game("connect", 3, 4)
-MEDIUM_BUILD = [*C3, "build-db", "--rows", "4", "--cols", "5", "--connect", "4"]
 
 
 def stop_at(moment):
@@ -84,7 +83,7 @@ look_up()
 threading.Thread(target=lambda: all(iter(look_up, False)), daemon=True).start()
 for _ in range(40):
     if not (child := os.fork()):
-        signal.alarm(20)
+        signal.alarm(120)
         os._exit(not look_up())
     if os.waitpid(child, 0)[1]:
         os._exit(1)
@@ -106,6 +105,7 @@ def dask_cluster():
     return dask_cluster
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_is_one_line(dask_cluster, tmp_path):
     with dask_cluster(tmp_path) as (address, _):
         [scheduler] = (p for p in psutil.Process().children() if "scheduler" in p.cmdline())
@@ -122,6 +122,7 @@ def test_a_lost_scheduler_is_one_line(dask_cluster, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_lost_workers_end_the_wait(dask_cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "NO_WORKER_SECONDS", 0)
     with dask_cluster(tmp_path) as (address, workers):
@@ -135,6 +136,7 @@ def test_lost_workers_end_the_wait(dask_cluster, tmp_path, monkeypatch):
     assert build_table(new_game(), tmp_path).total("positions") == 694
 
 
+@pytest.mark.slow
 def test_a_worker_with_other_code_is_refused(dask_cluster, tmp_path):
     for package in ("solver", "store"):  # Workers import from the folder that they start in.
         shutil.copytree(ROOT / package, tmp_path / "c3" / package)

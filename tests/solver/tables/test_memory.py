@@ -9,6 +9,8 @@ from c3.solver.system.machine import parse_bytes
 from c3.solver.tables import estimate, export, parts, pool, shards, steps
 from c3.solver.tables.table import Table
 
+slow = pytest.mark.slow
+
 
 def cut_into_parts(monkeypatch, room):
     """Returns a list that gets the weight of each part."""
@@ -31,8 +33,8 @@ def cut_into_parts(monkeypatch, room):
 @pytest.mark.parametrize(
     ("game", "room"),
     [
-        (new_game("connect", 4, 5), 3000),
-        (new_game("connect", 5, 4, 4), 30_000),
+        pytest.param(new_game("connect", 4, 5), 3000, marks=slow),
+        pytest.param(new_game("connect", 5, 4, 4), 30_000, marks=slow),
         (new_game("tictactoe"), 100),  # Interpreted, and with all eight symmetries.
         (parse("W..W/..../..../W..W", "walls").game, 1500),
     ],
@@ -61,6 +63,7 @@ def test_verify_and_export_work_in_parts(tmp_path, monkeypatch):
     assert weights
 
 
+@slow
 @pytest.mark.parametrize("game", [new_game("connect", 5, 5), new_game("connect", 5, 4, 4)], ids=str)
 def test_the_cap_that_is_called_enough_is_enough(game, tmp_path, monkeypatch):
     def asked_for(error):

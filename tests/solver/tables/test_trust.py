@@ -24,7 +24,7 @@ from c3.solver.tables.export import csv_chunks
 from c3.solver.tables.table import Table, table_path
 from c3.store import arrays, writer
 from c3.store.reader import Reader
-from support import all_positions, minimax, random_game
+from support import all_positions, minimax, random_game, slow_cases
 
 GAME = new_game("connect", 4, 5)
 
@@ -133,7 +133,7 @@ def test_the_export_holds_every_position_once(grid, name, tmp_path):
 
 
 @pytest.mark.parametrize("game", [GAME, parse(".W../...W/W.../....").game], ids=str)
-@pytest.mark.parametrize("games", [3, 1200], ids=["interpreted", "compiled"])
+@pytest.mark.parametrize("games", [3, *slow_cases(1200)], ids=["interpreted", "compiled"])
 def test_many_lookups_agree_with_single_ones(game, games, db):
     build_table(game, db)
     rng, evaluator = random.Random(7), Evaluator(db)
@@ -148,7 +148,7 @@ def test_many_lookups_agree_with_single_ones(game, games, db):
         assert ((score, plies), moves[best]) == (single.value, single.best)
 
 
-@pytest.mark.parametrize("copies", [1, 20_000], ids=["interpreted", "compiled"])
+@pytest.mark.parametrize("copies", [1, *slow_cases(20_000)], ids=["interpreted", "compiled"])
 @pytest.mark.parametrize(
     ("grid", "cause"),
     [

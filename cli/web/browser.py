@@ -172,12 +172,11 @@ class Questions:
         if not ready:
             return json.dumps({"isIdle": True})
         number = (quick or ready)[0]
-        question = self._open[number] = self._open.pop(number)  # It goes to the back.
+        question = self._open[number]
         try:
             news = self._next_news(question, is_interruptible=not quick)
         except KeyboardInterrupt:
-            question.parts = None
-            return "{}"
+            question.parts, news = None, _waiting({})
         except NotFetched as missing:
             file, failure = missing.args
             if not failure:
@@ -186,10 +185,12 @@ class Questions:
             news = {"status": "unreachable", "error": failure}
         except C3Error as error:
             news = {"status": "refused", **refusal(error, question.request)}
+        if news == _waiting({}):
+            self._open[number] = self._open.pop(number)  # With nothing to tell, it gives way.
+        else:
+            self._post({"id": number, "news": news})
         if news["status"] != "waiting":
             self.drop(number)
-        if news.get("data") != {}:
-            self._post({"id": number, "news": news})
         return "{}"
 
     def _next_news(self, question: Question, is_interruptible: bool) -> Part:

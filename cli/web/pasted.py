@@ -9,6 +9,8 @@ from c3.cli.web.routes import MOVE_MS, Part, Route, frame_after
 from c3.solver.arena.agents.base import Choice, Forfeit
 from c3.solver.arena.agents.direct import SourceAgent
 from c3.solver.arena.agents.registry import Entrant
+from c3.solver.arena.debugging.check import check_agent
+from c3.solver.arena.debugging.interview import Asked
 from c3.solver.arena.referee import require_legal
 from c3.solver.errors import InputError
 from c3.solver.evaluation.evaluator import Evaluator
@@ -75,8 +77,6 @@ class PastedRoutes:
         yield frame_after(position, choice.move)
 
     def check(self, evaluator: Evaluator, request: Request) -> Iterator[Part]:
-        from c3.solver.arena.debugging.check import Asked, check_agent
-
         last_told = 0.0
 
         def progress(asked: Asked) -> None:

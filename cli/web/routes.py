@@ -74,9 +74,10 @@ def values(evaluator: Evaluator, request: Request) -> Iterator[Part]:
 
 
 def best_line(evaluator: Evaluator, request: Request) -> Iterator[Part]:
-    position = request.position()
+    position, told = request.position(), None
     for moves, is_whole in line_as_proven(evaluator, position, request.time_ms(), request.has_left):
-        yield {"moves": list(map(format_move, moves)), "is_whole": is_whole}
+        yield {} if moves == told else {"moves": [*map(format_move, moves)], "is_whole": is_whole}
+        told = moves
 
 
 def pruning(evaluator: Evaluator, request: Request) -> Iterator[Part]:

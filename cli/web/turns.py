@@ -83,7 +83,7 @@ def _winners(evaluator: Evaluator, position: Position, turn: Deadline) -> dict[S
     """Bounds on the score, wherever they rule out a win for one side."""
     found = evaluator.evaluate_until(position, turn, moves=True, plies=False)
     winners: dict[Subject, Bounds] = {}
-    for subject, value in {None: found.value, **found.moves}.items():
+    for subject, value in [(None, found.value), *found.moves.items()]:
         bounds = found.bounds if subject is None else found.move_bounds.get(subject)
         if value:
             sign = (value.score > 0) - (value.score < 0)

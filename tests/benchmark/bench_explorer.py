@@ -167,11 +167,16 @@ def _agreement(bench, host, browser):
     expected = c3("query --file", file).json
     page = _open(browser, f"{host.address}#values=0")
     answers = page.evaluate(ASK, _questions(positions))
-    differing = sum(
-        ours != theirs or not ours["exact"] for ours, theirs in zip(answers, expected, strict=True)
-    )
+    differing = sum(not _agree(*pair) for pair in zip(answers, expected, strict=True))
     work = f"Site: {COMPARED:,} positions over all games, against `c3 query`"
     bench.report(work, f"{differing} differ", "none differs", differing == 0)
+
+
+def _agree(ours, theirs):
+    """In every field. Of equal moves, a file's answer may name another than a single query."""
+    value = {"score": theirs["score"], "plies": theirs["plies"]}
+    is_best = {"move": ours.get("best"), **value} in theirs["moves"]
+    return is_best and theirs["exact"] and ours == theirs | {"best": ours["best"]}
 
 
 def _taps(bench, host, browser):

@@ -69,8 +69,9 @@ def is_answer_for(lines, empty, found):
     rows = [cells for _, cells in lines if cells]
     if STRAY in rows:
         return False
-    if len(rows) < 3 or set(chain(*rows)) == {" "}:  # The labels that are left may be a position.
-        return any(character.isdigit() for line, _ in lines for character in line) or empty == " "
+    has_labels = any(character.isdigit() for line, _ in lines for character in line)
+    if has_labels and (len(rows) < 3 or set(chain(*rows)) == {" "}):
+        return True  # The labels that are left may be a position of their own.
     given, answer = list(chain(*rows)), list(chain(*found.cells()))
     if empty == " " or empty not in given:  # Blank rows may come and go, but no token may.
         return len(given) - given.count(" ") == len(answer) - answer.count(".")

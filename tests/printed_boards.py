@@ -125,7 +125,8 @@ def lists(rows, rng):
     empty = rng.choice([" ", "", None])
     rows = [[int(c) if is_numeric else empty if c == " " else c for c in row] for row in rows]
     size = len(rows), len(rows[0])
-    if (size == (6, 7) or size[0] == size[1]) and rng.random() < 0.3:
+    may_be_columns = is_numeric and max(chain(*rows)) > 2  # Then it is a list of moves, too.
+    if (size == (6, 7) or (size[0] == size[1] and not may_be_columns)) and rng.random() < 0.3:
         return list(chain(*rows))
     return rows
 

@@ -230,7 +230,8 @@ class Options:
         for legend in legends:
             # The rules choose among legends only if the game is known, as it is on 6x7.
             is_known = not settings.names_no_game or (size == CONNECT_4_SIZE and not legend.walls)
-            is_unclear = legend.is_odd or (len(legends) > 1 and not is_known)
+            is_player = said.isalpha() and legend.empty == said.upper()
+            is_unclear = legend.is_odd or is_player or (len(legends) > 1 and not is_known)
             grid = MarkedGrid(cells, legend, settings, facts)
             self._add_grid(cells, grid, UNCLEAR_EMPTY if is_unclear else doubt)
 

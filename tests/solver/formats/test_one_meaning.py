@@ -271,6 +271,7 @@ def test_a_refused_line_is_named_and_can_be_left_out(caption):
         ("0\t1\t2\t3\nX\tX\t \tO\n \t \tX\tO\nX\tO\t \tO", TTT, "how large"),
         ("B W B\nB W W\nW W B", TTT, "which mark is the empty cell"),
         ("0oe/eeo/eo0", TTT, "which mark is the empty cell"),
+        ("WWW\n2WW\nWEW\nE to move", TTT, "which mark is the empty cell"),
         ("332 20", {"connect": 4}, "no column '332'"),
         ({"board": LEVEL, "rules": "no diagonals"}, {}, "rules"),
         ({"board": LEVEL, "hint": "each player moves twice"}, {}, "hint"),

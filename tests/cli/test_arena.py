@@ -12,12 +12,13 @@ SOLVE = "def solve(board, player, time_limit_ms):\n"
 
 
 def test_a_match_plays_each_layout_with_both_colours(c3, tmp_path):
-    [tally] = c3("match solution first --games 6 --seed 1 --time 60000 --out g.jsonl --json").json
+    flags = "--games 6 --layout 10 --seed 1 --time 60000 --out g.jsonl --json"
+    [tally] = c3(f"match solution first {flags}").json
     games = [json.loads(line) for line in (tmp_path / "g.jsonl").read_text().splitlines()]
     assert [game["first"] for game in games] == ["solution", "first"] * 3
     assert [game["start"] for game in games[::2]] == [game["start"] for game in games[1::2]]
     assert len({game["start"] for game in games}) == 3
-    assert {game["start"].count("W") for game in games} == {5}
+    assert {game["start"].count("W") for game in games} == {10}
     assert (tally["wins"], tally["draws"], tally["forfeits"]) == ([6, 0], 0, [0, 0])
 
     *reviewed, perfect, poor = c3("review g.jsonl --json").json
@@ -61,6 +62,7 @@ def test_the_card_shows_forfeits_and_stops_for_an_agent_that_cannot_start(c3, wr
     assert (outcome.status, outcome.out.count("SyntaxError")) == (1, 1)
 
 
+@pytest.mark.slow
 def test_an_unsettled_move_is_left_out_of_the_share(c3, write):
     start = "/".join(["......."] * 7)
     record = {

@@ -7,6 +7,7 @@ import pytest
 O_TO_MOVE = "X../.../..."
 
 
+@pytest.mark.slow
 def test_a_match_of_repeats_says_so_and_names_the_cure(c3):
     command = "match solution first --game tictactoe --games 20"
     text, as_json = c3(command).out, c3(command, "--json")
@@ -38,6 +39,7 @@ def test_review_filters_a_match_that_began_in_mid_game(c3):
     assert (absent.status, "first, solution" in absent.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_review_cut_short_does_not_pass_for_one_without_mistakes(c3, write):
     start = "/".join(["......."] * 7)
     record = {"format": 1, "game": "connect", "connect": 4, "start": start, "moves": ["3"]}

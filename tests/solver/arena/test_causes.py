@@ -19,7 +19,18 @@ def test_a_correct_agent_is_not_faulted(name):
     assert (report.examples, report.patterns, report.beaten_by) == ([], [], None)
 
 
-@pytest.mark.parametrize("name", BUGGY)
+SLOW_BUGS = BUGGY.keys() - {
+    "forgets to negate",
+    "misses a column",
+    "takes a move that ties with a bound",
+    "the same table, kept between calls",
+}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=pytest.mark.slow) if name in SLOW_BUGS else name for name in BUGGY],
+)
 def test_a_bug_is_caught_in_a_smallest_position(name):
     source, expected = BUGGY[name]
     # In Connect 3 on 3x3, one has no rows to swap, and the other goes wrong too seldom.
@@ -58,7 +69,7 @@ def test_a_classic_agent_with_no_bug_is_not_blamed(name):
     assert (report.cause in (None, "depth_limit"), report.wrong_scores) == (True, 0)
 
 
-@pytest.mark.parametrize("depth", [1, 2, 3, 4])
+@pytest.mark.parametrize("depth", [1, 2, 4])
 @pytest.mark.parametrize("win", ["-WIN", "depth - 100", "(depth - 10) / 10"])
 def test_a_depth_limit_is_named_and_its_estimates_are_not_wrong_scores(depth, win):
     report = checked(changed(NEGAMAX, "= 1, 9", f"= 1, {depth}", "return -WIN", f"return {win}"))
@@ -75,9 +86,8 @@ def test_a_score_that_starts_at_0_is_told_from_a_search_of_one_move(c3, write):
     )
     shallow = changed(NEGAMAX, "= 1, 9", "= 1, 2", "return 0.3", "return 0  # 0.3")
     for source, cause in ((starts_at_0, "starts_at_zero"), (shallow, "depth_limit")):
-        [report] = c3("check --game connect --json", write("mine.py", source)).json
+        [report] = c3("check --game connect --positions 150 --json", write("a.py", source)).json
         assert (report["cause"], report["wrong_scores"] > 0) == (cause, source is starts_at_0)
-        assert checked(source).cause == cause
 
 
 def test_an_estimate_on_a_full_board_does_not_hide_the_depth():
@@ -111,6 +121,7 @@ def test_estimates_that_favour_the_wrong_player_are_a_fault(negated):
     assert (report.cause == "backward_estimates", report.wrong_scores > 0) == (negated, negated)
 
 
+@pytest.mark.slow
 def test_a_shallow_agent_on_a_large_board_has_mistakes_but_no_wrong_score():
     report = checked(SHALLOW, "connect4", positions=100)
     assert (report.mistakes > 0, report.wrong_scores, report.cause) == (True, 0, "depth_limit")

@@ -28,7 +28,12 @@ def perfect_but_for(evaluator, position, blunder):
 
 @pytest.mark.parametrize(
     ("opening", "blunder"),
-    [("", 0), ("30", 0), ("001", 6), pytest.param("0616", 0, marks=pytest.mark.slow)],
+    [
+        ("", 0),
+        ("30", 0),
+        pytest.param("001", 6, marks=pytest.mark.slow),
+        pytest.param("0616", 0, marks=pytest.mark.slow),
+    ],
 )
 def test_one_blunder_in_the_opening_is_found(evaluator, opening, blunder, monkeypatch):
     monkeypatch.setattr("c3.solver.arena.debugging.positions.USUAL_SAMPLE", 5)

@@ -36,6 +36,7 @@ EQUAL = [equal_agents(draws, 0.5) for draws in (0, 0.3, 0.6, 0.9)] + [
 
 
 @pytest.mark.parametrize("pairs", [1, 2, 3, 5, 6, 9, 12, 17, 25, 50, 200])
+@pytest.mark.slow
 def test_between_equal_agents_a_winner_is_named_in_at_most_one_match_in_twenty(pairs):
     rng, matches = random.Random(pairs), 500
     for chances in EQUAL:

@@ -30,6 +30,7 @@ def made_up(moves, winner):
     return Record(Position(new_game()), ("a", "b"), moves, [], None, None, winner)
 
 
+@pytest.mark.slow
 def test_repeats_add_no_evidence():
     notices = []
     once = play_match("solution", "first", "tictactoe", 2)
@@ -65,6 +66,7 @@ def test_winning_in_many_ways_and_losing_in_one_is_not_strength():
     assert (summary.points, summary.distinct, summary.stronger) == (0.5, 42, None)
 
 
+@pytest.mark.slow
 def test_real_matches_between_equal_agents_rarely_name_a_winner():
     results = [play_match("random", "random", "tictactoe", 30, seed=seed) for seed in range(60)]
     assert sum(result.stronger is not None for result in results) <= 3

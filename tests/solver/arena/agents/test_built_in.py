@@ -62,7 +62,11 @@ def test_fixed_depth_agents_choose_as_plain_minimax_does(game, name, depth, eval
         assert started(name, game, evaluator).choose(position, 1).move == expected
 
 
-@pytest.mark.parametrize("game", GAMES, ids=str)
+QUICK_GAMES = [GAMES[0], GAMES[5], GAMES[6], GAMES[11]]  # The others need kernels of their own.
+SLOW_GAMES = [pytest.param(one, marks=pytest.mark.slow) for one in GAMES if one not in QUICK_GAMES]
+
+
+@pytest.mark.parametrize("game", QUICK_GAMES + SLOW_GAMES, ids=str)
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_move_is_legal_however_short_the_time(game, name, evaluator):
     agent = started(name, game, evaluator)
@@ -78,6 +82,7 @@ def test_given_time_the_heuristic_sees_to_the_end(game, evaluator):
         assert minimax(game, str(after))[0] == minimax(game, str(position))[0]
 
 
+@pytest.mark.slow
 def test_a_guess_is_marked_unproven(evaluator):
     position = parse("", rows=7, cols=7, connect=4)
     assert started("solution", position.game, evaluator).choose(position, 60).unproven
@@ -86,6 +91,6 @@ def test_a_guess_is_marked_unproven(evaluator):
 def test_a_seed_replays_a_game(evaluator):
     def moves(seed):
         agents = BUILT_IN["random"](evaluator), BUILT_IN["solution"](evaluator)
-        return play_game(GAMES[11], ("a", "b"), agents, UNHURRIED, seed).moves
+        return play_game(GAMES[6], ("a", "b"), agents, UNHURRIED, seed).moves
 
     assert moves(1) == moves(1) != moves(2)

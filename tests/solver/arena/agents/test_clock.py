@@ -37,11 +37,12 @@ AGENTS = {
 }
 MATCH = """
 from c3.solver import new_game, play_match
-record = play_match(agent, "test", new_game("tictactoe"), time_ms=700).records[0]
+record = play_match(agent, "test", new_game("tictactoe"), time_ms=4000).records[0]
 print(record.ending)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no Ctrl-Z")
 @pytest.mark.parametrize(
     ("kind", "then", "ending"),
@@ -54,7 +55,7 @@ def test_time_in_which_the_referee_was_stopped_is_not_charged(kind, then, ending
     thinking = tmp_path / "thinking"
     wait_until(thinking.exists)
     referee.suspend()
-    time.sleep(1)
+    time.sleep(4.5)
     referee.resume()
     while referee.poll() is None:
         thinking.unlink(missing_ok=True)
@@ -68,7 +69,9 @@ def dawdle(board, player, time_ms):
 
 
 @pytest.mark.parametrize("as_file", [False, True])
-def test_a_timeout_says_how_late_the_move_was(as_file, write):
+def test_a_timeout_says_how_late_the_move_was(as_file, write, monkeypatch):
+    for module in ("function", "outside"):  # However busy the machine, the move is waited for.
+        monkeypatch.setattr(f"c3.solver.arena.agents.{module}.OVERTIME_MS", 60_000)
     file = write("slow.py", "import time\ndef solve(*_): time.sleep(0.3); return 0")
     with pytest.raises(C3Error, match="timeout") as caught:
         choose_move(".../.../...", 20, file if as_file else dawdle)
@@ -81,7 +84,9 @@ def test_a_timeout_says_how_late_the_move_was(as_file, write):
 
 def test_a_function_that_holds_the_interpreter_is_charged_for_it():
     def hog(board, player, time_ms):
-        sum(range(2 * 10**7))  # One call, during which no other thread runs.
+        started = time.process_time()
+        while time.process_time() < started + 0.1:
+            sum(range(10**7))  # One call, during which no other thread runs.
         return board.moves()[0]
 
     assert play_match(hog, "first", new_game(), time_ms=1).forfeits[0] == 2

@@ -65,9 +65,16 @@ def test_the_right_function_of_a_file_plays(source, write):
 
 
 def test_an_import_inside_the_agent_is_off_the_clock(write):
-    write("heavy.py", "import time; time.sleep(0.8)")
-    file = write("submission.py", "def agent(obs, config):\n import heavy\n return 2")
-    assert choose_move(START, 600, file) == 2
+    write("heavy.py", "")
+    source = """
+        import sys
+
+        def agent(obs, config):
+            is_loaded = "heavy" in sys.modules
+            import heavy
+            return 2 if is_loaded else 0
+    """
+    assert choose_move(START, 60_000, write("submission.py", source)) == 2
 
 
 @pytest.mark.parametrize("source", ["def pick(board, player): pass", "def main(): pass", "x = 1"])

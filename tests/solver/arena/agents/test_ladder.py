@@ -40,6 +40,7 @@ def test_the_clock_changes_no_move_and_costs_no_game():
     [("heuristic:1", "naive", 20), ("heuristic:4", "heuristic:1", 40),
      ("heuristic:8", "heuristic:4", 40)],
 )  # fmt: skip
+@pytest.mark.slow
 def test_a_higher_rung_is_shown_stronger(higher, lower, games):
     result = play_match(higher, lower, CONNECT_4, games, seed=1, openings=4, time_ms=60_000)
     assert result.stronger == "a"

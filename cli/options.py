@@ -118,7 +118,7 @@ class BoardFlags(NamedTuple):
         if not setup.random_walls:
             return setup.game
         if seed is None:
-            raise InputError("a table is for one layout: give --layout a grid, or add --seed")
+            raise InputError("this needs one fixed layout: give --layout a grid, or add --seed")
         import random  # Too slow to load for a query.
 
         return setup.draw(random.Random(seed))

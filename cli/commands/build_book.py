@@ -53,12 +53,12 @@ def run(
     # A book that starts again grows beside the old file, which stays until it is finished.
     target = Path(os.path.realpath(path))
     successor = target.with_name(f"{target.stem}-unfinished{SUFFIX}")
-    growing = successor if successor.exists() or (force and has_content(path)) else target
+    growing = successor if force and has_content(path) else target
     require_replaceable(successor, _is_ours)
     with counting_progress("positions") as show:
         entries = build_book(
             game, growing, jobs=jobs, memory=cap, scheduler=scheduler, on_progress=show,
-            from_shipped=not (out or force or growing == successor), on_notice=tell,
+            from_shipped=not (out or force), on_notice=tell,
         )  # fmt: skip
     growing.replace(target)
     size = path.stat().st_size

@@ -63,7 +63,11 @@ def run(
                     checked = verify_book(
                         book, sample=sample, seed=seed, jobs=jobs, memory=cap, on_progress=show
                     )
-                share = "all" if checked == entries else f"a sample of {checked:,} of its"
+                share = (
+                    "all"
+                    if sample is None or sample >= entries
+                    else f"a sample of {checked:,} of its"
+                )
                 words = f"the book {book.path} is whole, and right for {share} "
                 passed(
                     words + counted(entries, "position"),

@@ -17,7 +17,7 @@ from c3.solver.evaluation.evaluator import Evaluator, shared_evaluator
 from c3.solver.games import bits, rules
 from c3.solver.games.game import Game, as_game, move_targets
 from c3.solver.games.position import Position
-from c3.solver.games.proof import EXACT, WHO_WINS, Reach
+from c3.solver.games.proof import EXACT, WHO_WINS, Reach, sensible_cell
 from c3.solver.games.rules import MAX_MERIT, UNSETTLED
 from c3.solver.games.symmetry import inverse, transform
 from c3.solver.search import calls
@@ -234,7 +234,9 @@ def _in_book(book: Book, boards: Boards, reach: Reach) -> tuple[Array, Array]:
         position = boards.position(index)
         if (proof := book.proof(position)).settles(reach):
             merit[index] = proof.within(reach).low
-            cell[index] = bits.lowest_index(proof.cell or position.next_cells()[0])
+            cell[index] = bits.lowest_index(
+                proof.cell if proof.has_floor else sensible_cell(position)
+            )
     return merit, cell
 
 

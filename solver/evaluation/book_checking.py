@@ -16,7 +16,7 @@ from c3.solver.errors import TableError, ignore
 from c3.solver.evaluation.book import Book, Proven
 from c3.solver.evaluation.book_writing import OpenBook
 from c3.solver.evaluation.crews import crew_for
-from c3.solver.evaluation.prover import Goal, Prover
+from c3.solver.evaluation.prover import Aim, Prover
 from c3.solver.games import bits, rules
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Move
@@ -47,36 +47,35 @@ def verify_book(
     if sample is not None and sample < total:
         chosen = set(random.Random(seed).sample(range(total), sample))
         total = sample
-    claimants: dict[Goal, Position] = {}
+    claimants: dict[Aim, Position] = {}
 
-    def goals() -> Iterator[Goal]:
+    def aims() -> Iterator[Aim]:
         nonlocal checked
         for position, proof in book.entries(chosen):
-            for goal in _open_claims(book, plain, position, proof):
-                claimants[goal] = position
-                yield goal
+            for aim in _open_claims(book, plain, position, proof):
+                claimants[aim] = position
+                yield aim
             on_progress(checked := checked + 1, total)
 
-    def judge(goal: Goal) -> None:
-        found = by_the_rules(goal.position) or fresh.proof(goal.position)
-        claimant = claimants.pop(goal, goal.position)
-        if found.answer(goal.high) != (goal.guess == goal.high):
+    def judge(aim: Aim) -> None:
+        found = by_the_rules(aim.position) or fresh.proof(aim.position)
+        claimant = claimants.pop(aim, aim.position)
+        claims_yes = aim.guess >= aim.high
+        if found.answer(aim.high) != claims_yes:
             raise _wrong(book, claimant)
 
     fresh = OpenBook(book.game)
     with crew_for(book.game, job_count(jobs), memory, None) as crew:
-        Prover(fresh, crew).reach(goals(), judge)
-    if checked != total:
-        raise TableError(f"the book {book.path} has {checked:,} entries, but says {total:,}")
+        Prover(fresh, crew).pursue(aims(), judge)
     return checked
 
 
-def _open_claims(book: Book, plain: PlainRules, position: Position, proof: Proof) -> Iterator[Goal]:
+def _open_claims(book: Book, plain: PlainRules, position: Position, proof: Proof) -> Iterator[Aim]:
     """Those that need a search. Each is one question, and its guess is what the entry claims."""
     grid = str(position)
     children = plain.children(grid) if plain.final_score(grid) is None else {}
     move = position.move_into(proof.cell) if proof.cell else None
-    has_its_move = move in children or proof.low == -MAX_MERIT
+    has_its_move = move in children or not proof.has_floor
     if not children or not has_its_move or proof.low > proof.high:
         raise _wrong(book, position)
     for each, child_grid in children.items():
@@ -87,9 +86,9 @@ def _open_claims(book: Book, plain: PlainRules, position: Position, proof: Proof
         if known.high < least or known.low > most:
             raise _wrong(book, position)
         if known.low < least:
-            yield Goal(child.standard(), least - 1, least, guess=least)
+            yield Aim(child.standard(), least - 1, least, guess=least)
         if known.high > most:
-            yield Goal(child.standard(), most, most + 1, guess=most)
+            yield Aim(child.standard(), most, most + 1, guess=most)
 
 
 def _ending(plain: PlainRules, position: Position) -> Proof | None:
@@ -130,9 +129,9 @@ def _row(entry: Proven) -> list[object]:
         position.to_move,
         score if knows_score else "",
         plies if is_exact else "",
-        format_move(position.move_into(cell)) if low > -MAX_MERIT else "",
+        format_move(position.move_into(cell)) if knows_score and proof.has_floor else "",
         game.label,
-        low if low > -MAX_MERIT else "",
+        low if proof.has_floor else "",
         high if high < MAX_MERIT else "",
         " ".join(map(format_move, played)),
     ]

@@ -14,7 +14,7 @@ from c3.solver.errors import OnNotice, ignore
 from c3.solver.evaluation.book import Book, board_of, shipped_path
 from c3.solver.evaluation.book_writing import OpenBook
 from c3.solver.evaluation.crews import Crew, crew_for
-from c3.solver.evaluation.prover import Goal, Prover
+from c3.solver.evaluation.prover import Aim, Prover
 from c3.solver.evaluation.proving import settle
 from c3.solver.games.catalogue import BookPlan
 from c3.solver.games.game import Game
@@ -130,12 +130,13 @@ class _Follower:
     def _cover(self, turns: list[Position]) -> list[Position]:
         """Deal with each reply to the book's moves, and return those that are in the book."""
         replies: list[Position] = []
-        for turn in turns:
-            some = self._replies(turn.with_token(self._proof(turn).cell))
+        proofs = {turn: self._proof(turn) for turn in turns}
+        for turn, proof in proofs.items():
+            some = self._replies(turn.with_token(proof.cell))
             replies += filter(self._is_entered, some) if self._book.entry(turn).is_covered else some
         following = self._enter(replies)
-        for turn in turns:
-            if (proof := self._book.proof(turn)).cell:
+        for turn, proof in proofs.items():
+            if self._book.proof(turn).cell:  # An entry of the first plies has no room for the mark.
                 self._book.add(turn, proof, is_covered=True)
         self._done += len(turns)
         self._on_progress(self._done, self._known)
@@ -149,7 +150,7 @@ class _Follower:
         lacking = [turn for turn in new if not by_the_rules(turn) and not self._is_entered(turn)]
         verdicts = list(self._pool.map(self._is_quick, lacking))
         dear = (turn for turn, quick in zip(lacking, verdicts, strict=True) if not quick)
-        self._prover.reach(Goal(turn, -self._reach, self._reach, guess=1) for turn in dear)
+        self._prover.pursue(Aim(turn, -self._reach, self._reach, guess=1) for turn in dear)
         return list(filter(self._is_entered, new))
 
     def _is_quick(self, turn: Position) -> bool:
@@ -159,7 +160,7 @@ class _Follower:
 
     def _is_entered(self, turn: Position) -> bool:
         proof = self._proof(turn)
-        return proof.settles(self._reach) and proof.cell != 0
+        return proof.settles(self._reach) and proof.has_floor
 
     def _proof(self, turn: Position) -> Proof:
         early = self._first_plies.proof(turn) if self._first_plies else Proof()

@@ -4,6 +4,7 @@ Each save replaces the whole file, so readers and copies always see a sound book
 loses only what came since. A save first takes in whatever another run has added meanwhile.
 """
 
+import os
 import shutil
 import time
 from collections.abc import Iterable
@@ -18,7 +19,6 @@ from c3.solver.evaluation.stores import file_version
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
 from c3.solver.games.proof import Proof
-from c3.solver.games.rules import MAX_MERIT
 from c3.solver.system.files import has_content, naming
 from c3.solver.tables.table import SUFFIX, describe_rules, table_name
 from c3.store import writer
@@ -41,7 +41,10 @@ class OpenBook:
     """Its positions are in standard form. With no path, it is kept in memory alone."""
 
     def __init__(self, game: Game, path: Path | None = None, on_notice: OnNotice = ignore) -> None:
-        self.board, self.path, self._on_notice = board_of(game), path, on_notice
+        self.board, self._on_notice = board_of(game), on_notice
+        self.path = path and Path(os.path.realpath(path))  # A link stays, and its target grows.
+        if self.path and self.path.exists() and not self.path.is_file():
+            raise InputError(f"{path} is not a file, so it cannot hold a book")
         self.blocks: list[Block] = []  # Every position of the first plies, in a planned book.
         self.block_entries = 0
         self.notes: dict[str, Any] = {}  # What the maker of a planned book adds to the metadata.
@@ -69,7 +72,7 @@ class OpenBook:
         joined = old.proof.joined(proof)
         if joined.low > joined.high:
             raise TableError(f"two proofs of {position} disagree, so one of them is not saved")
-        if joined.low == -MAX_MERIT:  # Any move reaches that, so it can name the one being tried.
+        if not joined.has_floor:  # The move being tried is the latest.
             joined = joined._replace(cell=proof.cell)
         is_covered = is_covered and joined.cell == proof.cell
         is_covered |= old.is_covered and joined.cell == old.proof.cell
@@ -146,9 +149,18 @@ class OpenBook:
             kept = shutil.copy(path, path.with_name(path.name + ".damaged"))
             cause = f"the book {path} {error}; its sound part is kept, and the old file is {kept}"
             self._on_notice(Notice(cause))
-            self._is_changed = True
+            self._uncover()
         else:
-            self._is_changed &= not is_first
+            if is_first:  # All that we hold is in the file already.
+                self._is_changed = False
+
+    def _uncover(self) -> None:
+        """A reply that was lost with its page would pass for a quick one."""
+        for page in self._pages:
+            for key, value in page.items():
+                position = position_of(self.board, key)
+                page[key] = pack(position, Entry(unpack(position, value).proof))
+        self._is_changed = True
 
     def _write(self, path: Path, draft: Path) -> None:
         about = {"rules": describe_rules(self.board), "complete": False, "entries": self.entries}

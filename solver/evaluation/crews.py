@@ -14,6 +14,7 @@ from c3.solver.search.engines import engine_for
 from c3.solver.search.exact import Search
 from c3.solver.search.pieces import Question, Report, Seat
 from c3.solver.search.searches import checked_memory
+from c3.solver.system.arguments import whole_number
 from c3.solver.system.machine import usual_memory
 from c3.solver.tables.cluster import connected
 
@@ -58,11 +59,12 @@ class Crew(ABC):
 @contextmanager
 def crew_for(game: Game, jobs: int, memory: int | None, scheduler: str | None) -> Iterator[Crew]:
     """`memory` is the most for a transposition table, of which each process has one."""
-    table_bytes = checked_memory(memory) or usual_memory()
+    table_bytes = usual_memory() if memory is None else whole_number("memory", memory, least=1)
     if scheduler is not None:
         with connected(scheduler, None) as (client, watch):
             yield _Cluster(game, table_bytes, client, watch)
         return
+    checked_memory(memory)
     with ThreadPoolExecutor(jobs) as pool:
         threads = _Threads(game, jobs, table_bytes, pool)
         try:

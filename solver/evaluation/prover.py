@@ -17,7 +17,7 @@ from c3.solver.evaluation.crews import Crew, SeatName
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.position import Position
 from c3.solver.games.proof import Proof, by_the_rules
-from c3.solver.games.rules import MAX_MERIT, Merit
+from c3.solver.games.rules import Merit
 from c3.solver.search.engines import next_question
 from c3.solver.search.pieces import Question, Report
 
@@ -27,20 +27,20 @@ FAILURES_OF_A_LOST_CAUSE = 2  # After so many dear moves have failed, the answer
 LIKELY = 0.8  # Of the best chance: a piece this likely is as good a choice as any.
 RESUMED_SHARE = 1 / 16  # Of a budget.
 
-Path = tuple[Question, ...]  # From a goal down to a piece.
+Route = tuple[Question, ...]  # From an aim down to a piece.
 
 
-class Goal(NamedTuple):
+class Aim(NamedTuple):
     """Narrow a position's merit until it is known, or is known to be outside `low` to `high`."""
 
     position: Position  # In standard form.
     low: Merit
     high: Merit
-    guess: Merit  # A hint, for sharing the work out.
+    guess: Merit  # What the merit is expected to be. It steers only the sharing of work.
 
 
 class Piece(NamedTuple):
-    path: Path
+    route: Route
     chance: float  # That the proof will need it.
 
 
@@ -58,24 +58,24 @@ class Prover:
         self.nodes = 0
         self._book, self._crew, self._on_step = book, crew, on_step
         self._splits: dict[Question, Split] = {}
-        self._running: dict[SeatName, Path] = {}
-        self._last: dict[SeatName, Path] = {}
+        self._running: dict[SeatName, Route] = {}
+        self._last: dict[SeatName, Route] = {}
         self._asked: list[tuple[Question, bool]] = []
 
-    def reach(self, goals: Iterable[Goal], on_reached: Callable[[Goal], object] = ignore) -> None:
-        """Work on a few goals at a time, until the book has settled them all."""
-        waiting, in_hand = iter(goals), list[Goal]()
+    def pursue(self, aims: Iterable[Aim], on_reached: Callable[[Aim], object] = ignore) -> None:
+        """Work on a few aims at a time, until the book has settled them all."""
+        waiting, in_hand = iter(aims), list[Aim]()
         while True:
-            goals_before, in_hand, self._asked = in_hand, [], []
-            room = max(len(goals_before), len(self._crew.seats()))
-            for goal in chain(goals_before, waiting):
-                if question := self._open_question(goal):
-                    in_hand.append(goal)
-                    self._asked.append((question, goal.guess >= question.beta))
+            aims_before, in_hand, self._asked = in_hand, [], []
+            room = max(len(aims_before), len(self._crew.seats()))
+            for aim in chain(aims_before, waiting):
+                if question := self._open_question(aim):
+                    in_hand.append(aim)
+                    self._asked.append((question, aim.guess >= question.beta))
                     if len(in_hand) == room:
                         break
                 else:
-                    on_reached(goal)
+                    on_reached(aim)
                     self._book.save_if_due()
             self._hand_out([p for q, yes in self._asked for p in self._pieces((q,), yes, 1)])
             if not self._running:
@@ -100,11 +100,11 @@ class Prover:
 
         return share(*self._asked[0]) if self._asked else 1
 
-    def _open_question(self, goal: Goal) -> Question | None:
-        position = goal.position
+    def _open_question(self, aim: Aim) -> Question | None:
+        position = aim.position
         while True:
             proof = by_the_rules(position) or self._book.proof(position)
-            low, high = max(proof.low, goal.low), min(proof.high, goal.high)
+            low, high = max(proof.low, aim.low), min(proof.high, aim.high)
             if low >= high:
                 return None
             question = Question(position, next_question(position.game, *position.sides, low, high))
@@ -133,45 +133,45 @@ class Prover:
                 split.failures += 1
         return Proof(cell=split.moves[0][0]) if split.moves else Proof(high=split.ceiling)
 
-    def _pieces(self, path: Path, expects_yes: bool, chance: float) -> Iterator[Piece]:
+    def _pieces(self, route: Route, expects_yes: bool, chance: float) -> Iterator[Piece]:
         """The open pieces beneath a question, in the order that one thread would take them."""
-        split = self._splits.get(path[-1])
+        split = self._splits.get(route[-1])
         if split is None:
-            yield Piece(path, chance)
+            yield Piece(route, chance)
             return
         expects_yes &= split.failures < FAILURES_OF_A_LOST_CAUSE
         defence_fails = LATER_DEFENCE_FAILS if split.failures else FIRST_DEFENCE_FAILS
         fails = CHOSEN_MOVE_FAILS if expects_yes else defence_fails
         for _, reply in split.moves:
-            yield from self._pieces((*path, reply), not expects_yes, chance)
+            yield from self._pieces((*route, reply), not expects_yes, chance)
             chance *= fails
 
     def _hand_out(self, pieces: list[Piece]) -> None:
-        wanted = {piece.path[-1] for piece in pieces}
-        for seat, path in self._running.items():
-            if path[-1] not in wanted:
+        wanted = {piece.route[-1] for piece in pieces}
+        for seat, route in self._running.items():
+            if route[-1] not in wanted:
                 self._crew.stop(seat)
         for seat in self._crew.seats():
-            if seat not in self._running and (path := self._choose(seat, pieces)):
-                self._running[seat] = self._last[seat] = path
-                low, _, cell = self._book.proof(path[-1].position)
-                was_split = cell != 0 and low == -MAX_MERIT  # By an earlier run, so it is dear.
-                self._crew.start(seat, path[-1], RESUMED_SHARE if was_split else 1)
+            if seat not in self._running and (route := self._choose(seat, pieces)):
+                self._running[seat] = self._last[seat] = route
+                proof = self._book.proof(route[-1].position)
+                was_split = proof.cell and not proof.has_floor  # By an earlier run, so it is dear.
+                self._crew.start(seat, route[-1], RESUMED_SHARE if was_split else 1)
 
-    def _choose(self, seat: SeatName, pieces: list[Piece]) -> Path:
+    def _choose(self, seat: SeatName, pieces: list[Piece]) -> Route:
         """A likely piece, near this seat's last and far from the others'.
 
         Neighbours share most of their positions. One seat finds those in its table, where two at
         once would both search them.
         """
-        taken, last = {path[-1] for path in self._running.values()}, self._last.get(seat, ())
-        free = [piece for piece in pieces if piece.path[-1] not in taken]
+        taken, last = {route[-1] for route in self._running.values()}, self._last.get(seat, ())
+        free = [piece for piece in pieces if piece.route[-1] not in taken]
         least = LIKELY * max((piece.chance for piece in free), default=0)
-        likely = [piece.path for piece in free if piece.chance >= least]
+        likely = [piece.route for piece in free if piece.chance >= least]
 
-        def appeal(path: Path) -> tuple[int, int]:
-            crowding = max((_shared(path, other) for other in self._running.values()), default=0)
-            return _shared(path, last) - crowding, -crowding
+        def appeal(route: Route) -> tuple[int, int]:
+            crowding = max((_shared(route, other) for other in self._running.values()), default=0)
+            return _shared(route, last) - crowding, -crowding
 
         return max(likely, key=appeal, default=())
 
@@ -187,10 +187,10 @@ class Prover:
         self._splits[question] = Split(moves, report.ceiling)
 
 
-def _shared(path: Path, other: Path) -> int:
-    """How many questions two paths begin with in common."""
+def _shared(route: Route, other: Route) -> int:
+    """How many questions two routes begin with in common."""
     length = 0
-    for own, theirs in zip(path, other, strict=False):
+    for own, theirs in zip(route, other, strict=False):
         if own != theirs:
             break
         length += 1

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,16 +11,23 @@ from c3.solver.evaluation.book_writing import OpenBook
 from c3.solver.evaluation.crews import crew_for
 from c3.solver.evaluation.evaluation import Evaluation, Source, evaluation_of
 from c3.solver.evaluation.evaluator import Evaluator
-from c3.solver.evaluation.prover import Goal, Prover
+from c3.solver.evaluation.prover import Aim, Prover
 from c3.solver.formats.reader import PositionSpec, as_position
 from c3.solver.games.position import Position
-from c3.solver.games.proof import EXACT, WHO_WINS, Proof, Reach, by_the_rules, to_children
+from c3.solver.games.proof import (
+    EXACT,
+    WHO_WINS,
+    Proof,
+    Reach,
+    by_the_rules,
+    sensible_cell,
+    to_children,
+)
 from c3.solver.games.symmetry import inverse
 from c3.solver.search.clock import Deadline
 from c3.solver.search.engines import engine_for
 from c3.solver.search.exact import Search
 from c3.solver.search.playouts import Playouts
-from c3.solver.search.searches import checked_memory
 from c3.solver.system.arguments import callback, job_count, paths_as_input
 from c3.solver.tables.table import Folder
 
@@ -52,7 +58,7 @@ def prove(
     Without `plies` it proves only who wins, and the value's `plies` is None.
     """
     position, report = as_position(position), callback("progress", progress)
-    game, threads, memory = position.game, job_count(jobs), checked_memory(memory)
+    game, threads = position.game, job_count(jobs)
     reach = EXACT if plies or game.rule_set.has_margin else WHO_WINS
     (standard, turn), path = standardise(position), book_path(game, db)
     with paths_as_input():
@@ -87,19 +93,18 @@ def settle(prover: Prover, book: OpenBook, position: Position, reach: Reach) -> 
         # One question proves a win for either side, so begin with the likelier winner.
         if engine_for(game).playouts and not book.proof(position).settles(WHO_WINS):
             guess = Playouts(game, Search(game, 1, memory=0)).likelier_winner(position)
-            prover.reach([Goal(position, min(guess, 0), max(guess, 0), guess)])
-        prover.reach([Goal(position, -WHO_WINS, WHO_WINS, guess=0)])
+            prover.pursue([Aim(position, min(guess, 0), max(guess, 0), guess)])
+        prover.pursue([Aim(position, -WHO_WINS, WHO_WINS, guess=0)])
         guess = book.proof(position).within(WHO_WINS).low
-    prover.reach([Goal(position, -reach, reach, guess)])
+    prover.pursue([Aim(position, -reach, reach, guess)])
     return book.proof(position)
 
 
 def _answer(
     position: Position, source: Source, proof: Proof, reach: Reach, plies: bool
 ) -> Evaluation:
-    if proof.settles(reach) and not proof.cell and not position.is_over:  # Every move loses.
-        weigh = partial(engine_for(position.game).weigh, position.game, *position.sides)
-        proof = proof._replace(cell=max(position.next_cells(), key=weigh))
+    if proof.settles(reach) and not proof.has_floor:  # Every move loses, and how soon is open.
+        proof = proof._replace(cell=sensible_cell(position))
     children = to_children(position, proof)
     answer = evaluation_of(position, source, proof, children, reach, moves=False)
     if answer.value and not plies:

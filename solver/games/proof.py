@@ -5,6 +5,7 @@ from typing import NamedTuple
 from c3.solver.games import rules
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.position import Position
+from c3.solver.games.prospects import prospects_after
 from c3.solver.games.rules import MAX_MERIT, UNSETTLED, Merit
 
 # How far merits are told apart. A win by `reach` or more counts as a win by just `reach`.
@@ -19,6 +20,11 @@ class Proof(NamedTuple):
     low: Merit = -MAX_MERIT
     high: Merit = MAX_MERIT
     cell: Bitboard = 0  # A move that is worth at least `low`, if one is known.
+
+    @property
+    def has_floor(self) -> bool:
+        """Without one, any move reaches `low`, so a prover keeps the one it is trying in `cell`."""
+        return self.low > -MAX_MERIT
 
     def settles(self, reach: Reach) -> bool:
         return max(self.low, -reach) >= min(self.high, reach)
@@ -53,11 +59,21 @@ def at_a_glance(position: Position) -> Proof:
     return by_the_rules(position) or Proof(high=most)
 
 
+def sensible_cell(position: Position) -> Bitboard:
+    """A move to name where all are proven to lose: if it can, one that does not lose at once."""
+
+    def appeal(cell: Bitboard) -> tuple[int, int]:
+        reply = by_the_rules(position.with_token(cell)) or Proof()
+        return -reply.low, prospects_after(position.game, *position.sides, cell)
+
+    return max(position.next_cells(), key=appeal)
+
+
 def to_children(position: Position, proof: Proof) -> dict[Bitboard, Proof]:
-    """What a proof says of the position after each playable cell."""
+    """What a proof says of the position after each playable cell. Its own cell comes first."""
     return {
         cell: Proof(-proof.high, -proof.low if cell == proof.cell else MAX_MERIT)
-        for cell in position.next_cells()
+        for cell in sorted(position.next_cells(), key=lambda cell: cell != proof.cell)
     }
 
 

@@ -3,12 +3,13 @@ from functools import partial
 
 import pytest
 
-from c3.solver import Evaluator, Position, build_table, new_game
+from c3.solver import Evaluator, Position, build_table, new_game, prove
 from c3.solver.arena.agents.built_in import SolutionAgent
 from c3.solver.evaluation import book_making, first_plies
-from c3.solver.evaluation.book import Book, book_path, shipped_book, shipped_path
+from c3.solver.evaluation.book import Book, book_path, key_of, shipped_book, shipped_path
 from c3.solver.evaluation.book_checking import verify_book
 from c3.solver.evaluation.book_making import build_book, counting_search, is_quick
+from c3.solver.evaluation.book_writing import OpenBook
 from c3.solver.games.catalogue import BookPlan
 from c3.solver.games.proof import EXACT, WHO_WINS, by_the_rules
 from c3.solver.games.symmetry import distinct_layouts
@@ -78,6 +79,38 @@ def test_a_book_goes_on_without_trying_covered_replies_again(small_pieces, tmp_p
     assert len(before & {turn for _, turn, *_ in tried}) < len(before) / 2
     tried.clear()
     assert build() == entries and len(tried) <= game.cols
+
+
+def test_the_books_own_move_is_played_of_two_that_win(small_pieces, tmp_path, searcher):
+    game = new_game("connect", 4, 6, 4)
+    build_book(game, book_path(game, tmp_path), jobs=1)
+    turn, reader = Position(game).play(0), Evaluator(tmp_path)
+    covered = reader.look_up(turn, Deadline())[0]
+    answers = [prove(turn.with_token(c), plies=False, db=tmp_path) for c in turn.next_cells()]
+    assert sum(answer.value.score < 0 for answer in answers) > 1
+    with pytest.raises(OutOfTime) as proven:
+        reader.solve(turn, Deadline(0))
+    assert (proven.value.best, proven.value.low) == (covered.cell, covered.low)
+
+
+def test_after_damage_every_reply_is_tried_again(small_pieces, tmp_path):
+    game, path = new_game("connect", 4, 6, 4), tmp_path / "book.lmdb"
+    build_book(game, path, jobs=1)
+    sound, covered = path.read_bytes(), OpenBook(game, path)
+    lost = max((p for p, _ in Book(path, game).entries() if covered.entry(p).is_covered), key=str)
+    at = sound.rindex(key_of(lost))
+    path.write_bytes(sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :])
+    mended = OpenBook(game, path)
+    kept = [mended.entry(position) for position, _ in Book(path, game).entries()]
+    assert kept and not any(entry.is_covered for entry in kept)
+
+
+def test_an_unfinished_fresh_start_never_replaces_the_book(small_pieces, c3, tmp_path):
+    flags, game = "--rows 4 --cols 6 --connect 4 --db db --json", new_game("connect", 4, 6, 4)
+    [solved] = c3(f"solve {flags}").json
+    OpenBook(game, tmp_path / "db/connect4-4x6-book-unfinished.lmdb")
+    assert c3(f"build-book {flags}").json[0]["entries"] >= solved["entries"]
+    assert c3(f"solve {flags}").json[0]["nodes"] == 0
 
 
 def stop_at(most):

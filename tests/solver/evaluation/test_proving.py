@@ -117,6 +117,12 @@ def test_who_wins_comes_first_and_is_not_searched_again(c3, tmp_path):
     assert c3("stats --all --db db").status == 0
 
 
+def test_the_move_named_in_a_lost_position_does_not_lose_at_once(tmp_path):
+    position = parse("05241", GAME)
+    assert prove(position, plies=False, db=tmp_path).best == 3
+    assert evaluate_many(GAME, [str(position)], moves=False, plies=False, db=tmp_path).best == [3]
+
+
 def test_each_stop_keeps_its_work(tmp_path, monkeypatch):
     monkeypatch.setattr(proving, "REPORT_SECONDS", 0)
     reports = []

@@ -17,7 +17,7 @@ from c3.solver.system.arguments import refusal, whole_number
 MOST_CELLS, MOST_POSITIONS = 12, 20_000  # Of a board that is checked whole.
 MAX_POSITIONS = 100_000
 USUAL_SAMPLE = 300
-USUAL_WALK = 2500  # In Connect 4, enough for seven moves and for every opening of four.
+USUAL_WALK = 1500  # In Connect 4, enough for seven moves and for every opening of four.
 LAYOUTS = 4  # Of random walls. The agent starts again for each.
 MOST_MOVES_BACK = 16  # From the end of a game.
 CARELESS_SHARE = 0.5  # Of the positions, those after a move that may leave a win to take.
@@ -30,11 +30,11 @@ class Plan(NamedTuple):
     positions: list[Position]
     is_whole: bool = False
     start: Position | None = None  # The empty board, if its games are to be walked.
-    walk: int = 0  # The most positions that the walk may ask about.
+    walk: int = 0  # The most positions that each part of the walk may ask about.
 
 
 def plan_for(setup: Setup, count: int | None, seed: int) -> Plan:
-    """`count` asks for a sample of that size, and limits the walk to as many positions."""
+    """`count` asks for a sample of that size, and limits each part of the walk to as many."""
     count = None if count is None else sample_size(count)
     whole = every_position(setup)
     if whole and len(whole) <= (count or MOST_POSITIONS):

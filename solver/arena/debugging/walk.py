@@ -27,7 +27,9 @@ class Walker:
     """Plays the agent's own move at its turns and every reply at the others, as both sides."""
 
     def __init__(self, start: Position, ask: Ask, most_positions: int) -> None:
+        """`most_positions` is for its own games, and as many again for other openings."""
         self._start, self._ask, self._most = start, ask, most_positions
+        self._room = most_positions
         self._replies: dict[Position, Reply] = {}
         self._depth = 0
 
@@ -57,6 +59,7 @@ class Walker:
 
     def _openings(self) -> tuple[Reply, list[Move]] | None:
         games: Games = {self._start: []}
+        self._room = self._most
         for _ in range(OPENING_PLIES):
             games = _after(games, Position.moves)
             if failure := self._first_failure(games):
@@ -73,7 +76,10 @@ class Walker:
     def _first_failure(self, games: Games) -> Reply | None:
         """Ask about the new ones among them, if there is room for them all."""
         new = [position for position in games if position not in self._replies]
-        for reply in self._ask(new) if 0 < len(new) <= self._most - len(self._replies) else ():
+        if not 0 < len(new) <= self._room:
+            return None
+        self._room -= len(new)
+        for reply in self._ask(new):
             self._replies[reply.position] = reply
             if reply.forfeit or reply.is_mistake:
                 return reply

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from c3.cli.advice import spell
-from c3.cli.reading import other_readings
 from c3.cli.terminal import in_colour, is_terminal
 from c3.solver.evaluation.evaluation import Evaluation
 from c3.solver.formats.request import Reading, Tokens
@@ -12,7 +10,6 @@ from c3.solver.games.bits import Bitboard
 from c3.solver.games.game import Game, Move
 from c3.solver.games.notation import format_move
 from c3.solver.games.position import Bounds, Position, Value
-from c3.solver.games.wording import counted
 
 MENU_MAX_SIDE = 7  # As the assignment has it.
 MOST_UNSPACED_COLUMNS = 5
@@ -135,18 +132,6 @@ def print_moves(
         mark = "  (best)" if evaluation.is_best(move) else ""
         words = evaluation.describe(move, tokens)
         print(f"  {format_move(move, one_based)}: {words}{mark}")
-
-
-def print_heading(board: object, reading: Reading) -> None:
-    """Say how the input was read."""
-    game = reading.position.game
-    moves = "columns" if game.rule_set.moves_are_columns else "cells as row,col"
-    heading = f"{game.title}, {moves} from {reading.one_based:d}, on {game.rows}x{game.cols}"
-    if game.walls:
-        heading += f" with {counted(game.walls.bit_count(), 'wall')}"
-    if others := other_readings(board, reading):
-        heading += f" (it also reads with {' or '.join(map(spell, others))})"
-    print(heading)
 
 
 def print_answer(evaluation: Evaluation, reading: Reading, line: list[str] | None = None) -> None:

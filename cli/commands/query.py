@@ -6,16 +6,18 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from c3.cli import options
-from c3.cli.answers import evaluation_fields, print_answer, print_heading
+from c3.cli.advice import spell
+from c3.cli.answers import evaluation_fields, print_answer
 from c3.cli.interrupts import ctrl_c_deferred
 from c3.cli.options import BoardFlags
-from c3.cli.reading import given_text
+from c3.cli.reading import given_text, other_readings
 from c3.cli.terminal import print_json, progress_bar, warn
 from c3.solver import Evaluation, Evaluator, InputError, Position
 from c3.solver.evaluation.evaluator import DEFAULT_TIME_MS
 from c3.solver.formats.reader import read
 from c3.solver.formats.request import Reading
 from c3.solver.games.notation import format_move
+from c3.solver.games.wording import counted
 from c3.solver.search.clock import Deadline
 from c3.solver.system.machine import parse_bytes
 
@@ -151,3 +153,15 @@ def _best_line(
     with _showing_progress(time_ms, stops) as deadline:
         rest = evaluator.best_line(evaluation.position.play(evaluation.best), deadline)
     return [format_move(move, one_based) for move in (evaluation.best, *rest)]
+
+
+def print_heading(board: object, reading: Reading) -> None:
+    """Say how the input was read."""
+    game = reading.position.game
+    moves = "columns" if game.rule_set.moves_are_columns else "cells as row,col"
+    heading = f"{game.title}, {moves} from {reading.one_based:d}, on {game.rows}x{game.cols}"
+    if game.walls:
+        heading += f" with {counted(game.walls.bit_count(), 'wall')}"
+    if others := other_readings(board, reading):
+        heading += f" (it also reads with {' or '.join(map(spell, others))})"
+    print(heading)

@@ -3,7 +3,8 @@ from typing import Annotated
 from typer import Exit, Option
 
 from c3.cli import options
-from c3.cli.answers import evaluation_fields, print_answer, print_heading
+from c3.cli.answers import evaluation_fields, print_answer
+from c3.cli.commands.query import print_heading
 from c3.cli.interrupts import INTERRUPTED
 from c3.cli.options import BoardFlags
 from c3.cli.reading import given_text

@@ -10,6 +10,8 @@ from functools import lru_cache
 from typing import Any
 
 from c3.solver.games.game import Game
+from c3.solver.search.calls import WORD_BYTES
+from c3.solver.search.connect_table import opening_bits_in, table_words
 from c3.solver.search.engines import engine_for
 from c3.solver.search.exact import Search
 from c3.solver.search.pieces import Question, Report, Seat
@@ -76,7 +78,11 @@ def crew_for(game: Game, jobs: int, memory: int | None, scheduler: str | None) -
 
 def _search_within(game: Game, table_bytes: int) -> Search:
     """An easy board would take longer to clear a large table than to be solved."""
-    return Search(game, 1, min(table_bytes, engine_for(game).most_table_bytes))
+    table_bytes = min(table_bytes, engine_for(game).most_table_bytes)
+    if engine_for(game).playouts:  # The Connect table can use only certain sizes.
+        entries = table_bytes // WORD_BYTES // (2 if game.is_wide else 1)
+        table_bytes = WORD_BYTES * table_words(game, opening_bits_in(entries))
+    return Search(game, 1, table_bytes)
 
 
 class _Threads(Crew):

@@ -5,7 +5,7 @@ import pytest
 from c3.solver import Position, new_game, parse
 from c3.solver.arena.agents.registry import BUILT_IN
 from c3.solver.arena.referee import play_game
-from support import GAMES, minimax, plain_children, plain_score, random_game
+from support import GAMES, minimax, plain_children, plain_score, random_game, searched
 
 UNHURRIED = 60_000
 
@@ -62,11 +62,7 @@ def test_fixed_depth_agents_choose_as_plain_minimax_does(game, name, depth, eval
         assert started(name, game, evaluator).choose(position, 1).move == expected
 
 
-QUICK_GAMES = [GAMES[0], GAMES[5], GAMES[6], GAMES[11]]  # The others need kernels of their own.
-SLOW_GAMES = [pytest.param(one, marks=pytest.mark.slow) for one in GAMES if one not in QUICK_GAMES]
-
-
-@pytest.mark.parametrize("game", QUICK_GAMES + SLOW_GAMES, ids=str)
+@pytest.mark.parametrize("game", searched(GAMES), ids=str)
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_move_is_legal_however_short_the_time(game, name, evaluator):
     agent = started(name, game, evaluator)

@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 
@@ -7,6 +6,8 @@ from c3.solver import Position, new_game
 from c3.solver.arena.agents.built_in import FirstAgent
 from c3.solver.arena.agents.registry import BUILT_IN
 from c3.solver.classroom.grading import sections
+from c3.solver.system.stopwatch import Stopwatch
+from support import wait_until
 
 SOLVE = "def solve(board, player, time_limit_ms):\n"
 
@@ -36,7 +37,8 @@ def test_a_match_goes_on_after_a_forfeit_and_shows_its_text_safely(c3, write):
 def test_exceeding_the_clock_forfeits_a_built_in_agent_too(c3, monkeypatch):
     class Slow(FirstAgent):
         def choose(self, position, time_ms):
-            time.sleep(0.06)
+            watch = Stopwatch()  # The referee's kind of time, which a busy machine slows.
+            wait_until(lambda: watch.seconds > 0.2)
             return super().choose(position, time_ms)
 
     monkeypatch.setitem(BUILT_IN, "slow", lambda _: Slow())

@@ -14,7 +14,8 @@ from c3.solver.arena.agents.base import Agent, Choice, Forfeit
 from c3.solver.arena.agents.registry import resolve
 from c3.solver.arena.referee import ready_alone, require_legal
 from c3.solver.errors import C3Error, InputError, Setting, quoted
-from c3.solver.evaluation.evaluator import Evaluation, Evaluator
+from c3.solver.evaluation.evaluation import Evaluation
+from c3.solver.evaluation.evaluator import Evaluator
 from c3.solver.games import bits, rules
 from c3.solver.games.game import Game, Move, move_targets
 from c3.solver.games.notation import format_move

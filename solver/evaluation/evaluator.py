@@ -9,8 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from c3.solver.errors import OnNotice
-from c3.solver.evaluation.evaluation import Evaluation as Evaluation
-from c3.solver.evaluation.evaluation import Source, evaluation_of
+from c3.solver.evaluation.evaluation import Evaluation, Source, evaluation_of
 from c3.solver.evaluation.stores import NoStores, Stores
 from c3.solver.formats.reader import PositionSpec, as_position
 from c3.solver.games.bits import Bitboard

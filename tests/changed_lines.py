@@ -76,9 +76,8 @@ def is_answer_for(lines, empty, found):
     if empty == " " or empty not in given:  # Blank rows may come and go, but no token may.
         return len(given) - given.count(" ") == len(answer) - answer.count(".")
     if any(mark.lstrip("-").isdigit() or mark.upper() in "ABC" for mark in given):
-        return found.game.rows >= len(rows) and len(answer) >= len(
-            given
-        )  # Labels may now be cells.
+        # Labels may now be cells.
+        return found.game.rows >= len(rows) and len(answer) >= len(given)
     pairs = set(zip(given, answer, strict=False))  # Each mark stands for one thing, and no other.
     is_one_to_one = len(pairs) == len(set(given)) == len(set(answer))
     return found.game[:2] == (len(rows), len(rows[0])) and is_one_to_one

@@ -41,7 +41,7 @@ NUMBER_WORDS = {3: "Three", 4: "Four", 5: "Five", 6: "Six", 7: "Seven"}
 class Printed(NamedTuple):
     text: str
     position: Position
-    first: str  # The token that began.
+    tokens: list[str]  # The first player's, then the second's.
     empty: str  # The mark of an empty cell.
 
 
@@ -77,9 +77,10 @@ def drawing(rows, rng):
     labels = rng.choice(["", "", "", "columns", "rows", "both"])
     start = rng.choice([0, 1])
     names = [str(start + col) for col in range(len(rows[0]))]
-    width = max(map(len, [*names[: len(names) * (labels in ("columns", "both"))], *chain(*rows)]))
-    gap = gap or " " * (width > 1)
-    left = gap.lstrip() * (edges == "frame")
+    width = max(map(len, chain(names if labels in ("columns", "both") else [], *rows)))
+    if width > 1:
+        gap = gap or " "
+    left = gap.lstrip() if edges == "frame" else ""
     right = {"none": "", "trailing": gap, "frame": gap.rstrip()}[edges]
     lines = [left + gap.join(cell.rjust(width) for cell in row) + right for row in rows]
     header = " " * len(left) + (" " * len(gap) if is_barred else gap).join(
@@ -115,7 +116,7 @@ def boxes(rows, rng):
 
 
 def one_line(rows, rng):
-    gap = " " * any(len(cell) > 1 for row in rows for cell in row)
+    gap = " " if any(len(cell) > 1 for row in rows for cell in row) else ""
     return "/".join(map(gap.join, rows))
 
 
@@ -125,8 +126,7 @@ def lists(rows, rng):
     empty = rng.choice([" ", "", None])
     rows = [[int(c) if is_numeric else empty if c == " " else c for c in row] for row in rows]
     size = len(rows), len(rows[0])
-    may_be_columns = is_numeric and max(chain(*rows)) > 2  # Then it is a list of moves, too.
-    if (size == (6, 7) or (size[0] == size[1] and not may_be_columns)) and rng.random() < 0.3:
+    if (size == (6, 7) or size[0] == size[1]) and rng.random() < 0.3:
         return list(chain(*rows))
     return rows
 
@@ -139,12 +139,12 @@ def printed_lists(rows, rng):
 def any_marks(rng, taken):
     """Three letters or digits, but none that custom gives another part, as in X, O and 0.
 
-    W is `taken` where it may as well be a wall.
+    W is `taken` where it may as well be a wall. Beside X and O, the manual says that it is one.
     """
     while True:
         marks = rng.sample(sorted(set(string.ascii_uppercase + string.digits) - set(taken)), 3)
-        is_turned = "".join(marks[1:]) in ("OX", "0X", "21")  # By custom, the other one begins.
-        if not (is_turned or any(set(marks) == set(one) and marks[0] != one[0] for one in CUSTOMS)):
+        is_custom = any(set(marks) == set(one) and marks[0] != one[0] for one in CUSTOMS)
+        if not is_custom and set(marks) != set("WXO"):
             return [rng.choice([mark, mark.lower()]) for mark in marks]
 
 
@@ -159,8 +159,10 @@ def random_printed(rng):
     game = position.game
     empty, *tokens = rng.choice(DROPPED_MARKS if game.name == "connect" else PLACED_MARKS)
     if rng.random() < 0.25:
-        has_three_marks = position.ply >= 2 and position.empties and not game.walls
+        has_three_marks = position.ply >= 2 and position.empties and game.name != "walls"
         empty, *tokens = any_marks(rng, "" if has_three_marks else "W")
+    if position.is_over and "".join(tokens).upper() in ("OX", "0X", "21"):
+        tokens.reverse()  # No caption will say who began, so the manual's order holds.
     rows = [[empty if mark == "." else mark for mark in row] for row in position.cells(tokens)]
     mover = None if position.is_over else tokens[position.ply & 1]
     # Where no custom says who began, a program that is any use says whose turn it is.
@@ -168,7 +170,7 @@ def random_printed(rng):
     says_mover = mover and (not is_usual or rng.random() < 0.2)
     if says_mover and tokens == ["X", "O"] and rng.random() < 0.5:
         rows = [[{"X": "O", "O": "X"}.get(cell, cell) for cell in row] for row in rows]
-        tokens, mover = ["O", "X"], "XO"[mover == "X"]
+        tokens, mover = ["O", "X"], "O" if mover == "X" else "X"
 
     form = rng.choice([*[drawing] * 8, markdown, boxes, one_line, printed_lists, lists, lists])
     board = form(rows, rng)
@@ -179,16 +181,16 @@ def random_printed(rng):
         if rng.random() < 0.3:
             fields["game"] = game.label
         text = json.dumps(fields, ensure_ascii=rng.random() < 0.5)
-        return Printed(text, position, tokens[0], empty)
+        return Printed(text, position, tokens, empty)
 
-    above = [rng.choice(IDLE_CAPTIONS)] * (rng.random() < 0.15)
+    above = [rng.choice(IDLE_CAPTIONS)] if rng.random() < 0.15 else []
     if rng.random() < 0.15 and game.name == "connect":
         above.append(f"Connect {rng.choice([game.connect, NUMBER_WORDS[game.connect]])}")
-    below = [rng.choice(MOVER_CAPTIONS).format(mover)] * bool(says_mover)
+    below = [rng.choice(MOVER_CAPTIONS).format(mover)] if says_mover else []
     text = "\n".join([*above, board, *below])
     text = trimmed(text, rng) if rng.random() < 0.3 else text
     text = f"```\n{text}\n```" if rng.random() < 0.05 else text
-    return Printed(text, position, tokens[0], empty)
+    return Printed(text, position, tokens, empty)
 
 
 def trial(count, seed):
@@ -201,7 +203,7 @@ def trial(count, seed):
     """
     rng, outcomes, misread = random.Random(seed), Counter(), []
     for _ in range(count):
-        text, position, _, empty = printed = random_printed(rng)
+        text, position, tokens, empty = printed = random_printed(rng)
         game, kind = position.game, "blank" if empty == " " else "visible"
         needs_size = kind == "blank" and game[:2] != game.variant.usual_size
         size = {"rows": game.rows, "cols": game.cols} if needs_size else {}
@@ -210,8 +212,9 @@ def trial(count, seed):
         if found not in (None, position):
             misread.append((printed, found))
         if not needs_size and (found := read_or_none(text)):
-            is_coloured = game.name != "connect" and printed.first.upper() in "RYB"
-            must_match = (game in USUAL_GAMES and not is_coloured) or found.game == game
+            is_coloured = set("".join(tokens[: position.ply]).upper()) <= set("RYB")
+            is_usual = game in USUAL_GAMES and (game.name == "connect" or not is_coloured)
+            must_match = is_usual or found.game == game
             if found != position if must_match else found.cells("**") != position.cells("**"):
                 misread.append((printed, found))
     return outcomes, misread

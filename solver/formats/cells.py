@@ -43,7 +43,9 @@ def content_of(board: object, depth: int = 0, column: str | None = None) -> Cont
         return _in_text((board.position() if isinstance(board, Board) else board).labelled, depth)
     if isinstance(board, Mapping):
         inner, facts = in_object(board, column)
-        return content_of(inner, depth + 1).with_facts(facts)
+        content = content_of(inner, depth + 1).with_facts(facts)
+        are_moves = content.has_moves and inner is board.get("moves")
+        return content._replace(layouts=()) if are_moves else content
     if isinstance(board, Content):  # A row of a table, whose other columns have been read.
         return board
     if column is not None:
@@ -209,11 +211,8 @@ def _unwrapped(text: str) -> tuple[object, Facts] | None:
 
 
 def _in_lines(lines: list[str]) -> Content:
-    if (
-        (grid := notation.own_grid("/".join(lines)))
-        and is_board(grid)
-        and " " not in "".join(lines)
-    ):
+    text = "/".join(lines)
+    if " " not in text and (grid := notation.own_grid(text)) and is_board(grid):
         return Content([Cells(grid, "own")])
     return _in_rows(layouts_of(lines))
 

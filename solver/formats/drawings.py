@@ -206,7 +206,7 @@ def _delimited(fields: Grid, delimiter: str, rules: list[str], margin: int) -> I
         return
 
     def without(left: bool, right: bool, is_guess: bool = False) -> Cells:
-        rows = [row[left : len(row) - right] for row in grid]
+        rows = [row[1 if left else 0 : -1 if right else None] for row in grid]
         return Cells(rows, size_by="guess" if is_guess else "text")
 
     # A blank edge is a cell if it has the room that a cell needs, without the gap beside a bar.

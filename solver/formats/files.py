@@ -81,9 +81,10 @@ def _one_to_a_line(lines: Lines, head: list[str], settings: Settings) -> Boards:
     for number, line in lines:
         if _is_blank(text := line.rstrip("\n")):
             continue
-        if is_at_top := is_at_top and (said := captions.in_caption(text)) is not None:
+        if is_at_top and (said := captions.in_caption(text)) is not None:
             caption += line if said != Facts() else ""  # It speaks for every board.
             continue
+        is_at_top = False
         has_scores = has_scores or _is_surely_scored(text)
         if settings.connect and has_scores and (scored := _SCORED.fullmatch(text)):
             text = scored[1]
@@ -206,8 +207,7 @@ def _is_caption(line: str) -> bool:
 
 def _paragraphs(lines: Lines) -> Boards:
     """Words that stand alone are the caption of the boards below, up to the next such words."""
-    caption, start, has_boards, is_used = "", 0, False, True
-    above = ""
+    caption, above, start, has_boards, is_used = "", "", 0, False, True
 
     def is_between_boards(line: tuple[int, str]) -> bool:
         """A count, as in a log, or a blank line. Among blank cells, a line of spaces is a row."""

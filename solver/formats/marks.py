@@ -138,10 +138,11 @@ def legends(marks: list[str]) -> list[Legend]:
     """What the marks may stand for. There is none if they are too many for two players.
 
     With no plain blank, any mark may be the empty one. Custom decides where it can, as for X, O and
-    E. Otherwise each legend is kept under which the players have taken turns.
+    E, but not if W may be a wall or empty. Otherwise, the players must have taken turns.
     """
     found = _all_legends(marks)
-    usual = [one for one in found if one.is_customary] if len(found) > 1 else []
+    has_doubtful_w = any(one.empty == "W" and one.takes_turns for one in found)
+    usual = [] if has_doubtful_w else [one for one in found if one.is_customary]
     if any(len(one.tokens) == 2 or one.empty == "0" or one.takes_turns for one in usual):
         found = usual
     return [one for one in found if one.takes_turns] or found[:1]

@@ -15,7 +15,7 @@ from c3.solver.formats import grids, marks, moves
 from c3.solver.formats.grids import CONNECT_4_SIZE, SIDES, USUAL_SIZES, MarkedGrid, size_of
 from c3.solver.formats.request import Cells, Content, Grid, Reading, Settings, Size
 from c3.solver.games import notation
-from c3.solver.games.catalogue import CONNECT, MAX_SIDE, RULE_SETS, TICTACTOE, RuleSet
+from c3.solver.games.catalogue import CONNECT, MAX_SIDE, RULE_SETS, TICTACTOE, WALLS, RuleSet
 from c3.solver.games.game import Game, usual_game
 from c3.solver.games.legality import obstacle, require_reachable
 from c3.solver.games.position import Position
@@ -78,26 +78,32 @@ class Options:
     def _add_numbers(self, content: Content, rule_set: RuleSet) -> None:
         """A row of numbers is moves, or a whole board's cells, or may be either."""
         settings, columns = self._settings, content.columns
-        layouts = [one for one in content.layouts if self._may_be_cells(one.rows[0], rule_set)]
-        if rule_set.moves_are_columns or not layouts:
+        numbers = content.layouts[0].rows[0] if content.layouts else []
+        are_cells = self._look_like_cells(numbers, rule_set)
+        if rule_set.moves_are_columns or not are_cells:
             self._add_moves(rule_set, content)
-        # Digits are c3's own notation for columns, so any hint of Connect settles it.
-        if layouts and not (
-            columns and self.legal and (settings.names_a_board or settings.one_based)
-        ):
+        if columns and self.legal and (settings.names_a_board or settings.one_based):
+            return  # Bare digits are c3's own notation for columns.
+        sizes = self._sizes_of(len(numbers))
+        holds_a_line = any(min(size) >= (settings.connect or 0) for size in sizes)
+        if are_cells or (self.legal and holds_a_line):  # Any legal board puts the moves in doubt.
             as_moves, self.errors = self.errors, []
             is_open = columns and len(columns) < 3 * MAX_SIDE and not self._named
-            self._add_layouts(layouts, "these digits may be cells or columns" if is_open else "")
+            doubt = "these digits may be cells or columns" if is_open else ""
+            self._add_layouts(content.layouts, doubt)
             self.errors = as_moves + self.errors if columns else self.errors + as_moves
 
-    def _may_be_cells(self, numbers: list[str], rule_set: RuleSet) -> bool:
-        settings, sizes = self._settings, self._sizes_of(len(numbers))
+    def _look_like_cells(self, numbers: list[str], rule_set: RuleSet) -> bool:
+        """As against a list of moves with a mistake in it."""
+        settings, sizes, kinds = self._settings, self._sizes_of(len(numbers)), set(numbers)
         if not rule_set.moves_are_columns:
-            return bool(sizes) and (len(set(numbers)) <= 3 or marks.unnumbered(numbers) != numbers)
-        overflows = len(numbers) > len(set(numbers)) * MAX_SIDE  # So they cannot be columns.
+            return bool(sizes) and (len(kinds) <= 3 or marks.unnumbered(numbers) != numbers)
+        if (settings.rows, settings.cols) in sizes:
+            return len(kinds) <= 3
+        overflows = len(numbers) > len(kinds) * MAX_SIDE  # So they cannot be columns.
         has_usual_size = (settings.connect or 0) > 3 and not (settings.rows or settings.cols)
         has_size = CONNECT_4_SIZE in sizes if has_usual_size else bool(sizes)
-        return has_size and (overflows or marks.CELL_NUMBERS.issuperset(numbers))
+        return has_size and (overflows or kinds <= marks.CELL_NUMBERS)
 
     def _keep(self, reading: Reading, doubt: str) -> None:
         """Keep a reading, if it agrees with all else that was said."""
@@ -226,11 +232,13 @@ class Options:
         if not (legends := marks.legends(given)):
             raise marks.too_many(given)
         said = settings.first or facts.mover or facts.last_mover or ""
+        if self._named is WALLS:
+            legends = [one for one in legends if one.walls] or legends
         legends = [one for one in legends if one.empty != marks.as_mark(said)] or legends
         for legend in legends:
             # The rules choose among legends only if the game is known, as it is on 6x7.
             is_known = not settings.names_no_game or (size == CONNECT_4_SIZE and not legend.walls)
-            is_player = said.isalpha() and legend.empty == said.upper()
+            is_player = said.isalpha() and said.upper() in (legend.empty, *legend.walls)
             is_unclear = legend.is_odd or is_player or (len(legends) > 1 and not is_known)
             grid = MarkedGrid(cells, legend, settings, facts)
             self._add_grid(cells, grid, UNCLEAR_EMPTY if is_unclear else doubt)

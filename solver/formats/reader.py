@@ -172,14 +172,13 @@ def _doubt(options: list[Option]) -> str:
     readings = [option.reading for option in options]
     games = [reading.position.game for reading in readings]
     if len({reading.history is None for reading in readings}) > 1:
-        how = "; give cells as a list of rows, or columns as digits, such as 0021"
-        has_remedy = len({game.name for game in games}) > 1
-        return "these numbers may be cells or columns" + ("" if has_remedy else how)
+        return "these numbers may be cells or columns; a list of rows is cells, and 0021 is columns"
     if doubts := [option.doubt for option in options if option.doubt]:
         return doubts[0]
     if len(sizes := dict.fromkeys(f"{game.rows}x{game.cols}" for game in games)) > 1:
         return f"the board may be {' or '.join(sizes)}"
-    if len({frozenset(reading.tokens) for reading in readings if reading.position.ply > 1}) > 1:
+    pairs = {frozenset(reading.tokens) for reading in readings if reading.position.ply > 1}
+    if len(pairs) > 1 or len({bool(game.walls) for game in games}) > 1:
         return UNCLEAR_EMPTY
     if len({game.name for game in games}) > 1:
         return UNCLEAR_GAME

@@ -83,13 +83,11 @@ class Facts(NamedTuple):
         return {field: value for field, value in self._asdict().items() if value is not None}
 
     def added_to(self, settings: Settings) -> Settings:
-        if self == Facts():
-            return settings
-        stated = self.stated()
-        if settings.game not in (None, self.game or self.title or settings.game):
+        stated, game = self.stated(), self.game or self.title
+        if game and settings.game and game != settings.game:
             stated.pop("connect", None)  # It is another game's line.
-        unset = [field for field in stated if getattr(settings, field, "") in (None, False)]
-        return settings.changed({field: stated[field] for field in unset})
+        unset = [field for field, value in settings._asdict().items() if value in (None, False)]
+        return settings.changed({field: stated[field] for field in unset if field in stated})
 
 
 def facts_of(fields: dict[str, Any]) -> Facts:
@@ -144,5 +142,5 @@ class Reading(NamedTuple):
 
     def grid(self, position: Position) -> str:
         """`str(position)` in the user's tokens."""
-        gap = " " * (max(map(len, self.tokens)) > 1)
+        gap = " " if max(map(len, self.tokens)) > 1 else ""
         return "/".join(map(gap.join, position.cells(self.tokens)))

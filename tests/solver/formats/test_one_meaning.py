@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import changed_lines
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from printed_boards import random_position, random_printed, trial
 
 from c3.solver import InputError, Position, new_game, parse
+from c3.solver.formats.captions import HARMLESS
 from c3.solver.formats.reader import read
 from c3.solver.formats.request import Settings, StrayLineError
 
@@ -18,6 +20,8 @@ FOUR = TOP + "...#.../..OO..."
 COLUMNS = [[0] * 6, [0] * 6, [1, 0, 0, 0, 0, 0], [1, 2, 0, 0, 0, 0], *[[0] * 6] * 3]
 LEVEL = "X X .\nO O .\n. . ."
 O_TO_MOVE = "tictactoe:OO./XX./..."
+BOTH = [6, 6, 6, 0, 6, 1, 0, 1, 6, 0, 0, 1, 0, 0, 1, 1]  # A 4x4 board, and a game on 6x7.
+AS_MOVES = "connect4:#....../O#....O/OO....O/##....O/O#....#/##....O"
 BARRED = "\n".join(
     f"|{'|'.join(row)}|" for row in [*[" " * 7] * 3, "   R   ", "   B   ", "  BRR  "]
 )
@@ -69,6 +73,13 @@ def labelled(board, **settings):
          "connect3:..../..../..../#O.."),
         (" ,  ,  , X\n" + " ,  ,  ,  \n" * 3, TTT, "tictactoe:...X/..../..../...."),
         ("  1234567\n1\n2\n3\n4\n5    O\n6   XX", {}, f"connect4:{FOUR}"),
+        (BOTH, {"game": "connect4", "rows": 4, "cols": 4}, "connect4:...O/.#O#/.OO#/OO##"),
+        (BOTH, {"connect": 4, "rows": 6}, AS_MOVES),
+        ({"moves": BOTH}, {"connect": 4}, AS_MOVES),
+        ("".join(map(str, BOTH)), {"connect": 4}, AS_MOVES),
+        ([3, 3, 3, 3, 2, 2, 4, 4, 2], {"connect": 4},
+         "connect4:......./......./...#.../..OO.../..###../..OOO.."),
+        ("21W/12W/121", {"game": "walls"}, "walls:OXW/XOW/XOX"),
         ("XOX\nO5O\nXOX", {}, "tictactoe:XOX/O.O/XOX"),
         ("   O\n  XX", {"connect": 4}, f"connect4:{FOUR}"),
         ("  O\n\nX   X", TTT, "tictactoe:.O./.../X.X"),
@@ -123,6 +134,11 @@ def test_a_caption_says_who_moves(caption):
 )
 def test_a_caption_may_say_nothing(caption):
     assert labelled(f"{caption}\n{LEVEL}") == "tictactoe:XX./OO./..."
+
+
+@pytest.mark.parametrize(("example", "phrase"), HARMLESS.items())
+def test_each_harmless_phrase_is_in_its_example(example, phrase):
+    assert re.search(phrase, example, re.IGNORECASE)
 
 
 @pytest.mark.parametrize(
@@ -272,6 +288,12 @@ def test_a_refused_line_is_named_and_can_be_left_out(caption):
         ("B W B\nB W W\nW W B", TTT, "which mark is the empty cell"),
         ("0oe/eeo/eo0", TTT, "which mark is the empty cell"),
         ("WWW\n2WW\nWEW\nE to move", TTT, "which mark is the empty cell"),
+        ("www/www/w20\nPlayer 0 turn", {}, "which mark is the empty cell"),
+        ("oW0/WW0/oWo", {}, "which mark is the empty cell"),
+        (BOTH, {"connect": 4}, "cells or columns.*cols=4"),
+        ("2WW/1W1/WWW\n2 to move", TTT, "which mark is the empty cell"),
+        ("21W/WWW/WWW", TTT, "which mark is the empty cell"),
+        ("WWX/EWE/WEE\nW to move", TTT, "which mark is the empty cell"),
         ("332 20", {"connect": 4}, "no column '332'"),
         ({"board": LEVEL, "rules": "no diagonals"}, {}, "rules"),
         ({"board": LEVEL, "hint": "each player moves twice"}, {}, "hint"),

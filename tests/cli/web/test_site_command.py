@@ -1,6 +1,8 @@
 """`c3 site`, as far as it needs no browser, npm or compiler."""
 
 import subprocess
+import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -86,3 +88,14 @@ def test_every_board_of_a_site_finds_its_kernels():
             for module in (engine.module, "lookahead_kernel"):
                 shape = shape_of(board, engine.one_board)
                 assert names & set(browser.fitting_kernels(f"c3.solver.search.{module}", shape))
+
+
+def test_a_browser_can_import_all_that_it_needs():
+    """Pyodide has the standard library, and of other packages only those that a site bundles."""
+    late_imports = ["cli.answers", "cli.trees", "solver.evaluation.tree", "solver.search.exact"]
+    modules = ", ".join(f"c3.{one}" for one in ["cli.web.browser", "cli.web.pasted", *late_imports])
+    script = f"import sys; old = set(sys.modules); import {modules}; print(*set(sys.modules) - old)"
+    ran = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, check=True)
+    packages = {name.partition(".")[0] for name in ran.stdout.decode().split()}
+    installed = packages & metadata.packages_distributions().keys()
+    assert installed <= {"c3", "zstandard", *site.PURE_PACKAGES}  # Pyodide has its own zstd.

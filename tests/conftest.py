@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support")
 
 from c3.cli.main import run  # noqa: E402
 from c3.solver import Evaluator  # noqa: E402
+from c3.solver.system.machine import usable_cores  # noqa: E402
 from c3.solver.system.sandbox.systems import missing_sandbox  # noqa: E402
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -18,6 +19,12 @@ hypothesis.settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """The plugin would count cores that this process may not use."""
+    return usable_cores()
 
 
 def pytest_collection_modifyitems(config, items):

@@ -7,6 +7,7 @@ import pytest
 
 from c3.solver import new_game
 from c3.solver.tables.table import table_path
+from support import slow_cases
 
 
 def typed(pattern, message):
@@ -59,7 +60,7 @@ def test_the_commands_named_for_a_board_without_a_table_work(c3):
 
 
 @pytest.mark.parametrize(
-    "line", [".../.../...", "12 --rows 6 --cols 7", "X..../...../...../...../....."]
+    "line", [".../.../...", "12 --rows 6 --cols 7", *slow_cases("X..../...../...../...../.....")]
 )
 def test_the_other_readings_of_an_answer_work(c3, line):
     others = re.search(r"it also reads with (.*)\)", c3(f"query {line} --brief").out)[1]
@@ -74,7 +75,7 @@ def test_the_other_readings_of_an_answer_work(c3, line):
         "--rows 6 --cols 7",
         "--first R",
         "--connect 4 --rows 4 --cols 4",
-        pytest.param("--connect 5", marks=pytest.mark.slow),
+        *slow_cases("--connect 5"),
     ],
 )
 def test_a_trees_flags_read_its_grids_back(c3, board):

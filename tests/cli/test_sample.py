@@ -85,7 +85,10 @@ def test_without_a_seed_the_chosen_one_is_shown(c3):
 
 
 @pytest.mark.parametrize("agent", ["random", "first"])
-@pytest.mark.parametrize(("name", "first", "last"), [("connect", 0, 8), ("tictactoe", 3, 5)])
+@pytest.mark.parametrize(
+    ("name", "first", "last"),
+    [("connect", 0, 8), pytest.param("tictactoe", 3, 5, marks=pytest.mark.slow)],
+)
 def test_asking_for_too_many_gives_all_and_says_so(sample, name, first, last, agent):
     rows, err = sample(f"--game {name} --sample 9999 --plies {first}-{last} --by {agent}")
     every = [p for p in all_positions(new_game(name)) if first <= p.ply <= last and not p.is_over]

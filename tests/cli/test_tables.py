@@ -81,6 +81,7 @@ def test_graphviz_accepts_the_tree(c3):
     assert (drawn.stdout.count("\nnode "), drawn.stdout.count("\nedge ")) == (12, 11)
 
 
+@pytest.mark.slow
 def test_plot(c3, tmp_path):
     pytest.importorskip("matplotlib")
     assert c3("stats --plot counts.svg").status == 0

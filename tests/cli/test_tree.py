@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support import GAMES, minimax, plain_children, random_game, searched
+from support import GAMES, minimax, plain_children, random_game, slow_if
 
 
 def textbook(game, grid, depth, path=(), alpha=-math.inf, beta=math.inf):
@@ -29,7 +29,7 @@ def textbook(game, grid, depth, path=(), alpha=-math.inf, beta=math.inf):
     return value, listed
 
 
-@pytest.mark.parametrize("game", searched(g for g in GAMES if g.rows < 6), ids=str)
+@pytest.mark.parametrize("game", [slow_if(g.rows > 3, g) for g in GAMES if g.rows < 6], ids=str)
 def test_alpha_beta_is_the_textbook_search_over_the_tree_shown(c3, game):
     rng = random.Random(3)
     for depth in (0, 1, 2, 3, 4):
@@ -56,6 +56,7 @@ def test_alpha_beta_is_the_textbook_search_over_the_tree_shown(c3, game):
                 assert agrees[node["bound"]](node["score"], node["returned"])
 
 
+@pytest.mark.slow
 def test_the_whole_tic_tac_toe_tree(c3):
     out = c3("tree .../.../... --game tictactoe --depth 9 --alpha-beta").out
     assert out.endswith("Alpha-beta visited 18,297 of 549,946 nodes.\n")

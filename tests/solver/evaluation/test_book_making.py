@@ -121,6 +121,7 @@ def stop_at(most):
     return count
 
 
+@pytest.mark.slow
 def test_a_planned_book_holds_what_its_plan_says_and_agrees_with_the_table(small, tmp_path):
     path, nodes = tmp_path / "book.lmdb", SMALL_PLAN.least_nodes
     with pytest.raises(KeyboardInterrupt):

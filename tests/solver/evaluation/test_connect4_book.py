@@ -42,6 +42,7 @@ def test_published_values(evaluator):
         assert (answer.value.score, answer.source) == (score, "book")
 
 
+@pytest.mark.slow
 def test_every_early_position_is_there_and_follows_from_its_children(evaluator):
     rng = random.Random(10)
     for position in (p for _ in range(150) for p in random_game(GAME, rng)[:12] if not p.is_over):

@@ -55,13 +55,13 @@ def solved(tmp_path):
     return book_path(GAME, tmp_path)
 
 
-@pytest.mark.parametrize("jobs", [1, 3])
+@pytest.mark.parametrize("jobs", [pytest.param(1, marks=slow), 3])
 @pytest.mark.parametrize(
     ("game", "empties"),
     [
-        (new_game("connect", 5, 5, 4), 13),
+        pytest.param(new_game("connect", 5, 5, 4), 13, marks=slow),
         (parse("....W/WW.../.W.../...../..W..").game, 9),
-        (parse("W..W/.W../..../..W./....", "tictactoe").game, 9),
+        pytest.param(parse("W..W/.W../..../..W./....", "tictactoe").game, 9, marks=slow),
         pytest.param(new_game("connect", 6, 10, 4), 11, marks=slow),
         pytest.param(new_game("tictactoe", 4, 4, 4), 9, marks=slow),
     ],

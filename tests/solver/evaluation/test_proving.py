@@ -34,6 +34,7 @@ from support import (
     needs_outside_truth,
     needs_posix,
     random_game,
+    slow_cases,
     wait_until,
 )
 
@@ -232,7 +233,7 @@ def test_a_missing_shipped_book_is_named(monkeypatch, tmp_path):
         Evaluator().evaluate(Position(game))
 
 
-@pytest.mark.parametrize("fault", ["low", "high", "move"])
+@pytest.mark.parametrize("fault", [*slow_cases("low", "high"), "move"])
 def test_verify_finds_a_wrong_entry(fault, solved, tmp_path, searcher):
     assert verify_book(Book(solved, GAME), jobs=2) == len(entries(tmp_path))
     rng = random.Random(3)
@@ -253,7 +254,8 @@ def test_verify_finds_a_wrong_entry(fault, solved, tmp_path, searcher):
     assert len(list(tmp_path.glob("0.*.lmdb"))) > 2
 
 
-@pytest.mark.parametrize("flags", [pytest.param("--connect 4", marks=slow), "--game walls"])
+@slow
+@pytest.mark.parametrize("flags", ["--connect 4", "--game walls"])
 def test_a_sample_of_a_shipped_book_is_verified(flags, c3):
     [result] = c3(f"verify {flags} --sample 3 --seed 1 --memory 200MiB --json").json
     assert (result["ok"], result["positions"]) == (True, 3)

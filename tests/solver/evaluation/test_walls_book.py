@@ -30,6 +30,7 @@ def our_turns():
     return turns
 
 
+@pytest.mark.slow
 def test_no_turn_is_missing_and_the_book_is_small(our_turns):
     entries = shipped_book(ANY_WALLS).about["entries"]
     assert len({position.standard() for position in our_turns}) == entries

@@ -73,7 +73,7 @@ def is_answer_for(lines, empty, found):
     if has_labels and (len(rows) < 3 or set(chain(*rows)) == {" "}):
         return True  # The labels that are left may be a position of their own.
     given, answer = list(chain(*rows)), list(chain(*found.cells()))
-    if empty == " " or empty not in given:  # Blank rows may come and go, but no token may.
+    if empty == " ":  # Blank rows may come and go, but no token may.
         return len(given) - given.count(" ") == len(answer) - answer.count(".")
     if any(mark.lstrip("-").isdigit() or mark.upper() in "ABC" for mark in given):
         # Labels may now be cells.

@@ -185,6 +185,8 @@ def untrimmed(grid: Grid, size: Size) -> list[Grid]:
     if padded[0][0] and not padded[0][-1]:
         raise NotationError("the first row may have lost spaces; put a dot in each empty cell")
     spare, blank = rows - len(grid), [[""] * cols]
+    if spare and all(chain(*padded)):
+        return []  # With no blank cell in sight, the missing rows may have had any marks.
     return [blank * above + padded + blank * (spare - above) for above in range(spare, -1, -1)]
 
 

@@ -289,6 +289,7 @@ def test_a_refused_line_is_named_and_can_be_left_out(caption):
         ("0oe/eeo/eo0", TTT, "which mark is the empty cell"),
         ("WWW\n2WW\nWEW\nE to move", TTT, "which mark is the empty cell"),
         ("www/www/w20\nPlayer 0 turn", {}, "which mark is the empty cell"),
+        ("s K K\nK s s", {"game": "connect3", "first": "K"}, "put a dot"),
         ("oW0/WW0/oWo", {}, "which mark is the empty cell"),
         (BOTH, {"connect": 4}, "cells or columns.*cols=4"),
         ("2WW/1W1/WWW\n2 to move", TTT, "which mark is the empty cell"),

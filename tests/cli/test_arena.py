@@ -12,6 +12,7 @@ from support import wait_until
 SOLVE = "def solve(board, player, time_limit_ms):\n"
 
 
+@pytest.mark.slow
 def test_a_match_plays_each_layout_with_both_colours(c3, tmp_path):
     flags = "--games 6 --layout 10 --seed 1 --time 60000 --out g.jsonl --json"
     [tally] = c3(f"match solution first {flags}").json

@@ -16,13 +16,15 @@ def test_only_rules_and_kernels_read_the_flags_of_a_game():
         path.stem
         for top in ("cli", "solver")
         for path in (ROOT / top).rglob("*.py")
-        if re.search(r"game\.(gravity|counts_lines|line_loses)", path.read_text())
+        if re.search(r"game\.(gravity|counts_lines|line_loses)", path.read_text("utf-8"))
     }
     assert {name for name in readers if "kernel" not in name} == {
         "rules",
         "legality",
         "symmetry",
         "prospects",
+        "proof",
+        "faulty_minimax",
         "game",
         "calls",
         "engines",

@@ -61,6 +61,7 @@ def test_it_is_built_and_verified_and_equals_plain_minimax(game, tmp_path):
     assert [move for move, value in openings.items() if value.score == 0] == [(1, 1)]
 
 
+@pytest.mark.slow
 def test_it_is_searched_and_built_on_a_larger_board(game, tmp_path):
     wide, rng = new_game("misere", 3, 4), random.Random(2)
     assert verify_table(wide, build_table(wide, tmp_path).path.parent).total("positions") == 111_973

@@ -5,7 +5,7 @@ import pytest
 from c3.solver import Position, new_game, parse
 from c3.solver.arena.agents.registry import BUILT_IN
 from c3.solver.arena.referee import play_game
-from support import GAMES, minimax, plain_children, plain_score, random_game, searched
+from support import GAMES, minimax, plain_children, plain_score, random_game, slow_if
 
 UNHURRIED = 60_000
 
@@ -62,7 +62,7 @@ def test_fixed_depth_agents_choose_as_plain_minimax_does(game, name, depth, eval
         assert started(name, game, evaluator).choose(position, 1).move == expected
 
 
-@pytest.mark.parametrize("game", searched(GAMES), ids=str)
+@pytest.mark.parametrize("game", [slow_if(game.connect > 3, game) for game in GAMES], ids=str)
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_move_is_legal_however_short_the_time(game, name, evaluator):
     agent = started(name, game, evaluator)

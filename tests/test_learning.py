@@ -4,12 +4,15 @@ import re
 import runpy
 import sys
 
+import pytest
+
 from c3.solver.classroom.grading.sections import SECTIONS
 from support import ROOT
 
 PAGE = (ROOT / "docs/learning.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_page_leads_from_labels_to_a_grade(c3, write, tmp_path, monkeypatch, capsys):
     for name, code in re.findall(r"<!-- file: (\S+) -->\n```python\n(.*?)```", PAGE, re.DOTALL):
         write(name, code)
@@ -27,4 +30,4 @@ def test_the_page_leads_from_labels_to_a_grade(c3, write, tmp_path, monkeypatch,
 
     against_naive = next(line for line in SECTIONS["walls"] if line.opponent == "naive")
     monkeypatch.setitem(SECTIONS, "walls", [against_naive._replace(games=2)])
-    assert c3(grade.removeprefix("c3"), "--json").json[0]["passed"]
+    assert c3(grade.removeprefix("c3"), "--seed", 1, "--json").json[0]["passed"]

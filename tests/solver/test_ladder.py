@@ -5,12 +5,14 @@ import pytest
 
 from c3.solver import Position, build_table, lookup_many, new_game
 from c3.solver.teaching import ladder
-from support import GAMES, ROOT, all_positions, minimax, random_game
+from support import GAMES, ROOT, all_positions, minimax, random_game, slow_if
 
 RUNGS = [ladder.minimax, ladder.alpha_beta, ladder.with_move_order, ladder.with_table]
 
 
-@pytest.mark.parametrize(("name", "least_ply"), [("connect", 0), ("tictactoe", 2)])
+@pytest.mark.parametrize(
+    ("name", "least_ply"), [("connect", 0), pytest.param("tictactoe", 2, marks=pytest.mark.slow)]
+)
 def test_each_rung_agrees_with_the_table(name, least_ply, evaluator):
     for position in {position.standard() for position in all_positions(new_game(name))}:
         score = evaluator.evaluate(position, moves=False).value.score
@@ -18,7 +20,7 @@ def test_each_rung_agrees_with_the_table(name, least_ply, evaluator):
             assert search(position).score == score
 
 
-@pytest.mark.parametrize("game", GAMES, ids=str)
+@pytest.mark.parametrize("game", [slow_if(game.rows > 4, game) for game in GAMES], ids=str)
 def test_each_rung_agrees_with_independent_minimax_in_endgames(game):
     rng = random.Random(1)
     for _ in range(5):

@@ -22,8 +22,6 @@ def test_a_correct_agent_is_not_faulted(name):
 SLOW_BUGS = BUGGY.keys() - {
     "forgets to negate",
     "misses a column",
-    "takes a move that ties with a bound",
-    "the same table, kept between calls",
 }
 
 

@@ -14,7 +14,7 @@ from c3.solver.games.catalogue import BookPlan
 from c3.solver.games.proof import EXACT, WHO_WINS, by_the_rules
 from c3.solver.games.symmetry import distinct_layouts
 from c3.solver.search.clock import Deadline, OutOfTime
-from support import all_positions
+from support import all_positions, slow_cases
 
 WALLS = new_game("walls", 5, 5)
 SMALL, SMALL_PLAN = new_game("connect", 4, 5, 4), BookPlan("small", 8, 3, least_nodes=300)
@@ -29,7 +29,9 @@ def small(monkeypatch):
     return partial(build_book, SMALL)
 
 
-@pytest.mark.parametrize("size", [(4, 6), (5, 4)], ids=["the second player wins", "a draw"])
+@pytest.mark.parametrize(
+    "size", [(4, 6), *slow_cases((5, 4))], ids=["the second player wins", "a draw"]
+)
 def test_solution_keeps_the_result_against_any_replies(size, small_pieces, tmp_path, searcher):
     """At each turn, the book has the move or search settles it within its share of the clock."""
     game = new_game("connect", *size, 4)

@@ -124,6 +124,7 @@ def test_the_move_named_in_a_lost_position_does_not_lose_at_once(tmp_path):
     assert evaluate_many(GAME, [str(position)], moves=False, plies=False, db=tmp_path).best == [3]
 
 
+@slow
 def test_each_stop_keeps_its_work(tmp_path, monkeypatch):
     monkeypatch.setattr(proving, "REPORT_SECONDS", 0)
     reports = []

@@ -45,6 +45,7 @@ def game(define):
     return new_game(define(MISERE).name)
 
 
+@pytest.mark.slow
 def test_it_is_built_and_verified_and_equals_plain_minimax(game, tmp_path):
     stats = build_table(game, tmp_path)
     assert (stats.total("positions"), stats.total("terminal")) == (5478, 958)

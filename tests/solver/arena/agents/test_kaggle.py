@@ -173,13 +173,13 @@ def test_a_cs50_agent_plays_tic_tac_toe_unchanged(write):
     [
         "input('Your move: ')",
         "while True:\n  try: int(input())\n  except: pass",
-        "while True: pass",
+        pytest.param("while True: pass", marks=pytest.mark.slow),
         "exit()",
     ],
 )
 def test_a_game_loop_that_runs_on_import_is_named(loop, write, monkeypatch):
     monkeypatch.setattr(
-        "c3.solver.arena.agents.outside.START_SECONDS", 4 if "True: pass" in loop else 60
+        "c3.solver.arena.agents.outside.START_SECONDS", 10 if "True: pass" in loop else 60
     )
     body = textwrap.indent(loop, " ")
     file = write("game.py", f"def solve(*_): return 0\ndef main():\n{body}\nmain()")

@@ -20,6 +20,7 @@ def plain_outlook(position, plies):
     return max(-plain_outlook(position.play(move), plies - 1) for move in position.moves())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plies", [1, 2, 3, 5])
 def test_a_rung_searches_its_number_of_plies(plies):
     for position in random_game(new_game("connect", 5, 4, 4), random.Random(plies))[:-1]:

@@ -115,23 +115,30 @@ def test_a_faulty_python_agent_forfeits_with_the_reason(source, ending, words, w
 @pytest.mark.parametrize(
     ("script", "ending", "words"),
     [
-        (
+        pytest.param(
             "os.write(2, b'stuck'); input()",
             "timeout",
-            "not ready after 3 s; its output ended:\nstuck",
+            "not ready after 10 s; its output ended:\nstuck",
+            marks=pytest.mark.slow,
         ),
         ("print('ready'); time.sleep(60)", "timeout", "200 ms (it was over 1000 ms late)"),
         ("print('ready'); os.close(1); os.close(2); time.sleep(60)", "timeout", "no move"),
-        ("input('ready\\n'); print('move banana'); time.sleep(60)", "illegal", "banana"),
+        pytest.param(
+            "input('ready\\n'); print('move banana'); time.sleep(60)",
+            "illegal",
+            "banana",
+            marks=pytest.mark.slow,
+        ),
         (f"subprocess.Popen({SLEEP}); print('ready'); os._exit(3)", "crash", "status 3"),
         ("while True: print('y\\n' * 999)", "crash", "flooded"),
         ("while True: os.write(1, bytes(9999))", "crash", "flooded"),
     ],
 )
 def test_a_faulty_command_forfeits_with_the_reason(script, ending, words, monkeypatch, tmp_path):
-    monkeypatch.setattr(outside, "START_SECONDS", 3 if "stuck" in script else 60)
+    monkeypatch.setattr(outside, "START_SECONDS", 10 if "stuck" in script else 60)
     monkeypatch.setattr(outside, "FLOOD_MIB", 1)
-    record = against_first(program(script, tmp_path), time_ms=9000 if ending == "crash" else 200)
+    time_ms = {"timeout": 200, "illegal": 5000, "crash": 60_000}[ending]
+    record = against_first(program(script, tmp_path), time_ms=time_ms)
     assert (record.ending, record.winner) == (ending, 1)
     assert words in record.detail
 

@@ -22,6 +22,7 @@ from support import (
     assert_matches_minimax,
     needs_posix,
     random_game,
+    slow_cases,
     slow_if,
     truth,
     wait_until,
@@ -88,7 +89,7 @@ def test_every_position_agrees_with_plain_minimax(grid, name, tmp_path):
         assert_matches_minimax(evaluation)
 
 
-@pytest.mark.parametrize("grid", ["W.../..../..W.", "W..W./.W.W./..W../W..W./..WWW"])
+@pytest.mark.parametrize("grid", ["W.../..../..W.", *slow_cases("W..W./.W.W./..W../W..W./..WWW")])
 def test_a_table_answers_its_layout_turned_and_reflected(grid, tmp_path, searcher):
     build_table(parse(grid).game, tmp_path)
     evaluator, rows, rng = Evaluator(tmp_path), grid.split("/"), random.Random(4)

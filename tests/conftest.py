@@ -13,7 +13,13 @@ from c3.solver import Evaluator  # noqa: E402
 from c3.solver.system.machine import usable_cores  # noqa: E402
 from c3.solver.system.sandbox.systems import missing_sandbox  # noqa: E402
 
-hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
 hypothesis.settings.load_profile("seeded")
 
 

@@ -145,6 +145,7 @@ def test_times_and_guesses_go_to_the_agent_that_moved(plies):
         assert tally.counts.unproven == [2, 0][::order]
 
 
+@pytest.mark.slow
 def test_any_number_of_jobs_gives_the_same_match(monkeypatch, tmp_path):
     monkeypatch.setattr(conditions, "usable_cores", lambda: 3)
     results = [

@@ -14,6 +14,7 @@ from support import (
     needs_outside_truth,
     random_game,
     searched,
+    slow_cases,
     truth,
 )
 
@@ -47,7 +48,9 @@ def test_known_connect_3_positions(searcher):
         assert " ".join(moves) == row["moves"]
 
 
-@pytest.mark.parametrize("inline_nodes", [exact.INLINE_NODES, 0], ids=["inline", "threads"])
+@pytest.mark.parametrize(
+    "inline_nodes", [exact.INLINE_NODES, *slow_cases(0)], ids=["inline", "threads"]
+)
 def test_known_walls_positions(inline_nodes, monkeypatch):
     monkeypatch.setattr(exact, "INLINE_NODES", inline_nodes)
     searcher = Evaluator(tables=False, jobs=4)

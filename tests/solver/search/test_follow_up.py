@@ -12,6 +12,8 @@ from c3.solver import new_game
 from c3.solver.games import bits, rules
 from c3.solver.search import follow_up
 
+pytestmark = pytest.mark.slow
+
 BOARDS = [
     new_game("connect", rows, cols, connect)
     for connect, sizes in (
@@ -99,7 +101,6 @@ def test_the_bound_without_loops_is_a_case_of_the_full_one(endgames):
     assert settled > 1000
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("condition", CONDITIONS)
 def test_each_condition_is_needed(condition, endgames):
     needed, left = CONDITIONS[condition]

@@ -11,7 +11,7 @@ from c3.solver.search import lookahead
 from c3.solver.search.calls import new_meter
 from c3.solver.search.clock import Deadline
 from c3.solver.search.lookahead import INFINITY, PER_WIN, outlook
-from support import GAMES, lines_of, random_game, searched
+from support import GAMES, lines_of, random_game, slow_if
 
 
 def plain_prospects(position):
@@ -45,7 +45,7 @@ def test_prospects_are_the_movers_lead_in_open_lines(game):
         assert prospects(game, *position.sides) == plain_prospects(position)
 
 
-@pytest.mark.parametrize("game", searched(GAMES), ids=str)
+@pytest.mark.parametrize("game", [slow_if(game.connect > 3, game) for game in GAMES], ids=str)
 def test_the_outlook_is_minimax_over_prospects(game):
     for position in random_game(game, random.Random(5), prolong=True)[::3]:
         for depth in range(3 if position.empties < 30 else 2):

@@ -74,9 +74,9 @@ def test_published_counts_of_tic_tac_toe(tmp_path):
     ("grid", "name"),
     [
         ("..../..../....", "connect"),
-        (".../.../...", "tictactoe"),
+        pytest.param(".../.../...", "tictactoe", marks=pytest.mark.slow),
         pytest.param("W.../..../...W", "tictactoe", marks=pytest.mark.slow),
-        (".../.../...", "walls"),
+        pytest.param(".../.../...", "walls", marks=pytest.mark.slow),
     ],
 )
 def test_every_position_agrees_with_plain_minimax(grid, name, tmp_path):

@@ -48,6 +48,7 @@ def test_groups_made_in_parts_give_the_same_file(game, room, tmp_path, monkeypat
     assert max(weights) <= room
 
 
+@slow
 def test_verify_and_export_work_in_parts(tmp_path, monkeypatch):
     game = new_game("connect", 4, 4)
     stats = build_table(game, tmp_path)

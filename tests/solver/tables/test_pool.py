@@ -3,6 +3,7 @@ from concurrent.futures import Executor, Future
 import pytest
 
 from c3.solver import C3Error, build_table, new_game
+from c3.solver.system import machine
 from c3.solver.tables import estimate
 from c3.solver.tables.build import start_pool
 from c3.solver.tables.estimate import BYTES_PER_WEIGHT, RUNTIME_BYTES
@@ -83,5 +84,5 @@ def test_a_vast_board_leaves_its_steps_less_room(tmp_path):
 
 @pytest.mark.parametrize(("installed", "cap"), [(1 << 30, 1 << 29), (16 << 30, 2 << 30)])
 def test_the_usual_cap_leaves_a_small_machine_half(installed, cap, tmp_path, monkeypatch):
-    monkeypatch.setattr(estimate, "usable_memory", lambda: installed)
+    monkeypatch.setattr(machine, "usable_memory", lambda: installed)
     assert estimate.require_room(new_game(), tmp_path, None) == cap

@@ -52,6 +52,7 @@ def damages(whole, other, rng):
         yield b"".join(pages)
 
 
+@pytest.mark.slow
 def test_a_damaged_table_gives_the_right_answer_or_the_clear_error(db, tmp_path):
     rng, path = random.Random(6), table_path(GAME, tmp_path)
     positions = [position for _ in range(4) for position in random_game(GAME, rng)]
@@ -115,7 +116,11 @@ def test_verify_finds_what_no_checksum_can(fault, complaint, db, tmp_path):
 
 @pytest.mark.parametrize(
     ("grid", "name"),
-    [(".../.../...", "connect"), (".../.../...", "tictactoe"), ("..W/W../.W./..W", "walls")],
+    [
+        (".../.../...", "connect"),
+        pytest.param(".../.../...", "tictactoe", marks=pytest.mark.slow),
+        ("..W/W../.W./..W", "walls"),
+    ],
 )
 def test_the_export_holds_every_position_once(grid, name, tmp_path):
     game = parse(grid, name).game

@@ -173,6 +173,7 @@ def test_turns_survive_the_protocol(game):
         assert protocol.parse_turn(protocol.format_turn(position, 5)) == (position, 5)
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.sampled_from(["walls", "connect3", "connect", ".../.../...", "X", "5"]) | st.text())
 )

@@ -45,7 +45,7 @@ _ROLES = {
 HARMLESS = {
     # In c3's own answers.
     "Best move: 3": r"(with best play|the game is over|best move|line of best play): \S.*",
-    "(It also reads with --connect 4)": r"\(it also reads with.*",
+    "(It also reads with other flags)": r"\(it also reads with.*",
     "3: O wins in 5": r"^\d\d?(,\d)?: .*(win|won|draw|proven).*",
     "Line 2: X../.O./...": r"^line \d+: \S*/.*",
     "X to move. More time can settle it": r"(?<=move\. ).* settle it",

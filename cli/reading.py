@@ -54,4 +54,5 @@ def other_readings(board: object, reading: Reading) -> list[Retry]:
     elif reading.history and game.rule_set.moves_are_columns and not reading.one_based:
         is_four = game[:2] == CONNECT_4_SIZE and settings.connect is None
         others = [{"connect": 4, "one_based": True} if is_four else {"one_based": True}]
-    return [Retry(**one) for one in others if try_reading(board, settings.changed(one))]
+    tried = [(one, try_reading(board, settings.changed(one))) for one in others]
+    return [Retry(**one) for one, other in tried if other and other.position != reading.position]

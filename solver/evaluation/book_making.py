@@ -6,16 +6,15 @@ needs nothing. Any other is proven and entered, and its replies are followed in 
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from c3.solver.errors import OnNotice, ignore
 from c3.solver.evaluation.book import Book, board_of, shipped_path
 from c3.solver.evaluation.book_writing import OpenBook
-from c3.solver.evaluation.crews import Crew, crew_for
+from c3.solver.evaluation.crews import crew_for
 from c3.solver.evaluation.prover import Aim, Prover
-from c3.solver.evaluation.proving import settle
 from c3.solver.games.catalogue import BookPlan
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
@@ -60,13 +59,14 @@ def build_book(
             from c3.solver.evaluation.first_plies import cover_first_plies  # It loads NumPy.
 
             cover_first_plies(book, plan, threads, memory, on_progress)
-        with (
-            crew_for(book.board, threads, memory, scheduler) as crew,
-            ThreadPoolExecutor(threads) as pool,
-        ):
-            _Follower(game, book, plan, crew, pool, on_progress).follow()
+        with crew_for(book.board, threads, memory, scheduler) as crew:
+            prover = Prover(book, crew, lambda: follower.report())
+            follower: Follower = Follower(game, book, prover, threads, plan, on_progress)
+            follower.follow()
         if plan:
             book.note(finished=True, whole_plies=plan.whole_plies)
+        else:
+            book.note(for_play=True)
     finally:
         book.save()
     return book.entries
@@ -88,20 +88,20 @@ def counting_search(game: Game, nodes: int) -> Search:
     return Search(game, 1, memory=0, inline_nodes=nodes)
 
 
-class _Follower:
+class Follower:
     """Follows `solution`'s games. A *turn* is a position in which it has to move."""
 
     def __init__(
         self,
         game: Game,
         book: OpenBook,
-        plan: BookPlan | None,
-        crew: Crew,
-        pool: Executor,
-        on_progress: OnTurn,
+        prover: Prover,
+        threads: int,
+        plan: BookPlan | None = None,
+        on_progress: OnTurn = ignore,
     ) -> None:
-        self._game, self._book, self._plan, self._pool = game, book, plan, pool
-        self._prover = Prover(book, crew, lambda: on_progress(self._done, self._known))
+        self._game, self._book, self._prover, self._plan = game, book, prover, plan
+        self._pool = ThreadPoolExecutor(threads)
         self._on_progress, self._done, self._known = on_progress, 0, 0
         self._reach = EXACT if plan or game.rule_set.has_margin else WHO_WINS
         self._nodes = plan.least_nodes if plan else PIECES_A_TURN * engine_for(game).piece_nodes
@@ -110,18 +110,22 @@ class _Follower:
         self._own = threading.local()
 
     def follow(self) -> None:
-        turns = self._enter(self._first_turns())
-        while turns:
-            self._known += len(turns)
-            later = []
-            for start in range(0, len(turns), MOVES_AT_ONCE):
-                later += self._cover(turns[start : start + MOVES_AT_ONCE])
-            turns = later
+        with self._pool:
+            turns = self._enter(self._first_turns())
+            while turns:
+                self._known += len(turns)
+                later = []
+                for start in range(0, len(turns), MOVES_AT_ONCE):
+                    later += self._cover(turns[start : start + MOVES_AT_ONCE])
+                turns = later
+
+    def report(self) -> None:
+        self._on_progress(self._done, self._known)
 
     def _first_turns(self) -> Iterator[Position]:
         """Those of both sides in a planned book, and otherwise of a side that need not lose."""
         for start in first_positions(self._game, self._plan):
-            proof = Proof() if self._plan else settle(self._prover, self._book, start, self._reach)
+            proof = Proof() if self._plan else self._prover.settle(start, self._reach)
             if proof.high >= 0:
                 yield start
             if proof.low <= 0:
@@ -139,7 +143,7 @@ class _Follower:
             if self._book.proof(turn).cell:  # An entry of the first plies has no room for the mark.
                 self._book.add(turn, proof, is_covered=True)
         self._done += len(turns)
-        self._on_progress(self._done, self._known)
+        self.report()
         self._book.save_if_due()
         return following
 

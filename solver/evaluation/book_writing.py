@@ -47,7 +47,7 @@ class OpenBook:
             raise InputError(f"{path} is not a file, so it cannot hold a book")
         self.blocks: list[Block] = []  # Every position of the first plies, in a planned book.
         self.block_entries = 0
-        self.notes: dict[str, Any] = {}  # What the maker of a planned book adds to the metadata.
+        self.notes: dict[str, Any] = {}  # What `build_book` adds to the metadata.
         self._pages: list[Page] = [{} for _ in range(PAGES)]
         self._least_empties = Position(self.board).empties
         self._version: object = None  # Of the file, when we last read or wrote it.
@@ -172,5 +172,7 @@ class OpenBook:
 
 def _notes_in(about: dict[str, Any]) -> dict[str, Any]:
     """Format 1 marked a book that was not finished, by a count of its searches."""
+    if about.get("for_play"):
+        return {"for_play": True}
     is_finished = about.get("finished", "block_entries" not in about and "searched" not in about)
     return {"finished": True, "whole_plies": about.get("whole_plies", 0)} if is_finished else {}

@@ -16,10 +16,12 @@ from c3.solver.evaluation.book_writing import OpenBook
 from c3.solver.evaluation.crews import Crew, SeatName
 from c3.solver.games.bits import Bitboard
 from c3.solver.games.position import Position
-from c3.solver.games.proof import Proof, by_the_rules
+from c3.solver.games.proof import WHO_WINS, Proof, Reach, by_the_rules
 from c3.solver.games.rules import Merit
-from c3.solver.search.engines import next_question
+from c3.solver.search.engines import engine_for, next_question
+from c3.solver.search.exact import Search
 from c3.solver.search.pieces import Question, Report
+from c3.solver.search.playouts import Playouts
 
 # The chance that a move fails, so that the next must be tried.
 CHOSEN_MOVE_FAILS, FIRST_DEFENCE_FAILS, LATER_DEFENCE_FAILS = 0.15, 0.7, 0.99
@@ -61,6 +63,21 @@ class Prover:
         self._running: dict[SeatName, Route] = {}
         self._last: dict[SeatName, Route] = {}
         self._asked: list[tuple[Question, bool]] = []
+
+    def settle(self, position: Position, reach: Reach) -> Proof:
+        """First who wins, since that is what most people want, and then how soon."""
+        if proof := by_the_rules(position):
+            return proof
+        game, guess = position.game, 0
+        if not game.rule_set.has_margin:
+            # One question proves a win for either side, so begin with the likelier winner.
+            if engine_for(game).playouts and not self._book.proof(position).settles(WHO_WINS):
+                guess = Playouts(game, Search(game, 1, memory=0)).likelier_winner(position)
+                self.pursue([Aim(position, min(guess, 0), max(guess, 0), guess)])
+            self.pursue([Aim(position, -WHO_WINS, WHO_WINS, guess=0)])
+            guess = self._book.proof(position).within(WHO_WINS).low
+        self.pursue([Aim(position, -reach, reach, guess)])
+        return self._book.proof(position)
 
     def pursue(self, aims: Iterable[Aim], on_reached: Callable[[Aim], object] = ignore) -> None:
         """Work on a few aims at a time, until the book has settled them all."""

@@ -7,27 +7,17 @@ from typing import NamedTuple
 
 from c3.solver.errors import OnNotice, ignore
 from c3.solver.evaluation.book import book_path, standardise, turned
+from c3.solver.evaluation.book_making import Follower
 from c3.solver.evaluation.book_writing import OpenBook
 from c3.solver.evaluation.crews import crew_for
 from c3.solver.evaluation.evaluation import Evaluation, Source, evaluation_of
 from c3.solver.evaluation.evaluator import Evaluator
-from c3.solver.evaluation.prover import Aim, Prover
+from c3.solver.evaluation.prover import Prover
 from c3.solver.formats.reader import PositionSpec, as_position
 from c3.solver.games.position import Position
-from c3.solver.games.proof import (
-    EXACT,
-    WHO_WINS,
-    Proof,
-    Reach,
-    by_the_rules,
-    sensible_cell,
-    to_children,
-)
+from c3.solver.games.proof import EXACT, WHO_WINS, Proof, Reach, sensible_cell, to_children
 from c3.solver.games.symmetry import inverse
 from c3.solver.search.clock import Deadline
-from c3.solver.search.engines import engine_for
-from c3.solver.search.exact import Search
-from c3.solver.search.playouts import Playouts
 from c3.solver.system.arguments import callback, job_count, paths_as_input
 from c3.solver.tables.table import Folder
 
@@ -73,31 +63,18 @@ def prove(
         report(ProofProgress(answer, share, nodes, book.entries, path))
         return answer
 
-    if known.settles(reach):
-        return tell(source)
-    try:
-        with crew_for(standard.game, threads, memory, scheduler) as crew:
-            prover = Prover(book, crew, _now_and_then(lambda: tell("search")))
-            settle(prover, book, standard, reach)
-    finally:
-        book.save()
-    return tell("search")
-
-
-def settle(prover: Prover, book: OpenBook, position: Position, reach: Reach) -> Proof:
-    """First who wins, since that is what most people want, and then how soon."""
-    if proof := by_the_rules(position):
-        return proof
-    game, guess = position.game, 0
-    if not game.rule_set.has_margin:
-        # One question proves a win for either side, so begin with the likelier winner.
-        if engine_for(game).playouts and not book.proof(position).settles(WHO_WINS):
-            guess = Playouts(game, Search(game, 1, memory=0)).likelier_winner(position)
-            prover.pursue([Aim(position, min(guess, 0), max(guess, 0), guess)])
-        prover.pursue([Aim(position, -WHO_WINS, WHO_WINS, guess=0)])
-        guess = book.proof(position).within(WHO_WINS).low
-    prover.pursue([Aim(position, -reach, reach, guess)])
-    return book.proof(position)
+    is_open, is_for_play = not known.settles(reach), book.notes.get("for_play")
+    if is_open or is_for_play:
+        try:
+            with crew_for(standard.game, threads, memory, scheduler) as crew:
+                prover = Prover(book, crew, _now_and_then(lambda: tell("search")))
+                if is_open:
+                    prover.settle(standard, reach)
+                if is_for_play:  # A quicker move has other replies, which `solution` must meet too.
+                    Follower(game, book, prover, threads).follow()
+        finally:
+            book.save()
+    return tell("search" if is_open else source)
 
 
 def _answer(

@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from c3.solver import Evaluator, Position, build_table, new_game, prove
+from c3.solver import Evaluator, Position, build_table, new_game, parse, prove
 from c3.solver.arena.agents.built_in import SolutionAgent
 from c3.solver.evaluation import book_making, first_plies
 from c3.solver.evaluation.book import Book, book_path, key_of, shipped_book, shipped_path
@@ -29,13 +29,19 @@ def small(monkeypatch):
     return partial(build_book, SMALL)
 
 
+@pytest.mark.parametrize("then_solve", [False, True], ids=["as built", "after solve"])
 @pytest.mark.parametrize(
     "size", [(4, 6), *slow_cases((5, 4))], ids=["the second player wins", "a draw"]
 )
-def test_solution_keeps_the_result_against_any_replies(size, small_pieces, tmp_path, searcher):
+def test_solution_keeps_the_result_against_any_replies(
+    size, then_solve, small_pieces, tmp_path, searcher
+):
     """At each turn, the book has the move or search settles it within its share of the clock."""
     game = new_game("connect", *size, 4)
     build_book(game, path := book_path(game, tmp_path), jobs=2)
+    for opening in ("1 3 2 2 1", "1 3 2 3 3", "1 3 2 2 2") if then_solve else ():
+        prove(parse(opening, game=game), db=tmp_path)  # These have quicker wins than the book's.
+    book = OpenBook(game, path)
     reader, nodes, start = Evaluator(tmp_path), 3 * 128, Position(game)
     search, result = counting_search(game, nodes), searcher.merit(start, Deadline(), WHO_WINS)
     turns, seen, from_the_book = [start.play(move) for move in start.moves()], set(), 0
@@ -48,6 +54,7 @@ def test_solution_keeps_the_result_against_any_replies(size, small_pieces, tmp_p
         if not proof.settles(WHO_WINS):
             assert is_quick(search, turn, WHO_WINS, nodes)
             continue
+        assert book.entry(turn).is_covered
         played, from_the_book = turn.with_token(proof.cell), from_the_book + 1
         assert -searcher.merit(played, Deadline(), WHO_WINS) >= abs(result)
         turns += map(played.play, played.moves())

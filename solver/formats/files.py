@@ -28,6 +28,7 @@ Lines = Iterator[tuple[int, str]]  # Numbered, with their line breaks.
 Boards = Iterator[tuple[int, object]]  # In place of a board there may be an InputError.
 
 MOST_TITLE_LINES = 20
+MOST_LINES_TRIED = 50  # To see how a file counts its columns.
 MAX_JSON_LENGTH = 1 << 26  # Indented JSON is read whole.
 
 _NOT_JSON = re.compile(r"^(?:```|//).*", re.MULTILINE)  # A fence or a comment around it.
@@ -78,6 +79,8 @@ def _is_blank(line: str) -> bool:
 
 def _one_to_a_line(lines: Lines, head: list[str], settings: Settings) -> Boards:
     has_scores, caption, is_at_top = any(map(_is_surely_scored, head)), "", True
+    if settings.connect and has_scores and not settings.one_based:
+        _check_counts_from_0(head[:MOST_LINES_TRIED], settings)
     for number, line in lines:
         if _is_blank(text := line.rstrip("\n")):
             continue
@@ -91,6 +94,16 @@ def _one_to_a_line(lines: Lines, head: list[str], settings: Settings) -> Boards:
         is_flat = re.fullmatch(r"(?:[^\W\d_]|\s)++", text)  # A cell at an end may be blank.
         is_whole = is_flat or len(text) > notation.MAX_ITEM_LENGTH
         yield number, caption + (text if is_whole else text.strip())
+
+
+def _check_counts_from_0(head: list[str], settings: Settings) -> None:
+    """A solver's file counts one way, so its lines that read both ways are misread too."""
+    games = [scored[1] for scored in map(_SCORED.fullmatch, head) if scored]
+    from_1 = settings._replace(one_based=True)
+    if all(try_reading(game, from_1) for game in games) and not all(
+        try_reading(game, settings) for game in games
+    ):
+        raise NotationError("this file counts its columns from 1", ADVICE, Retry(one_based=True))
 
 
 def _is_surely_scored(line: str) -> bool:

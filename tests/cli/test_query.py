@@ -103,6 +103,15 @@ def test_a_connect_4_test_file_is_read_with_its_scores(c3, write):
     assert (answer["score"], answer["plies"]) == (1, 17)
 
 
+def test_a_file_with_scores_that_counts_from_1_is_not_answered_in_part(c3, write):
+    outcome = c3("query --json --connect 4 --file", write("in.txt", "4453 -1\n226744515337 7\n"))
+    assert (outcome.status, outcome.out) == (2, "")
+    assert "counts its columns from 1" in outcome.err
+    assert "--one-based" in outcome.err
+    outcome = c3("query --json --connect 4 --file", write("in.txt", "0342 -1\n4457 7\n"))
+    assert (outcome.status, outcome.out.count("to_move")) == (2, 1)
+
+
 def test_a_stored_answer_loads_neither_numpy_nor_numba(c3):
     c3("build-db")
     for position in (".../.#./.O.", "...../...../...../...../....."):

@@ -104,8 +104,9 @@ def wait_until(condition, seconds=120):
 
 
 def heed_ctrl_c():
-    """For a child: a test run in the background ignores the signal, and passes that on."""
+    """For a child: a test run in the background or by `nohup` would pass on ignoring these."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def gone(pid):

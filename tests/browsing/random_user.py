@@ -101,12 +101,16 @@ class RandomUser:
         if page.evaluate(SNAPSHOT)["headline"].startswith("Game over"):
             page.click("#new-game")
         screen = page.evaluate(SNAPSHOT)
-        if screen["headline"].endswith("is paused"):
-            page.click("#step-agent")
-        elif "(" not in screen["headline"]:
+        if "." not in screen["grid"] or screen["headline"].startswith("Game over"):
+            return
+        moved = f"#position:not(:text-is('{screen['position']}'))"
+        if "(" in screen["headline"]:  # A failure that was still on its way pauses the agent.
+            page.wait_for_selector(f"{moved}, #status:has-text('is paused')")
+            if page.evaluate(SNAPSHOT)["position"] == screen["position"]:
+                page.click("#step-agent")
+        else:
             self.click("#board .empty")
-        if "." in screen["grid"] and not screen["headline"].startswith("Game over"):
-            page.wait_for_selector(f"#position:not(:text-is('{screen['position']}'))")
+        page.wait_for_selector(moved)
 
 
 def check(screen):

@@ -12,7 +12,7 @@ from repositories import PLAYER, commit, games_in
 from c3.solver.classroom import steps
 from c3.solver.classroom.tournaments.folder import RunFolder
 from c3.solver.system.machine import usable_cores
-from support import C3, FIXTURES, gone, needs_posix, wait_until
+from support import C3, FIXTURES, gone, heed_ctrl_c, needs_posix, wait_until
 
 RUN = "tournament roster.csv --out run --layout 9 --games 2"
 
@@ -131,18 +131,28 @@ def test_however_a_parallel_run_ends_nothing_is_left_and_the_old_site_stays(
         "agent.py",
         "import os, time\ndef solve(*_): open(f'{os.getpid()}.pid', 'w'); time.sleep(599)",
     )
+
+    def agents():
+        """Unlike `rglob`, a walk does not mind folders that vanish under it."""
+        names = [name for _, _, names in os.walk(copies) for name in names]
+        return [int(name.removesuffix(".pid")) for name in names if name.endswith(".pid")]
+
     command = [*C3, *RUN.split(), "--jobs", "2", "--time", "599000"]
     with subprocess.Popen(
-        command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True
+        command,
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=heed_ctrl_c,
     ) as run:
-        wait_until(lambda: len(list(copies.rglob("*.pid"))) == 2)
+        wait_until(lambda: len(agents()) == 2)
         family = psutil.Process(run.pid).children(recursive=True)
         if blow == "hang up":
             os.killpg(run.pid, signal.SIGHUP)
         elif blow == "kill the parent":
             run.kill()
         else:
-            psutil.Process(int(next(copies.rglob("*.pid")).stem)).parent().terminate()
+            psutil.Process(agents()[0]).parent().terminate()
         assert b"Traceback" not in run.communicate(timeout=120)[1]
     assert run.returncode != 0
     wait_until(lambda: all(gone(process.pid) for process in family))

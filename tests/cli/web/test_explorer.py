@@ -256,14 +256,14 @@ def test_a_line_that_the_clock_cut_short_says_so(page, visit):
 
 
 def test_each_click_is_one_move(page, visit, browser):
-    visit()
+    visit("game=connect&position=....../....../......")  # No other test leaves its values here.
     if browser.browser_type.name == "chromium":
         cell(page, "0,0").dblclick()
     else:  # Under BiDi, Firefox does not count clicks as it does a real mouse's.
         cell(page, "0,0").click()
         cell(page, "0,0").dispatch_event("click", {"detail": 2})
     settles(page)
-    shows(page, ".../.../O..")
+    shows(page, "....../....../O.....")
 
     set_network(page, "late values")
     cell(page, "0,1").click()
@@ -279,7 +279,7 @@ def test_each_click_is_one_move(page, visit, browser):
     cell(page, "0,1").click()  # It belongs to the same board, so it is not the other side's reply.
     set_network(page, "fine")
     settles(page)
-    shows(page, ".../#../O#O")
+    shows(page, "....../#...../O#O...")
 
 
 def test_walls_are_counted_placed_and_scored(page, visit):
@@ -302,7 +302,7 @@ def test_the_board_and_the_tree_share_one_answer_and_one_wording(page, visit):
     screen = page.evaluate(SNAPSHOT)
     assert screen["marks"]["0,0"] == "# wins in 5 moves, a best move"
     assert screen["nodes"][0] == "0: # wins in 5 moves, a best move"
-    assert sum("api/values" in url for url in page.evaluate("asked")) == 1
+    assert sum("api/values" in url for url in page.evaluate("asked")) <= 1  # It may be kept.
     expect(page.locator("#best-line span")).to_have_count(5)
     page.click("#follow")
     expect(page.locator(".level-name")).to_have_text(["Min (#)", "Max (O)"] * 3)

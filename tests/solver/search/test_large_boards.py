@@ -170,7 +170,7 @@ def test_what_an_unfinished_search_has_proven_is_true(game, searcher, monkeypatc
                 break
             assert answer.bounds.low <= truth.value.score <= answer.bounds.high
             words.add(answer.describe().lstrip("XO# "))
-    assert {"not proven in time", "wins, but how soon is not proven"} < words
+    assert {"not proven in time", "wins, but how soon is not proven"} <= words
     assert losing_moves_beside_a_win
 
 

@@ -18,10 +18,8 @@ from c3.solver.games.bits import Bitboard
 from c3.solver.games.position import Position
 from c3.solver.games.proof import WHO_WINS, Proof, Reach, by_the_rules
 from c3.solver.games.rules import Merit
-from c3.solver.search.engines import engine_for, next_question
-from c3.solver.search.exact import Search
+from c3.solver.search.engines import next_question
 from c3.solver.search.pieces import Question, Report
-from c3.solver.search.playouts import Playouts
 
 # The chance that a move fails, so that the next must be tried.
 CHOSEN_MOVE_FAILS, FIRST_DEFENCE_FAILS, LATER_DEFENCE_FAILS = 0.15, 0.7, 0.99
@@ -68,12 +66,10 @@ class Prover:
         """First who wins, since that is what most people want, and then how soon."""
         if proof := by_the_rules(position):
             return proof
-        game, guess = position.game, 0
-        if not game.rule_set.has_margin:
-            # One question proves a win for either side, so begin with the likelier winner.
-            if engine_for(game).playouts and not self._book.proof(position).settles(WHO_WINS):
-                guess = Playouts(game, Search(game, 1, memory=0)).likelier_winner(position)
-                self.pursue([Aim(position, min(guess, 0), max(guess, 0), guess)])
+        guess = 0
+        if not position.game.rule_set.has_margin:
+            # If the mover loses, one question proves it. If not, most of its work serves again.
+            self.pursue([Aim(position, -WHO_WINS, 0, guess=-WHO_WINS)])
             self.pursue([Aim(position, -WHO_WINS, WHO_WINS, guess=0)])
             guess = self._book.proof(position).within(WHO_WINS).low
         self.pursue([Aim(position, -reach, reach, guess)])

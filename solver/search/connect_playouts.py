@@ -138,7 +138,7 @@ def breadth(moves: int) -> int:
 
 
 def entry(shape: Shape) -> Any:
-    """It plays as many rounds as the meter's limit, and returns the mover's mean gain."""
+    """It plays as many rounds as the meter's limit, and notes the visits to each move."""
     zero = zero_word(shape.wide)
 
     def play(request: Memory, table: Memory, meter: Memory, table_words: int) -> int:
@@ -188,6 +188,6 @@ def entry(shape: Shape) -> Any:
         for index in range(tree[ROOT + CHILDREN]):
             child = tree[ROOT + FIRST_CHILD] + index * NODE_WORDS
             meter[VISITS_AT + tree[child + BIT]] = tree[child + VISITS]
-        return int(-tree[ROOT + GAIN] // tree[ROOT + VISITS])
+        return 0
 
     return play

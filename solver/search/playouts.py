@@ -10,7 +10,6 @@ from c3.solver.search.calls import LIMIT, METER_WORDS, SEAT, Kernel, new_request
 from c3.solver.search.exact import Search
 
 ROUNDS = 3_000
-ROUNDS_FOR_THE_WINNER = 50_000
 # The search's own choice is half searched already, and resembles its other choices, whose
 # positions the table holds. So another move must get this many times its visits to go first.
 LEAD_TO_OVERRULE = 5
@@ -39,17 +38,8 @@ class Playouts:
             visits: int = 1 + self._meter[VISITS_AT + lowest_index(cell)]
             return LEAD_TO_OVERRULE * visits if cell == begun else visits
 
-        self._play(position, beta, ROUNDS)
-        return tuple(sorted(cells, key=promise, reverse=True))
-
-    def likelier_winner(self, position: Position) -> int:
-        """1 for the mover, or -1 for the opponent."""
-        wins, holds = (self._play(position, beta, ROUNDS_FOR_THE_WINNER) for beta in (1, 0))
-        return 1 if wins > -holds else -1
-
-    def _play(self, position: Position, beta: Merit, rounds: int) -> int:
-        """The mover's mean gain, which is above 0 if it mostly reaches `beta`."""
         game = position.game
-        self._meter[LIMIT], self._meter[VISITS_AT:TREE_AT] = rounds, [0] * MAX_BITS
+        self._meter[LIMIT], self._meter[VISITS_AT:TREE_AT] = ROUNDS, [0] * MAX_BITS
         request = new_request(game, task(game, *position.sides, beta - 1, beta))
-        return self._kernel.run(request, self._meter)
+        self._kernel.run(request, self._meter)
+        return tuple(sorted(cells, key=promise, reverse=True))

@@ -7,7 +7,6 @@ from c3.solver.search import engines, playouts
 def small_pieces(monkeypatch):
     """So that a board that takes a moment is split as a large one is."""
     monkeypatch.setattr(playouts, "ROUNDS", 100)
-    monkeypatch.setattr(playouts, "ROUNDS_FOR_THE_WINNER", 100)
     for name, engine in dict(engines.ENGINES).items():
 
         def with_small_pieces(game, engine=engine):

@@ -20,7 +20,7 @@ from c3.solver.evaluation.book_making import build_book
 from c3.solver.native.words import WIDTH
 from c3.solver.search import engines, playouts
 
-playouts.ROUNDS = playouts.ROUNDS_FOR_THE_WINNER = 100
+playouts.ROUNDS = 100
 usual = engines.ENGINES["connect"]
 engines.ENGINES["connect"] = lambda game: usual(game)._replace(piece_nodes=128, playouts=True)
 print(WIDTH, build_book(new_game("connect", 4, 6, 4), Path(sys.argv[1]), jobs=1))

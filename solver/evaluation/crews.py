@@ -22,7 +22,7 @@ from c3.solver.tables.cluster import connected
 
 POLL_SECONDS = 0.1  # Between waits, Python hears Ctrl-C.
 WATCH_SECONDS = 2
-REMOTE_BUDGETS = 8  # A piece for a cluster is this much larger, to be worth its trip.
+REMOTE_BUDGETS = 2  # A piece for a cluster is this much larger, to be worth its trip.
 
 SeatName = Hashable
 

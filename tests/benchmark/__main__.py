@@ -67,7 +67,7 @@ def main():
     )
     parser.add_argument("--pons", type=Path, help="Pascal Pons' Test_L2_R2")
     parser.add_argument("--steininger", type=Path, help="Christophe Steininger's 5x9 middle games")
-    parser.add_argument("--before", type=Path, help="a Python with c3 2.0, to compare proofs with")
+    parser.add_argument("--before", type=Path, help="a Python with c3 2.0, to compare with")
     parser.add_argument("--seed", type=int, default=1, help="for the random games and layouts")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - {*SECTIONS, *EXTRAS}:

@@ -1,9 +1,5 @@
-"""`c3 check` and `c3 review`: on our own buggy and correct agents, and on a clock.
+"""`c3 check` and `c3 review`: on our own buggy and correct agents, and on a clock."""
 
-To compare `check` with another release, name that release's `c3` in $C3_BASELINE.
-"""
-
-import os
 import random
 import sys
 import time
@@ -30,9 +26,10 @@ def run(bench):
 
     work = "`check` of an alpha-beta agent in Python, on all of tic-tac-toe"
     file = bench.write("alpha_beta.py", [alpha_beta])
-    if baseline := os.environ.get("C3_BASELINE"):
+    if bench.before:
+        baseline = bench.before.with_name("c3")
         runs = medians(3, lambda: c3("check", file), lambda: timed([baseline, "check", file]))
-        bench.ratio(f"{work}, against the baseline", *(one.seconds for one in runs), 1.3)
+        bench.ratio(f"{work}, against c3 2.0", *(one.seconds for one in runs), 1.3)
     else:
         seconds = c3("check", file).seconds
         bench.report(work, f"{seconds:.1f} s", "under 10 s", seconds < 10)

@@ -188,7 +188,7 @@ def _taps(bench, host, browser):
         if "rows" not in fields:
             host.refuses = lambda path: time.sleep(30)
         page.check("#values")
-        for col in (3, 2, 4, 1, 5, 0, 6, 3, 2, 4):
+        for col in (3, 3, 3, 3, 0, 6, 6, 0, 3, 3):  # Nobody wins by these.
             page.wait_for_timeout(500)
             times.append(page.evaluate(TAP, col))
         page.close()

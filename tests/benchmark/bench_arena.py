@@ -9,6 +9,7 @@ import psutil
 from harness import BARE_PYTHON, apart, c3, medians, timed
 
 INSTANT = ["def solve(board, player, time_limit_ms):", "    return board.moves()[0]"]
+TOURNAMENT = "tournament --games 4 --no-review"
 
 
 def run(bench):
@@ -34,7 +35,7 @@ def run(bench):
     peaks, done = [0], threading.Event()
     threading.Thread(target=watch_children, args=(peaks, done)).start()
     try:
-        tournament = c3("tournament --games 4 --no-review", roster, "--out", bench.folder / "run")
+        tournament = c3(TOURNAMENT, roster, "--out", bench.folder / "run")
     finally:
         done.set()
     assert not any(row["forfeits"] for row in tournament.json)
@@ -42,9 +43,13 @@ def run(bench):
     bench.report(
         "A tournament of 30 confined agents, 1,740 games, one at a time",
         f"{tournament.seconds:.0f} s, {peak:.0f} MiB",
-        "under 127 s and 1 GB",
-        tournament.seconds < 127 and peak < 953,
+        "under 1 GB",
+        peak < 953,
     )
+    if bench.before:
+        command = [bench.before.with_name("c3"), *TOURNAMENT.split(), roster]
+        before = timed([*command, "--out", bench.folder / "run before"])
+        bench.ratio("The same, against c3 2.0", tournament.seconds, before.seconds, 1.2)
 
     records = bench.folder / "to-review.jsonl"
     c3(f"match naive random --games 20 --seed {bench.seed} --out", records)

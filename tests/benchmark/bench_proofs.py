@@ -159,7 +159,7 @@ def play(size, score, folder, seed, games=GAMES):
             elif position.ply < 2 or rng.random() < 0.25:
                 move = rng.choice(position.moves())
             else:
-                move = choose_move(position, "heuristic:6")
+                move = choose_move(position, agent="heuristic:6")
             position = position.play(move)
         below += position.score != score
     return guesses, below, slowest

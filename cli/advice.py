@@ -1,5 +1,7 @@
 """The library's errors in the terms of the command line."""
 
+import sys
+
 from c3.solver.errors import C3Error, Call, Retry, Setting, Term
 from c3.solver.games.game import Game
 from c3.solver.games.position import Position
@@ -40,12 +42,22 @@ def board_flags(game: Game) -> str:
     return f"{game_flags(game)} --rows {game.rows} --cols {game.cols}"
 
 
+def quoted(value: object, platform: str = sys.platform) -> str:
+    """The value as one word of a command that the user may paste."""
+    import shlex  # Few runs need it, and every query loads this module.
+
+    word = str(value)
+    if platform != "win32":
+        return shlex.quote(word)
+    # The Command Prompt knows only double quotes, and a backslash needs none.
+    slashed = word.replace("\\", "/")
+    return word if shlex.quote(slashed) == slashed else '"' + word.replace('"', '""') + '"'
+
+
 def _spell_setting(name: str, value: object) -> str:
     if isinstance(value, Game):
         return board_flags(value)
-    import shlex  # Only an error needs it, and every query loads this module.
-
-    return _flag(name) if value is True else f"{_flag(name)} {shlex.quote(str(value))}"
+    return _flag(name) if value is True else f"{_flag(name)} {quoted(value)}"
 
 
 def _flag(name: str) -> str:

@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from c3.cli.advice import explain
+from c3.cli.advice import explain, quoted
 from c3.solver import InputError, new_game
 from c3.solver.errors import Call, Retry, Setting
 
@@ -12,7 +12,7 @@ from c3.solver.errors import Call, Retry, Setting
     [
         (Setting("time_ms"), "`time_ms`", "--time"),
         (Retry(connect=4, one_based=True), "connect=4, one_based=True", "--connect 4 --one-based"),
-        (Retry(out="my run"), "out='my run'", "--out 'my run'"),
+        (Retry(out="my run"), "out='my run'", f"--out {quoted('my run')}"),
         (Call("evaluate"), "evaluate()", "c3 query"),
         (
             Call("build_table", game=new_game("connect", 3, 4), force=True),
@@ -25,6 +25,19 @@ def test_a_term_is_spelled_for_whoever_reads_it(term, in_python, as_flags):
     error = InputError("try ", term)
     assert error.args == (f"try {in_python}",)
     assert explain(error) == f"try {as_flags}"
+
+
+@pytest.mark.parametrize(
+    ("word", "on_linux", "on_windows"),
+    [
+        ("runs/1", "runs/1", "runs/1"),
+        ("my run", "'my run'", '"my run"'),
+        ("a&b", "'a&b'", '"a&b"'),
+        (r"C:\db", r"'C:\db'", r"C:\db"),
+    ],
+)
+def test_a_word_is_quoted_as_the_systems_shell_needs(word, on_linux, on_windows):
+    assert (quoted(word, "linux"), quoted(word, "win32")) == (on_linux, on_windows)
 
 
 def test_advice_survives_wrapping_and_a_trip_to_another_process():

@@ -145,7 +145,7 @@ def test_the_programs_that_a_build_names(line, programs):
 SECRET = "student 20260042"
 MISTAKES = {
     "syntax": (f"\ndef solve(board, '{SECRET}')", "SyntaxError in syntax.py, line 2"),
-    "nul": (f"# {SECRET}\nx\0", "SyntaxError in nul.py, line 2"),
+    "zero_byte": (f"# {SECRET}\nx\0", "SyntaxError in zero_byte.py, line 2"),
     "signature": (
         f"print('{SECRET}')\n\ndef solve(board): pass",
         "TypeError in signature.py, line 3; solve must take (board, player, time_limit_ms)",

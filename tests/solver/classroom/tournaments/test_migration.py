@@ -106,7 +106,7 @@ def test_format_3_opens_whole_and_is_archived_as_it_is(sample, tmp_path):
     out = sample(3, "finished")
     before, first_night = published(out), published(out / "archive/2026-12-29")
     assert upgrade(out) == []
-    assert published(out) == before | {".lock": ""}
+    assert {".lock": ""} | published(out) == {".lock": ""} | before  # Windows deletes the lock.
     assert [(team.team, team.detail) for team in RunFolder(out).pinned().teams if team.detail] == [
         ("Unbuilt", "the build exited with status 3")
     ]

@@ -42,7 +42,7 @@ def board_flags(game: Game) -> str:
     return f"{game_flags(game)} --rows {game.rows} --cols {game.cols}"
 
 
-def quoted(value: object, platform: str = sys.platform) -> str:
+def shell_word(value: object, platform: str = sys.platform) -> str:
     """The value as one word of a command that the user may paste."""
     import shlex  # Few runs need it, and every query loads this module.
 
@@ -57,7 +57,7 @@ def quoted(value: object, platform: str = sys.platform) -> str:
 def _spell_setting(name: str, value: object) -> str:
     if isinstance(value, Game):
         return board_flags(value)
-    return _flag(name) if value is True else f"{_flag(name)} {quoted(value)}"
+    return _flag(name) if value is True else f"{_flag(name)} {shell_word(value)}"
 
 
 def _flag(name: str) -> str:

@@ -4,7 +4,7 @@ import json
 import sys
 import textwrap
 
-from c3.cli.advice import board_flags, quoted
+from c3.cli.advice import board_flags, shell_word
 from c3.cli.answers import draw
 from c3.cli.terminal import plain, print_table
 from c3.solver.arena.records import describe_players, describe_result, parse_record
@@ -108,7 +108,7 @@ def _print_card(marks: Marks, lines: list[CardMark]) -> None:
     _print_total(marks)
     if failed := next((line for line in lines if not line.passed), None):
         flags = board_flags(parse_record(json.dumps(failed.failing_game)).start.game)
-        print(plain(f"\nTo find the bug, run: c3 check {quoted(marks.agent)} {flags}"))
+        print(plain(f"\nTo find the bug, run: c3 check {shell_word(marks.agent)} {flags}"))
     print(f"\n{'PASS' if marks.passed else 'FAIL'}: {_passed(marks)} lines passed.")
 
 

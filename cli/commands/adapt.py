@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument
 
 from c3.cli import options
-from c3.cli.advice import quoted
+from c3.cli.advice import shell_word
 from c3.cli.terminal import plain
 from c3.solver.arena.agents.rust import AGENT_SPEC, BUILD_COMMAND, add_adapter
 
@@ -23,6 +23,6 @@ def run(
     """
     adapter = add_adapter(crate, force=force)
     print(plain(f"Wrote {adapter}. Build it, then use it as an agent:"))
-    print(plain(f"  cd {quoted(crate)}"))
+    print(plain(f"  cd {shell_word(crate)}"))
     print(f"  {BUILD_COMMAND}")
     print(f"  c3 grade '{AGENT_SPEC}'")

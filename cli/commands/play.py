@@ -8,7 +8,7 @@ from typing import Annotated, TextIO
 from typer import Option
 
 from c3.cli import options, playgame
-from c3.cli.advice import board_flags, game_flags, quoted
+from c3.cli.advice import board_flags, game_flags, shell_word
 from c3.cli.agent_files import refuse_other_work
 from c3.cli.answers import draw, name_move, winning_line
 from c3.cli.human import HELP, MANUAL, Human, Quit, ask_among
@@ -114,8 +114,10 @@ def run(
 
 def _start_flags(start: Reading) -> str:
     game = start.position.game
-    flags = f"{game_flags(game)} --start {quoted(start.grid(start.position))}"
-    return flags if start.tokens == game.tokens else f"{flags} --first {quoted(start.tokens[0])}"
+    flags = f"{game_flags(game)} --start {shell_word(start.grid(start.position))}"
+    return (
+        flags if start.tokens == game.tokens else f"{flags} --first {shell_word(start.tokens[0])}"
+    )
 
 
 def _print_how_to_review(record: Record | None, start: Reading, file: TextIO) -> None:

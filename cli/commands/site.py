@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from c3.cli import options
-from c3.cli.advice import quoted
+from c3.cli.advice import shell_word
 from c3.cli.options import BoardFlags
 from c3.cli.terminal import plain, progress_bar
 from c3.solver.system.machine import format_bytes
@@ -44,4 +44,4 @@ def run(
     if extra:
         book = "with your book" if site.has_own_book else "of which you have no book"
         print(f"It plays {extra}, {book}.")
-    print(plain(f"To try it: python3 -m http.server -d {quoted(out)}"))
+    print(plain(f"To try it: python3 -m http.server -d {shell_word(out)}"))

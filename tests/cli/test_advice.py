@@ -1,8 +1,9 @@
 import pickle
+import sys
 
 import pytest
 
-from c3.cli.advice import explain, quoted
+from c3.cli.advice import explain, shell_word
 from c3.solver import InputError, new_game
 from c3.solver.errors import Call, Retry, Setting
 
@@ -12,7 +13,11 @@ from c3.solver.errors import Call, Retry, Setting
     [
         (Setting("time_ms"), "`time_ms`", "--time"),
         (Retry(connect=4, one_based=True), "connect=4, one_based=True", "--connect 4 --one-based"),
-        (Retry(out="my run"), "out='my run'", f"--out {quoted('my run')}"),
+        (
+            Retry(out="my run"),
+            "out='my run'",
+            '--out "my run"' if sys.platform == "win32" else "--out 'my run'",
+        ),
         (Call("evaluate"), "evaluate()", "c3 query"),
         (
             Call("build_table", game=new_game("connect", 3, 4), force=True),
@@ -37,7 +42,7 @@ def test_a_term_is_spelled_for_whoever_reads_it(term, in_python, as_flags):
     ],
 )
 def test_a_word_is_quoted_as_the_systems_shell_needs(word, on_linux, on_windows):
-    assert (quoted(word, "linux"), quoted(word, "win32")) == (on_linux, on_windows)
+    assert (shell_word(word, "linux"), shell_word(word, "win32")) == (on_linux, on_windows)
 
 
 def test_advice_survives_wrapping_and_a_trip_to_another_process():

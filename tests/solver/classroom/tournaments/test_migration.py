@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from itertools import count
 
 import pytest
@@ -106,7 +107,8 @@ def test_format_3_opens_whole_and_is_archived_as_it_is(sample, tmp_path):
     out = sample(3, "finished")
     before, first_night = published(out), published(out / "archive/2026-12-29")
     assert upgrade(out) == []
-    assert {".lock": ""} | published(out) == {".lock": ""} | before  # Windows deletes the lock.
+    lock = {} if sys.platform == "win32" else {".lock": ""}  # Windows deletes a released lock.
+    assert published(out) == before | lock
     assert [(team.team, team.detail) for team in RunFolder(out).pinned().teams if team.detail] == [
         ("Unbuilt", "the build exited with status 3")
     ]

@@ -6,10 +6,13 @@ starts again later, and loses little, since the transposition table keeps what a
 
 import json
 import signal
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from traceback import walk_stack
+from types import FrameType
 from typing import Any, Protocol
 from urllib.parse import parse_qsl
 
@@ -24,6 +27,7 @@ from c3.solver.search.calls import Kernel, Shape
 from c3.solver.tables.table import Table, table_name
 
 INDEX = "c3/site.json"  # What `site.py` put in the site, and where.
+RULES = "c3.solver.games"  # All long work calls these, and they never call the browser.
 
 
 class Host(Protocol):
@@ -200,17 +204,26 @@ class Questions:
             part = next(question.parts, None)
         finally:
             self._is_interruptible = False
+            sys.settrace(None)
         return {"status": "done"} if part is None else _waiting(part)
 
     def _post(self, message: Part) -> None:
         self._host.post(json.dumps(message))
 
-    def _interrupt(self, _: int, frame: Any) -> None:
-        """An import is left to finish. The worker signals again for as long as a message waits."""
-        while frame and frame.f_code.co_name != "<module>":
-            frame = frame.f_back
-        if self._is_interruptible and not frame:
-            self._is_interruptible = False
+    def _interrupt(self, *_: object) -> None:
+        """The worker signals for as long as a message waits.
+
+        Raising here could leave a lock held, or become another error inside Pyodide.
+        """
+        if self._is_interruptible:
+            sys.settrace(_stop_at_the_rules)
+
+
+def _stop_at_the_rules(frame: FrameType, *_: object) -> None:
+    """Python calls it as each function starts. An import is left to finish."""
+    if frame.f_globals.get("__package__") == RULES:
+        files = (caller.f_code.co_filename for caller, _ in walk_stack(frame))
+        if "<frozen importlib._bootstrap>" not in files:
             raise KeyboardInterrupt
 
 

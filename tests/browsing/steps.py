@@ -7,6 +7,14 @@ import pytest
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
+def go_to(page, address):
+    """In Firefox, `page.goto` sometimes never returns if only the hash changes."""
+    if page.evaluate("location.href").partition("#")[0] == address.partition("#")[0]:
+        page.evaluate("(address) => location.assign(address)", address)
+    else:
+        page.goto(address)
+
+
 def cell(page, place):
     return page.locator(f"#board [data-cell='{place}']")
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from browsing.random_user import SNAPSHOT, RandomUser, check
-from browsing.steps import cell, expect, paste, reload, says, set_network, settles, shows
+from browsing.steps import cell, expect, go_to, paste, reload, says, set_network, settles, shows
 
 from support import TESTS
 
@@ -57,8 +57,9 @@ def visit(page, way, request):
 
     def go(fields="", at=None, stalled=False):
         players = "" if "second=" in fields else "&second=person"
-        page.goto(f"{at or address(stalled)}#{fields}{players}")
-        expect(page.locator("#status")).not_to_contain_text("Opening")
+        go_to(page, f"{at or address(stalled)}#{fields}{players}")
+        # If it never opens, the report should show the page's reason.
+        expect(page.locator("#status, #failure")).not_to_contain_text(["Opening"])
 
     return go
 

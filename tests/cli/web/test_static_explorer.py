@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 from browsing.static_host import hosting
-from browsing.steps import cell, expect, paste, says, settles, shows
+from browsing.steps import cell, expect, go_to, paste, says, settles, shows
 
 from c3.cli.web.page import every_board
 from c3.solver import parse
@@ -46,7 +46,7 @@ only_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 @pytest.fixture
 def page(lasting_page, static_host):
-    lasting_page.goto(f"{static_host.address}#game=tictactoe&second=person")
+    go_to(lasting_page, f"{static_host.address}#game=tictactoe&second=person")
     shows(lasting_page, ".../.../...")
     return lasting_page
 

@@ -25,4 +25,4 @@ def run(
     print(plain(f"Wrote {adapter}. Build it, then use it as an agent:"))
     print(plain(f"  cd {shell_word(crate)}"))
     print(f"  {BUILD_COMMAND}")
-    print(f"  c3 grade '{AGENT_SPEC}'")
+    print(f"  c3 grade {shell_word(AGENT_SPEC)}")
